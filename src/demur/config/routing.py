@@ -1,0 +1,27 @@
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from demur.config.base import Section, Share
+from demur.core.policies import POLICY_NAMES
+
+
+def policy_name(text: object) -> str:
+    for name in POLICY_NAMES:
+        if name.lower() == str(text).replace(" ", "").lower():
+            return name
+    raise ValueError(f"no policy is called {text!r}; choose from {', '.join(POLICY_NAMES)}")
+
+
+PolicyName = Annotated[str, BeforeValidator(policy_name)]
+
+
+class RoutingConfig(Section):
+    policy: PolicyName = "D+T2"
+    known_reversals: tuple[str, ...] = ()
+    audit: Share = 0.1
+    budget: Share | Literal["D"] = "D"
+    max_escape: Share | None = None
+    shadow: tuple[PolicyName, ...] = ()
+    seed: int | None = None
+    """Fixes the audit's draws. Left out, each ledger has its own secret seed."""

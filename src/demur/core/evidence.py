@@ -1,0 +1,109 @@
+"""What is known about an item: probes' findings, judges' votes and advisers' objections."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Result(StrEnum):
+    CONFIRMS = "confirms"
+    REFUTES = "refutes"
+    SUSPECTS = "suspects"
+    UNKNOWN = "unknown"
+
+
+class Independence(StrEnum):
+    CAUSAL = "causal"
+    STRUCTURAL = "structural"
+    SHARED = "shared"
+
+    @classmethod
+    def between(cls, item_upstream: Set[str], probe_upstream: Set[str]) -> "Independence":
+        if not item_upstream or not probe_upstream:
+            return cls.STRUCTURAL
+        return cls.CAUSAL if item_upstream.isdisjoint(probe_upstream) else cls.SHARED
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one probe found. The gate fills in `independence`, `shadow` and `distrusted`."""
+
+    probe: str
+    result: Result
+    message: str
+    upstream: tuple[str, ...] = ()
+    step: int | None = None
+    """Index of the message that the finding is about."""
+    independence: Independence = Independence.STRUCTURAL
+    shadow: bool = False
+    """Recorded, but without effect on the outcome."""
+    distrusted: bool = False
+    """It depends on an upstream source under a common-cause alarm."""
+
+    @property
+    def passes_alone(self) -> bool:
+        return (
+            self.result is Result.CONFIRMS
+            and self.independence is not Independence.SHARED
+            and not self.distrusted
+        )
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    ABSTAIN = "abstain"
+
+
+class Truth(StrEnum):
+    GOOD = "good"
+    BAD = "bad"
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """One seat on the panel. A judge without a verdict abstains, and `cause` says why."""
+
+    judge: str
+    verdict: Verdict
+    confidence: float | None = None
+    reason: str = ""
+    cause: str | None = None
+    same_family: bool = False
+    """The judge is of the producer's own model family."""
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """A model's view from outside the panel. It can call for review, and never passes or rejects."""
+
+    adviser: str
+    objects: bool
+    message: str
+    risk: float
+    """From 0 to 1; it orders the queue."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """All that routing may see of an item: never its id, its text or its truth."""
+
+    item_class: str
+    votes: tuple[Vote, ...] = ()
+    spare_votes: tuple[Vote, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    advice: tuple[Advice, ...] = ()
+
+    def count(self, verdict: Verdict) -> int:
+        return sum(vote.verdict is verdict for vote in self.votes)
+
+    def found(self, result: Result) -> list[Finding]:
+        return [finding for finding in self.findings if finding.result is result and not finding.shadow]
+
+    @property
+    def accepted(self) -> bool:
+        return self.count(Verdict.PASS) > self.count(Verdict.FAIL)
+
+    @property
+    def unanimous_pass(self) -> bool:
+        return 0 < self.count(Verdict.PASS) == len(self.votes)

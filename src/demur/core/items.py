@@ -1,0 +1,84 @@
+"""An item is one thing to verify."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from demur.core.evidence import Advice, Finding, Truth, Vote
+from demur.core.location import Location
+
+Json = dict[str, Any]
+
+DEFAULT_CLASS = "default"
+
+
+class Kind(StrEnum):
+    OUTPUT = "output"
+    REFERENCE = "reference"
+    CLAIM = "claim"
+    STATISTIC = "statistic"
+    NUMBER = "number"
+
+    @property
+    def takes_judgement(self) -> bool:
+        """Outputs and claims go to the panel and the audit; the rest is looked up or recomputed."""
+        return self in (Kind.OUTPUT, Kind.CLAIM)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: Any
+    """Parsed JSON, or the text as given where it is not JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    """system, user, assistant or tool."""
+    content: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """What a probe or a judge may read. It has no place for the rationale, a vote or the truth."""
+
+    id: str
+    item_class: str = DEFAULT_CLASS
+    task: str | None = None
+    output: str | None = None
+    """The answer; or the claim, reference, statistic or number as it is written."""
+    source: str | None = None
+    messages: tuple[Message, ...] = ()
+    diff: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    work: Work
+    location: Location
+    kind: Kind = Kind.OUTPUT
+    rationale: str | None = None
+    model: str | None = None
+    upstream: tuple[str, ...] = ()
+    votes: tuple[Vote, ...] = ()
+    """Recorded votes. Given these, no judge is called."""
+    truth: Truth | None = None
+    findings: tuple[Finding, ...] = ()
+    """From the probes that need a whole manuscript, and so run before the gate."""
+    advice: tuple[Advice, ...] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """JSON fields that the report adds for this kind, such as a reference's `status`."""
+
+    @property
+    def id(self) -> str:
+        return self.work.id
+
+    @property
+    def item_class(self) -> str:
+        return self.work.item_class

@@ -1,0 +1,1 @@
+"""Other models, asked blind."""

@@ -1,0 +1,1 @@
+"""The one way off the machine: consent, pacing and spending caps."""

@@ -1,0 +1,54 @@
+"""Who may receive the user's content."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """What the user is told before anything leaves."""
+
+    host: str
+    """The word for `--consent`: a host, with its port if the URL names one."""
+    recipient: str
+    """The provider and model, or the service."""
+    content: str
+    """The class of content, such as "reference details"."""
+    local: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.content} to {self.recipient} at {self.host}"
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url if "//" in url else f"//{url}").netloc.rpartition("@")[2].lower()
+
+
+Ask = Callable[[Destination], bool | None]
+"""Gives the user's answer, or None where nobody can be asked."""
+
+
+@dataclass
+class Consent:
+    granted: Iterable[str] = ()
+    """Hosts named with `--consent`, or "all"."""
+    ask: Ask = lambda destination: None
+    tell: Callable[[str], None] = lambda message: None
+    _answers: dict[Destination, bool] = field(default_factory=dict)
+
+    def allows(self, destination: Destination) -> bool:
+        if destination.local:
+            return True
+        if destination not in self._answers:
+            allowed = self._answers[destination] = self._named(destination) or bool(self.ask(destination))
+            self.tell(
+                f"Sending {destination}."
+                if allowed
+                else f"Not sending {destination}: no consent. To allow it, add --consent {destination.host}"
+            )
+        return self._answers[destination]
+
+    def _named(self, destination: Destination) -> bool:
+        names = {"all", destination.host, urlsplit(f"//{destination.host}").hostname}
+        return any(host_of(host.strip()) in names for hosts in self.granted for host in hosts.split(","))

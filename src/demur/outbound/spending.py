@@ -1,0 +1,52 @@
+"""Caps on a run's model calls, and the account of what it used."""
+
+from dataclasses import dataclass, field
+
+from demur.outbound.meter import LocalMeter, Meter
+
+
+@dataclass(slots=True)
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+
+    def add(self, other: "Usage") -> None:
+        self.calls += other.calls
+        self.input_tokens += other.input_tokens
+        self.output_tokens += other.output_tokens
+        self.cost += other.cost
+
+
+@dataclass
+class Spending:
+    max_calls: int | None = None
+    max_spend: float | None = None
+    meter: Meter = field(default_factory=LocalMeter)
+    account: str = "run"
+    """Whoever shares the meter and this name shares the caps."""
+    used: Usage = field(default_factory=Usage)
+    capped: bool = False
+
+    def reserve(self, most: float) -> bool:
+        """Claim one call at the most that it can cost, so that calls in flight cannot overrun a cap."""
+        if not self._add("spend", most, self.max_spend):
+            self.capped = True
+            return False
+        if not self._add("calls", 1, self.max_calls):
+            self._refund(most)
+            self.capped = True
+            return False
+        return True
+
+    def settle(self, reserved: float, usage: Usage) -> None:
+        self.used.add(usage)
+        self._refund(reserved - usage.cost)
+
+    def _add(self, name: str, amount: float, limit: float | None) -> bool:
+        return limit is None or self.meter.add(f"{self.account}/{name}", amount, limit)
+
+    def _refund(self, amount: float) -> None:
+        if self.max_spend is not None:
+            self.meter.add(f"{self.account}/spend", -amount)

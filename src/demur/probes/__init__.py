@@ -1,0 +1,1 @@
+"""Out-of-channel checks, which re-derive a fact without the claim's rationale."""

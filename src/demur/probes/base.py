@@ -1,0 +1,24 @@
+from collections.abc import Iterable
+from typing import Protocol
+
+from demur.core.evidence import Finding
+from demur.core.items import Work
+
+
+class Probe(Protocol):
+    """Re-derives a fact about one output or claim. Silence confirms nothing."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def criterion(self) -> str:
+        """What it tests, in one sentence that needs no rationale."""
+
+    @property
+    def upstream(self) -> tuple[str, ...]:
+        """Where its own data comes from."""
+
+    def covers(self, item_class: str) -> bool: ...
+
+    def examine(self, work: Work) -> Iterable[Finding]: ...

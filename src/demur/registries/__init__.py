@@ -1,0 +1,1 @@
+"""Bibliographic look-up: the offline index and the online services."""
