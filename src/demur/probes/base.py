@@ -19,6 +19,10 @@ class Probe(Protocol):
     def upstream(self) -> tuple[str, ...]:
         """Where its own data comes from."""
 
+    @property
+    def waits(self) -> bool:
+        """It waits on a process or on users' code, so the gate runs it in a thread, one item at a time."""
+
     def covers(self, item_class: str) -> bool: ...
 
     def examine(self, work: Work) -> Iterable[Finding]: ...
