@@ -1,0 +1,1 @@
+"""A module for each provider's API. Each imports its SDK, so none loads before its first call."""

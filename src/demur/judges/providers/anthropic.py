@@ -1,0 +1,101 @@
+"""Anthropic's Messages API, with web search."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+import httpx2
+from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, Omit
+
+from demur.config.judges import JudgeConfig
+from demur.core.items import Json
+from demur.judges.calls import Finish, Reply, Request, Source
+from demur.judges.providers.base import HEADERS, Api, Exchange, ending, list_at, of_type, text_at, usage_of
+from demur.judges.routes import Route
+
+_ENDINGS = {
+    "end_turn": Finish.OK,
+    "stop_sequence": Finish.OK,
+    "max_tokens": Finish.TRUNCATED,
+    "model_context_window_exceeded": Finish.TRUNCATED,
+    "refusal": Finish.REFUSED,
+    "pause_turn": Finish.PAUSED,
+}
+# Later versions of the tool search from inside code execution, which hides the citations.
+_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
+_INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+class _Client(AsyncAnthropic):
+    @property
+    def default_headers(self) -> dict[str, str | Omit]:
+        return {
+            **HEADERS,
+            **self.auth_headers,
+            "anthropic-version": super().default_headers["anthropic-version"],
+        }
+
+
+class Messages(Api):
+    def __init__(self, judge: JudgeConfig, route: Route) -> None:
+        super().__init__(judge, route)
+        self._client = _Client(
+            api_key=self.key,
+            base_url=self.url.removesuffix("/v1"),
+            max_retries=0,
+            timeout=None,
+            open_telemetry=False,
+            http_client=DefaultAioHttpClient(**self.http_options),
+        )
+
+    def payload(self, request: Request, paused: Sequence[Json]) -> Json:
+        resumed = [{"role": "assistant", "content": list_at(leg, "content")} for leg in paused]
+        payload: Json = {
+            "model": self.judge.model,
+            "max_tokens": self.judge.max_output_tokens,
+            "system": request.system,
+            "messages": [{"role": "user", "content": request.user}, *resumed],
+        }
+        if request.search:
+            payload["tools"] = [_SEARCH]
+        if request.schema:
+            payload["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+        return payload
+
+    async def post(self, payload: Json) -> Exchange:
+        try:
+            response = await self._client.post("/v1/messages", cast_to=httpx2.Response, body=payload)
+        except APIStatusError as error:
+            response = error.response
+        return Exchange(response.status_code, response.headers, response.content)
+
+    def read(self, body: Json) -> Reply:
+        blocks = list_at(body, "content")
+        # Text before a tool's block is narration, not the answer.
+        closing = takewhile(lambda block: "tool" not in text_at(block, "type"), reversed(blocks))
+        answer = of_type(list(closing)[::-1], "text")
+        cited = [
+            citation
+            for block in answer
+            for citation in of_type(list_at(block, "citations"), "web_search_result_location")
+        ]
+        results = of_type(blocks, "web_search_tool_result")
+        queries = (text_at(use, "input", "query") for use in of_type(blocks, "server_tool_use"))
+        finish, problem = ending(text_at(body, "stop_reason"), _ENDINGS)
+        return Reply(
+            finish,
+            "".join(text_at(block, "text") for block in answer),
+            problem,
+            model=text_at(body, "model") or None,
+            usage=usage_of(body.get("usage"), _INPUT_COUNTS, ["output_tokens"]),
+            queries=tuple(filter(None, queries)),
+            # A failed search has an object here, in a reply that is otherwise a success.
+            searched=any(isinstance(result.get("content"), list) for result in results),
+            sources=tuple(
+                Source(url, text_at(citation, "title"), text_at(citation, "cited_text"))
+                for citation in cited
+                if (url := text_at(citation, "url"))
+            ),
+        )
+
+    async def close(self) -> None:
+        await self._client.close()

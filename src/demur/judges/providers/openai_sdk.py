@@ -1,0 +1,46 @@
+"""The OpenAI SDK as a transport. Its typed requests and replies cost more CPU than the rest of a call."""
+
+from typing import ClassVar
+
+import httpx2
+import orjson
+from openai import APIStatusError, AsyncOpenAI, DefaultAioHttpClient, Omit
+
+from demur.config.judges import JudgeConfig
+from demur.core.items import Json
+from demur.judges.providers.base import HEADERS, Api, Exchange
+from demur.judges.routes import Route
+
+
+class _Client(AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | Omit]:
+        return {**HEADERS}
+
+
+class OpenAiSdk(Api):
+    path: ClassVar[str]
+
+    def __init__(self, judge: JudgeConfig, route: Route) -> None:
+        super().__init__(judge, route)
+        self._client = _Client(
+            api_key=self.key,
+            admin_api_key="",
+            base_url=self.url,
+            max_retries=0,
+            timeout=None,
+            http_client=DefaultAioHttpClient(**self.http_options),
+        )
+        self._endpoint = f"{self.url}/{self.path}"
+
+    async def post(self, payload: Json) -> Exchange:
+        try:
+            response = await self._client.post(
+                self._endpoint, cast_to=httpx2.Response, content=orjson.dumps(payload)
+            )
+        except APIStatusError as error:
+            response = error.response
+        return Exchange(response.status_code, response.headers, response.content)
+
+    async def close(self) -> None:
+        await self._client.close()
