@@ -1,0 +1,32 @@
+"""Core values as JSON and back, for the ledger and the spool."""
+
+import hashlib
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(kind: type[Any]) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def to_json(value: object) -> str:
+    return _adapter(type(value)).dump_json(value).decode()
+
+
+def to_plain(value: object) -> Any:
+    """Dictionaries, lists, text and numbers."""
+    return _adapter(type(value)).dump_python(value, mode="json")
+
+
+def from_json(kind: type[T], text: str | bytes) -> T:
+    value: T = _adapter(kind).validate_json(text)
+    return value
+
+
+def content_key(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]

@@ -1,0 +1,41 @@
+"""The record of every vote, outcome and decision, on SQLite or PostgreSQL."""
+
+import secrets
+from functools import cached_property
+from pathlib import Path
+
+from demur.ledger.actions import Actions
+from demur.ledger.database import Database
+from demur.ledger.entries import Entries
+from demur.ledger.journal import Journal
+from demur.ledger.meter import SharedMeter
+from demur.ledger.replies import Replies
+from demur.ledger.reversals import Reversals
+from demur.ledger.tickets import Tickets
+
+
+class Ledger:
+    """Calls made inside `with ledger.database.write():` commit together."""
+
+    def __init__(self, address: str | Path) -> None:
+        self.database = Database(address)
+        self.journal = Journal(self.database)
+        self.replies = Replies(self.database)
+        self.entries = Entries(self.database)
+        self.actions = Actions(self.database)
+        self.reversals = Reversals(self.database)
+        self.tickets = Tickets(self.database)
+        self.meter = SharedMeter(self.database)
+
+    @cached_property
+    def audit_seed(self) -> str:
+        """Kept here so that whoever produces the items cannot tell which will be audited."""
+        with self.database.write():
+            if kept := self.journal.latest("ledger", "audit-seed"):
+                return str(kept.body["seed"])
+            seed = secrets.token_hex(16)
+            self.journal.append("ledger", "audit-seed", {"seed": seed})
+            return seed
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,101 @@
+"""Items, and their outcomes run by run."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Row, func, select
+
+from demur.codec import content_key, from_json, to_json
+from demur.core.entries import Entry
+from demur.core.items import Item
+from demur.core.location import Location
+from demur.core.routing import Outcome
+from demur.ledger.logs import Store, append, storable
+from demur.ledger.tables import entries, items
+
+
+def stored_form(item: Item) -> tuple[str, str]:
+    """An item's key and body. Its place, its truth and what probes said of it are no part of either."""
+    body = to_json(
+        Item(item.work, Location(""), item.kind, item.rationale, item.model, item.upstream, item.votes)
+    )
+    return content_key(body), body
+
+
+class Entries(Store):
+    def add(self, new: Sequence[Entry], bodies: Mapping[str, str]) -> list[Entry]:
+        """Gives them back with their numbers."""
+        rows = [_row(entry) for entry in new]
+        with self.database.write() as connection:
+            held = set(connection.scalars(select(items.c.key).where(items.c.key.in_(bodies))))
+            append(
+                connection, items, [{"key": key, "body": bodies[key]} for key in bodies if key not in held]
+            )
+            append(connection, entries, rows)
+        return [
+            replace(entry, number=row["number"], at=row["at"]) for entry, row in zip(new, rows, strict=True)
+        ]
+
+    def item(self, entry: Entry) -> Item:
+        (row,) = self._rows(select(items.c.body).where(items.c.key == entry.item_key))
+        return replace(from_json(Item, row.body), location=entry.location, details=entry.details)
+
+    def numbered(self, numbers: Collection[int]) -> dict[int, Entry]:
+        return {
+            row.number: _entry(row)
+            for row in self._rows(select(entries).where(entries.c.number.in_(numbers)))
+        }
+
+    def latest(self, item_id: str, run: str | None = None) -> Entry | None:
+        query = select(entries).where(entries.c.item_id == storable(item_id))
+        if run is not None:
+            query = query.where(entries.c.run == storable(run))
+        return next(map(_entry, self._rows(query.order_by(entries.c.number.desc()).limit(1))), None)
+
+    def history(self, item_key: str) -> list[Entry]:
+        query = select(entries).where(entries.c.item_key == item_key).order_by(entries.c.number)
+        return [_entry(row) for row in self._rows(query)]
+
+    def after(self, number: int = 0) -> Iterator[Entry]:
+        """In the order in which they were decided."""
+        return map(_entry, self._pages(select(entries), entries.c.number, number))
+
+    def last_number(self) -> int:
+        return int(self._rows(select(func.max(entries.c.number)))[0][0] or 0)
+
+    def of_run(self, run: str, outcome: Outcome | None = None) -> Iterator[Entry]:
+        """In the order of the input."""
+        query = select(entries).where(entries.c.run == storable(run))
+        if outcome:
+            query = query.where(entries.c.outcome == outcome)
+        return map(_entry, self._pages(query, entries.c.position))
+
+    def positions(self, run: str, start: int, stop: int) -> set[int]:
+        place = entries.c.position
+        query = select(place).where(entries.c.run == run, place >= start, place < stop)
+        return {row.position for row in self._rows(query)}
+
+    def summary(self, run: str) -> Counter[Outcome]:
+        query = select(entries.c.outcome, func.count()).where(entries.c.run == storable(run))
+        return Counter(
+            {Outcome(name): count for name, count in self._rows(query.group_by(entries.c.outcome))}
+        )
+
+
+def _row(entry: Entry) -> dict[str, Any]:
+    return {
+        "run": entry.run,
+        "position": entry.position,
+        "item_key": entry.item_key,
+        "item_id": storable(entry.id),
+        "kind": entry.kind.value,
+        "item_class": storable(entry.item_class),
+        "outcome": entry.outcome.value,
+        "body": to_json(entry),
+    }
+
+
+def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
+    return replace(from_json(Entry, row.body), number=row.number, at=row.at)

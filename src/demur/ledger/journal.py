@@ -1,0 +1,39 @@
+"""Records by topic and subject: runs, checkpoints, bakeoffs, drills."""
+
+import json
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from demur.codec import to_json
+from demur.core.items import Json
+from demur.ledger.logs import Store, append, storable
+from demur.ledger.tables import journal
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    number: int
+    at: float
+    subject: str
+    body: Json
+
+
+class Journal(Store):
+    def append(self, topic: str, subject: str, body: object) -> None:
+        """The body is a dictionary or a dataclass. It is on disk when this returns."""
+        with self.database.write() as connection:
+            append(
+                connection, journal, [{"topic": topic, "subject": storable(subject), "body": to_json(body)}]
+            )
+
+    def read(self, topic: str, subject: str | None = None, last: int | None = None) -> list[Record]:
+        """Oldest first."""
+        query = select(journal).where(journal.c.topic == topic).order_by(journal.c.number.desc()).limit(last)
+        if subject is not None:
+            query = query.where(journal.c.subject == storable(subject))
+        rows = reversed(self._rows(query))
+        return [Record(row.number, row.at, row.subject, json.loads(row.body)) for row in rows]
+
+    def latest(self, topic: str, subject: str | None = None) -> Record | None:
+        return next(iter(self.read(topic, subject, last=1)), None)

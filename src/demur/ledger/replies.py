@@ -1,0 +1,50 @@
+"""Every reply that was paid for, by a hash of what was asked."""
+
+import asyncio
+import json
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import select
+
+from demur.codec import to_json
+from demur.core.items import Json
+from demur.ledger.database import Database
+from demur.ledger.logs import Store, append
+from demur.ledger.tables import replies
+
+
+class Replies(Store):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._arriving: dict[
+            asyncio.AbstractEventLoop, list[tuple[dict[str, Any], asyncio.Future[None]]]
+        ] = {}
+
+    def reusable(self, keys: Collection[str]) -> dict[str, Json]:
+        """The latest reusable reply for each key that has one."""
+        query = select(replies.c.key, replies.c.body).where(replies.c.key.in_(keys), replies.c.reusable)
+        return {row.key: json.loads(row.body) for row in self._rows(query.order_by(replies.c.number))}
+
+    async def keep(self, key: str, body: object, *, reusable: bool = True) -> None:
+        """Returns once the reply is on disk. Replies that arrive together share one commit."""
+        loop = asyncio.get_running_loop()
+        if loop not in self._arriving:
+            self._arriving[loop] = []
+            loop.call_soon(self._commit, loop)
+        stored: asyncio.Future[None] = loop.create_future()
+        self._arriving[loop].append(({"key": key, "body": to_json(body), "reusable": reusable}, stored))
+        await stored
+
+    def _commit(self, loop: asyncio.AbstractEventLoop) -> None:
+        batch = self._arriving.pop(loop)
+        waiting = [stored for _, stored in batch if not stored.cancelled()]
+        try:
+            with self.database.write() as connection:
+                append(connection, replies, [row for row, _ in batch])
+        except Exception as error:
+            for stored in waiting:
+                stored.set_exception(error)
+        else:
+            for stored in waiting:
+                stored.set_result(None)

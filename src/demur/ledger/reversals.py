@@ -1,0 +1,33 @@
+"""The changes to the known reversals."""
+
+from sqlalchemy import select
+
+from demur.core.reversals import Change, KnownReversals, Reversal
+from demur.ledger.logs import Store, append, storable
+from demur.ledger.tables import reversals
+
+
+class Reversals(Store):
+    def add(self, reversal: Reversal) -> None:
+        row = {
+            "item_class": storable(reversal.item_class),
+            "change": reversal.change.value,
+            "author": reversal.author,
+            "note": storable(reversal.note),
+            "item_key": reversal.item_key,
+        }
+        with self.database.write() as connection:
+            append(connection, reversals, [row])
+
+    def after(self, number: int = 0) -> list[Reversal]:
+        return [
+            Reversal(
+                row.item_class, Change(row.change), row.author, row.note, row.item_key, row.number, row.at
+            )
+            for row in self._rows(select(reversals).where(reversals.c.number > number).order_by("number"))
+        ]
+
+    def known(self, as_of: int | None = None) -> KnownReversals:
+        return KnownReversals().apply(
+            change for change in self.after() if as_of is None or change.number <= as_of
+        )
