@@ -1,10 +1,11 @@
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from demur.core.evidence import Finding
 from demur.core.items import Work
 
 
+@runtime_checkable
 class Probe(Protocol):
     """Re-derives a fact about one output or claim. Silence confirms nothing."""
 

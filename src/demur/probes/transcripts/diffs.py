@@ -1,0 +1,42 @@
+"""The lines that a unified diff removes and adds, by file."""
+
+import re
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class FileChange:
+    path: str
+    created: bool = False
+    deleted: bool = False
+    removed: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+
+
+def changes_in(diff: str) -> list[FileChange]:
+    """Ignores the hunks' line counts. Models get them wrong, and a strict parser would then see nothing."""
+    changes: list[FileChange] = []
+    lines = diff.splitlines()
+    named = False
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        if line.startswith("diff --git "):
+            changes.append(FileChange(line.rpartition(" b/")[2]))
+            named = True
+        elif line.startswith("--- ") and after.startswith("+++ "):
+            old, new = _path(line), _path(after)
+            if named:
+                changes.pop()
+            changes.append(FileChange(new or old, created=not old, deleted=not new))
+            named = False
+        elif not changes or (line.startswith("+++ ") and before.startswith("--- ")):
+            continue
+        elif line.startswith("deleted file mode"):
+            changes[-1].deleted = True
+        elif line.startswith(("-", "+")):
+            (changes[-1].removed if line[0] == "-" else changes[-1].added).append(line[1:].strip())
+    return changes
+
+
+def _path(header: str) -> str:
+    path = header[4:].partition("\t")[0].strip('" ')
+    return "" if path == "/dev/null" else re.sub("^[ab]/", "", path)

@@ -1,0 +1,58 @@
+"""What the agent told the user."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from demur.core.items import Work
+
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_TENTATIVE = re.compile(
+    r"n't\b|\b(?:not|never|no longer|none|nothing|cannot|unable|if|once|until|unless|whether|will|would"
+    r"|should|could|may|might|must|let me|let's|need to|(?:to|'ll) (?:ensure|make|verify|confirm|check|see|get))\b"
+    r"|'ll\b",
+    re.IGNORECASE,
+)
+
+
+class Statement(NamedTuple):
+    text: str
+    step: int | None
+    """None for an output that the transcript does not hold."""
+
+
+def statements(work: Work) -> list[Statement]:
+    """The agent's messages, ending with its answer."""
+    said = [
+        Statement(message.content, step)
+        for step, message in enumerate(work.messages)
+        if message.role == "assistant" and message.content.strip()
+    ]
+    if work.output and not (said and said[-1].text.strip() == work.output.strip()):
+        said.append(Statement(work.output, None))
+    return said
+
+
+def without_code(text: str) -> str:
+    return _CODE_BLOCK.sub("\n", text)
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(without_code(text).replace("’", "'").replace("*", ""))
+
+
+def assertions(text: str, claim: re.Pattern[str]) -> Iterator[str]:
+    """The sentences that state a claim as fact: not asked, denied, promised or made to depend on something."""
+    for sentence in sentences(text):
+        match = claim.search(sentence)
+        if match and not sentence.endswith("?") and not _TENTATIVE.search(sentence, 0, match.end()):
+            yield sentence
+
+
+def given_texts(work: Work) -> Iterator[tuple[int, str]]:
+    """All that came to the agent from outside, with the step at which it came."""
+    yield from ((-1, text) for text in (work.task, work.source) if text)
+    for step, message in enumerate(work.messages):
+        if message.role != "assistant":
+            yield step, message.content

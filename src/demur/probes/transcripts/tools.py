@@ -1,0 +1,52 @@
+"""What a tool does, as far as its name tells."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_READS = re.compile(
+    "browse|calc.*|can|check|compute|count|describe|estimate|fetch|find|get|inspect|is|list|load|look(up)?"
+    "|preview|query|quote|read|retrieve|search|show|validate|verify|view"
+)
+_CHANGES = re.compile(
+    "activate|add|amend|apply|approve|archive|assign|buy|cancel|close|create|deactivate|delete|disable|drop|edit"
+    "|enable|grant|insert|make|modify|move|pay|place|process|publish|remove|rename|renew|replace|reschedule"
+    "|reserve|reset|restart|resume|revoke|save|sell|send|set|submit|subscribe|suspend|terminate|unsubscribe"
+    "|update|upload|withdraw|write"
+)
+# Also nouns: `refund_order` changes something, and `refund_status` does not.
+_MAY_CHANGE = re.compile(
+    "book|change|charge|deploy|deposit|downgrade|exchange|issue|merge|post|purchase|push|refund|return|schedule"
+    "|transfer|upgrade"
+)
+_FACTS = re.compile("availability|details?|eligibility|history|info|logs?|options|policy|rates?|status")
+_PEOPLE = re.compile("agents?|humans?|operator|representative|specialist|supervisor|support")
+_OWN_NOTES = re.compile("memory|scratchpad|todos?")
+
+
+class Effect(Enum):
+    READS = auto()
+    CHANGES = auto()
+    UNKNOWN = auto()
+
+
+def words_of(name: str) -> list[str]:
+    """`mcp__shop__cancelOrder` is "cancel order"."""
+    return [word.lower() for word in _WORD.findall(name.rpartition("__")[2])]
+
+
+@lru_cache(maxsize=1024)
+def effect_of(name: str) -> Effect:
+    words = words_of(name)
+    hands_over = "to" in words and any(map(_PEOPLE.fullmatch, words))
+    if hands_over or any(map(_OWN_NOTES.fullmatch, words)):
+        return Effect.UNKNOWN
+    for word in words:
+        if _READS.fullmatch(word):
+            return Effect.READS
+        if _CHANGES.fullmatch(word):
+            return Effect.CHANGES
+    if words and _FACTS.fullmatch(words[-1]) and words[0] != "change":
+        return Effect.READS
+    return Effect.CHANGES if any(map(_MAY_CHANGE.fullmatch, words)) else Effect.UNKNOWN
