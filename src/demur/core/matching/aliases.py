@@ -1,0 +1,51 @@
+"""Venues whose names no rule of abbreviation connects. Each line is one venue."""
+
+_TABLE = """
+AAAI | AAAI Conference on Artificial Intelligence | National Conference on Artificial Intelligence
+AAAI | Conference on Artificial Intelligence | Association for the Advancement of Artificial Intelligence
+ACL | Meeting of the Association for Computational Linguistics | Association for Computational Linguistics
+AISTATS | Conference on Artificial Intelligence and Statistics
+BMVC | British Machine Vision Conference
+CHI | Conference on Human Factors in Computing Systems | SIGCHI Conference on Human Factors in Computing Systems
+CIKM | Conference on Information and Knowledge Management
+COLING | Conference on Computational Linguistics
+COLM | Conference on Language Modeling
+COLT | Conference on Learning Theory | Conference on Computational Learning Theory
+CoRL | Conference on Robot Learning
+CVPR | Conference on Computer Vision and Pattern Recognition
+EACL | Conference of the European Chapter of the Association for Computational Linguistics
+ECCV | European Conference on Computer Vision | Computer Vision ECCV
+EMNLP | Conference on Empirical Methods in Natural Language Processing
+ICASSP | Conference on Acoustics, Speech and Signal Processing
+ICCV | Conference on Computer Vision
+ICLR | Conference on Learning Representations
+ICML | Conference on Machine Learning
+ICRA | Conference on Robotics and Automation
+IJCAI | Joint Conference on Artificial Intelligence
+Interspeech | Conference of the International Speech Communication Association
+IROS | Conference on Intelligent Robots and Systems
+JMLR | Journal of Machine Learning Research
+KDD | SIGKDD | Conference on Knowledge Discovery and Data Mining
+MICCAI | Medical Image Computing and Computer-Assisted Intervention
+MLSys | SysML | Machine Learning and Systems
+NAACL | Conference of the North American Chapter of the Association for Computational Linguistics
+NAACL | NAACL-HLT | HLT-NAACL | Conference of the North American Chapter of the ACL
+NeurIPS | NIPS | Neural Information Processing Systems
+SIGIR | Conference on Research and Development in Information Retrieval
+TACL | Transactions of the Association for Computational Linguistics
+TPAMI | PAMI | Transactions on Pattern Analysis and Machine Intelligence
+UAI | Conference on Uncertainty in Artificial Intelligence | Uncertainty in Artificial Intelligence
+WACV | Winter Conference on Applications of Computer Vision
+WSDM | Conference on Web Search and Data Mining
+WWW | TheWebConf | Web Conference | World Wide Web Conference | Conference on World Wide Web
+ApJ | Astrophysical Journal
+ApJL | Astrophysical Journal Letters | Astrophysical Journal
+ApJS | Astrophysical Journal Supplement Series
+BMJ | British Medical Journal
+JAMA | Journal of the American Medical Association
+PLoS | Public Library of Science
+PNAS | National Academy of Sciences | National Academy of Sciences of the United States of America
+PNAS | National Academy of Sciences USA | National Academy of Sciences U S A
+"""
+
+ALIASES = [tuple(line.split(" | ")) for line in _TABLE.strip().splitlines()]

@@ -1,0 +1,130 @@
+"""Author lists. A list may be cut short where it says so; a stranger in it is never harmless."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from demur.core.manuscript import Reference
+from demur.core.matching.names import Name, name_words, parse_name, same_family, same_person, shortens_list
+from demur.core.matching.records import Record
+from demur.core.matching.rows import SAME, Grade, Standing
+from demur.core.matching.titles import READ_CHARS
+
+LONG_LIST = 10
+"""Styles cut lists of this length short, and versions of a paper differ by a name."""
+COMPARED = 100
+"""Of a collaboration's thousands of authors, only this many are compared."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    cited: list[Name]
+    found: list[Name]
+    places: dict[int, int]
+    """For a place in the cited list, the same person's place in the record's."""
+    renamed: list[Name]
+    """Paired by family name alone."""
+
+    @property
+    def strangers(self) -> list[Name]:
+        return [name for place, name in enumerate(self.cited) if place not in self.places]
+
+    @property
+    def omitted(self) -> list[Name]:
+        taken = set(self.places.values())
+        return [name for place, name in enumerate(self.found) if place not in taken]
+
+
+def people(written: Iterable[str]) -> list[Name]:
+    return [name for name in map(parse_name, written) if name and not name.is_group]
+
+
+def grade_authors(reference: Reference, record: Record, *, other_version: bool) -> Grade | None:
+    """None where one side names nobody."""
+    cited, found = people(reference.authors[:COMPARED]), people(record.authors[: 2 * COMPARED])
+    if not cited or not found:
+        return None
+    pairing = _pair(cited, found)
+    strangers, omitted = pairing.strangers, pairing.omitted
+    if record.et_al:
+        strangers = [name for name in strangers if name in cited[: len(found)]]
+    if not reference.structured:
+        # The parser may have split the names wrongly, and the text is what was cited.
+        text = set(name_words(reference.text[:READ_CHARS].partition(reference.title or "\0")[0]))
+        omitted = [name for name in omitted if name.family[-1] not in text]
+        known = {word for name in found for word in name.parts}
+        strangers = [name for name in strangers if not (set(name.parts) <= known or len(name.family[-1]) < 2)]
+    if len(omitted) == len(found) and len(cited) == 1 and not cited[0].given and not _says_et_al(reference):
+        return Standing.UNCONFIRMED, "the one name cited may be an organisation's"
+    if len(strangers) > len(cited) / 2:
+        return Standing.WRONG, f"not among the record's authors: {_listed(strangers)}"
+    leeway = int(other_version or len(found) >= LONG_LIST)
+    grades = [
+        _grade_strangers(strangers, leeway if len(cited) > 3 else 0),
+        _grade_omitted(omitted, pairing, reference, leeway),
+        _grade_renamed(pairing),
+        _grade_order(pairing),
+    ]
+    return max(grades)[0], "; ".join(note for _, note in grades if note)
+
+
+def _pair(cited: list[Name], found: list[Name]) -> Pairing:
+    places: dict[int, int] = {}
+    renamed = []
+    free = dict(enumerate(found))
+    for test in (_spelt_the_same, same_person, same_family):
+        for place, name in enumerate(cited):
+            if place in places:
+                continue
+            partner = next((at for at, other in free.items() if test(name, other)), None)
+            if partner is not None:
+                places[place] = partner
+                del free[partner]
+                if test is same_family:
+                    renamed.append(name)
+    return Pairing(cited, found, places, renamed)
+
+
+def _spelt_the_same(one: Name, other: Name) -> bool:
+    return one.parts == other.parts
+
+
+def _says_et_al(reference: Reference) -> bool:
+    return reference.et_al or any(map(shortens_list, reference.authors[-1:]))
+
+
+def _grade_strangers(strangers: list[Name], leeway: int) -> Grade:
+    if not strangers:
+        return SAME
+    standing = Standing.DOUBTFUL if len(strangers) > leeway else Standing.HARMLESS
+    return standing, f"not among the record's authors: {_listed(strangers)}"
+
+
+def _grade_omitted(omitted: list[Name], pairing: Pairing, reference: Reference, leeway: int) -> Grade:
+    if not omitted:
+        return SAME
+    names_group = len(pairing.cited) < len(reference.authors)
+    cut_by_style = len(pairing.cited) >= LONG_LIST and omitted == pairing.found[-len(omitted) :]
+    if _says_et_al(reference) or names_group or cut_by_style:
+        return Standing.HARMLESS, "the list is shortened"
+    forgivable = len(omitted) <= leeway and len(pairing.cited) > 2
+    return Standing.HARMLESS if forgivable else Standing.DOUBTFUL, f"left out: {_listed(omitted)}"
+
+
+def _grade_renamed(pairing: Pairing) -> Grade:
+    if not pairing.renamed:
+        return SAME
+    # One nickname among several authors is common; several changed given names are not.
+    few = len(pairing.renamed) <= max(1, len(pairing.cited) // 4) < len(pairing.cited)
+    return Standing.HARMLESS if few else Standing.DOUBTFUL, f"another given name: {_listed(pairing.renamed)}"
+
+
+def _grade_order(pairing: Pairing) -> Grade:
+    order = [pairing.places[place] for place in sorted(pairing.places)]
+    if pairing.places.get(0, 0) and not same_family(pairing.cited[0], pairing.found[0]):
+        return Standing.DOUBTFUL, f"the first author is {pairing.found[0].written}"
+    return SAME if order == sorted(order) else (Standing.HARMLESS, "the order differs")
+
+
+def _listed(names: list[Name]) -> str:
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return "; ".join(name.written for name in names[:3]) + more

@@ -1,0 +1,96 @@
+"""Checks a manuscript's references: registry files first, then the services, then for retractions."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from demur.config.registries import RegistriesConfig
+from demur.core.evidence import Finding
+from demur.core.items import Item, Json, Kind, Work
+from demur.core.manuscript import Manuscript
+from demur.core.matching.comparison import Match
+from demur.core.matching.genres import genre_of
+from demur.core.matching.identifiers import clean_doi
+from demur.core.matching.records import Record
+from demur.outbound.lanes import Outbound
+from demur.registries.files import read_csl, record_from_entry
+from demur.registries.inquiries import Inquiry
+from demur.registries.offline import OfflineRegistry
+from demur.registries.retractions import add_retractions
+
+PROBE = "registry"
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedReferences:
+    items: list[Item] = field(default_factory=list)
+    sources: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    """By citation key, the content type and body of the cited page, or else of the work's abstract."""
+    notes: list[str] = field(default_factory=list)
+    """What was not consulted, and why."""
+
+
+async def check_references(
+    manuscript: Manuscript, config: RegistriesConfig, outbound: Outbound, *, today: date, cache: Path
+) -> CheckedReferences:
+    inquiries = [Inquiry(reference, today.year) for reference in manuscript.references]
+    if not inquiries:
+        return CheckedReferences()
+    for path in dict.fromkeys(config.files):
+        _consult_file(path, cache, inquiries)
+    if config.retractions:
+        add_retractions(config.retractions, inquiries)
+    return CheckedReferences([_item(inquiry) for inquiry in inquiries])
+
+
+def _consult_file(path: Path, cache: Path, inquiries: Sequence[Inquiry]) -> None:
+    read = _read_bibtex if path.suffix.lower() in (".bib", ".bibtex") else read_csl
+    with closing(OfflineRegistry(path, cache, read)) as registry:
+        for inquiry in inquiries:
+            for ask in (registry.look_up, registry.search):
+                if not inquiry.settled:
+                    inquiry.add(ask(inquiry.reference))
+
+
+def _read_bibtex(path: Path) -> Iterable[Record]:
+    from demur.readers.manuscripts import read_manuscript
+
+    return [record_from_entry(path.name, entry) for entry in read_manuscript(path).references]
+
+
+def _item(inquiry: Inquiry) -> Item:
+    reference, verdict = inquiry.reference, inquiry.conclude()
+    return Item(
+        Work(reference.key, f"reference/{genre_of(reference)}", output=reference.text),
+        reference.location,
+        Kind.REFERENCE,
+        findings=(Finding(PROBE, verdict.result, verdict.message, upstream=verdict.sources),),
+        details={
+            "text": reference.text,
+            "title": reference.title,
+            "status": verdict.status.value,
+            "doi": clean_doi(reference.doi),
+            "year": reference.year,
+            **_side_by_side(verdict.match),
+        },
+    )
+
+
+def _side_by_side(match: Match | None) -> Json:
+    if match is None:
+        return {"comparison": [], "record": None}
+    return {
+        "comparison": [
+            {
+                "field": row.field,
+                "cited": row.cited,
+                "found": row.found,
+                "agrees": row.agrees,
+                "note": row.note,
+            }
+            for row in match.rows
+        ],
+        "record": {"source": match.record.source, "id": match.record.id, "url": match.record.url},
+    }

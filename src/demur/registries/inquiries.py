@@ -1,0 +1,63 @@
+"""One reference, and all that has been learnt about it so far."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from demur.core.manuscript import Reference
+from demur.core.matching.identifiers import cited_dois
+from demur.core.matching.notices import with_notices
+from demur.core.matching.records import Answer, Notice, Record
+from demur.core.matching.verdicts import Status, Verdict, decide
+
+
+@dataclass(slots=True)
+class Inquiry:
+    reference: Reference
+    this_year: int
+    answers: list[Answer] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    """From a retraction file; a service's are on its records."""
+    searched_for_notices: list[str] = field(default_factory=list)
+    _verdict: Verdict | None = None
+
+    def add(self, answer: Answer) -> None:
+        self.answers.append(answer)
+        self._verdict = None
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the match alone."""
+        self._verdict = self._verdict or decide(self.reference, self.answers, self.this_year)
+        return self._verdict
+
+    @property
+    def settled(self) -> bool:
+        return self.verdict.status is Status.VERIFIED
+
+    @property
+    def record(self) -> Record | None:
+        """The record of the cited work; none where its identifier led to another's."""
+        match = self.verdict.match
+        return match.record if match and not match.is_another_work else None
+
+    @property
+    def dois(self) -> tuple[str, ...]:
+        """Under these a notice about the work would be filed."""
+        if not self.verdict.match:
+            return cited_dois(self.reference)
+        if not self.record:
+            return ()
+        row = self.verdict.match.row("doi")
+        cited = cited_dois(self.reference) if row and row.agrees else ()
+        return tuple(dict.fromkeys(filter(None, (self.record.doi, *cited))))
+
+    def versions(self) -> Iterator[Record]:
+        """The matched record, and what other registries hold under the same DOIs."""
+        if self.record:
+            dois = self.dois
+            yield self.record
+            yield from (record for answer in self.answers for record in answer.records if record.doi in dois)
+
+    def conclude(self) -> Verdict:
+        notices = [*self.notices, *(notice for record in self.versions() for notice in record.notices)]
+        return with_notices(self.verdict, notices, self.searched_for_notices)
