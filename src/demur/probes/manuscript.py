@@ -1,0 +1,37 @@
+"""The probes that read a whole manuscript."""
+
+from collections.abc import Iterator, Sequence
+
+from demur.core.manuscript import Manuscript
+from demur.core.recorded import Recorded
+from demur.probes.numbers.changes import CHANGE, DIRECTION, check_changes
+from demur.probes.numbers.grid import Grid, Lines
+from demur.probes.numbers.hidden import HIDDEN, check_hidden, hidden_sentences
+from demur.probes.numbers.shares import SHARE, check_shares
+from demur.probes.numbers.summaries import SUMMARY, check_summaries
+from demur.probes.numbers.totals import TOTALS, check_totals
+from demur.probes.numbers.tracing import TRACE, trace
+from demur.probes.spots import Spot, sentences_and_cells
+from demur.probes.statistics.means import GRIM, GRIMMER
+from demur.probes.statistics.p_values import P_VALUE
+
+CRITERIA = {
+    criterion.name: criterion.statement
+    for criterion in (P_VALUE, GRIM, GRIMMER, SHARE, CHANGE, DIRECTION, SUMMARY, TOTALS, HIDDEN, TRACE)
+}
+
+
+def check_numbers(manuscript: Manuscript, recorded: Sequence[Recorded] = ()) -> Iterator[Spot]:
+    hidden = list(hidden_sentences(manuscript))
+    sentences = [*manuscript.sentences, *hidden]
+    grids = [grid for grid in map(Grid.of, manuscript.tables) if grid.rows]
+    lines = Lines(grids)
+    yield from check_hidden(manuscript)
+    for place in (*sentences_and_cells(manuscript), *hidden):
+        yield from check_shares(place)
+    yield from check_changes(sentences, lines)
+    yield from check_summaries(sentences, grids, lines)
+    for grid in grids:
+        yield from check_totals(grid)
+    if recorded:
+        yield from trace(sentences, grids, recorded)

@@ -1,0 +1,46 @@
+"""A percentage given as a change, and the pairs of values that could lie behind it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from demur.probes.numbers.wording import MOVEMENT, Way
+from demur.probes.printed import Figure, after, before
+
+_AS_CHANGE_BEFORE = re.compile(r"\b(?:by|of up to|by up to|by as much as) (?:an? )?$", re.I)
+_NOUN_BEFORE = re.compile(rf"\b{MOVEMENT} (?:in (?:[\w-]+ ){{1,4}})?of $", re.I)
+_AS_CHANGE_AFTER = re.compile(
+    rf" (?:relative |absolute )?(?:{MOVEMENT}|more|less|slower|smaller|larger)\b", re.I
+)
+_LIST_GOES_ON = re.compile(r" (?:for|on|in)(?: [\w-]+){1,3}(?:,|,? and) $")
+
+
+def stated_changes(plain_text: str, figures: Iterable[Figure]) -> list[Figure]:
+    """As in "by up to 76% for A, 72% for B", "a 5% gain" and "a reduction of 5%"."""
+    changes: list[Figure] = []
+    for figure in figures:
+        lead = before(plain_text, figure, 70)
+        listed = changes and _LIST_GOES_ON.fullmatch(plain_text, changes[-1].end, figure.start)
+        named = _AS_CHANGE_BEFORE.search(lead) or _NOUN_BEFORE.search(lead)
+        if figure.percent and (listed or named or _AS_CHANGE_AFTER.match(after(plain_text, figure, 30))):
+            changes.append(figure)
+    return changes
+
+
+def pair_behind(
+    change: Figure, values: Iterable[Figure], way: Way | None = None
+) -> tuple[Figure, Figure] | None:
+    """Two values that differ by that much: in per cent of the first, or in points."""
+    ordered = sorted((value for value in values if value.value > 0), key=lambda value: value.value)
+    lows, highs = [value.low for value in ordered], [value.high for value in ordered]
+    for first in ordered:
+        for sign in (way.value,) if way else (1, -1):
+            ends = [
+                (end, sign * size) for end in (first.low, first.high) for size in (change.low, change.high)
+            ]
+            point = 0.01 if highs[-1] <= 1.01 else 1
+            for targets in ([a * (1 + b / 100) for a, b in ends], [a + b * point for a, b in ends]):
+                place = bisect_left(highs, min(targets))
+                if place < len(ordered) and lows[place] <= max(targets) and ordered[place] is not first:
+                    return first, ordered[place]
+    return None

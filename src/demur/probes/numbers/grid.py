@@ -1,0 +1,121 @@
+"""A table as numbers under labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from demur.core.location import Location
+from demur.core.manuscript import Row, Table
+from demur.probes.numbers.wording import label_words, words
+from demur.probes.printed import NUMBER, PERCENT, Figure, plain
+
+LONGEST_LABEL = 6
+"""In words."""
+
+_CELL = re.compile(
+    rf"[$€£+]?(?P<value>{NUMBER})(?P<percent>{PERCENT})? ?(?:[×x]|m?s|min|h)?[ *†‡↑↓]*"
+    r"(?:(?:±|\+/?-) ?[\d.]+ ?%?|[(\[][^()\[\]]{1,40}[)\]])?[ *†‡]*"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    figure: Figure
+    column: int
+    header: tuple[str, ...]
+    """The labels above it, from the top."""
+
+
+@dataclass(frozen=True, slots=True)
+class GridRow:
+    text: str
+    labels: tuple[str, ...]
+    cells: tuple[Cell, ...]
+    location: Location
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """The numbers of a row or a column."""
+
+    label: str
+    figures: tuple[Figure, ...]
+    grid: "Grid"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Grid:
+    caption: str
+    rows: tuple[GridRow, ...]
+
+    @classmethod
+    def of(cls, table: Table) -> "Grid":
+        headers: dict[int, tuple[str, ...]] = defaultdict(tuple)
+        rows: list[GridRow] = []
+        for place, row in enumerate(table.rows):
+            numbers = {column: figure for column, cell in enumerate(row.cells) if (figure := _figure(cell))}
+            if place and numbers:
+                cells = (Cell(figure, column, headers[column]) for column, figure in numbers.items())
+                labels = _labels(row, min(numbers), rows[-1].labels if rows else ())
+                rows.append(GridRow(" | ".join(row.cells), labels, tuple(cells), row.location))
+            elif not rows and place < 4:
+                for column, cell in enumerate(row.cells):
+                    headers[column] = tuple(dict.fromkeys(filter(None, (*headers[column], cell))))
+        return cls(table.caption, tuple(rows))
+
+    @property
+    def location(self) -> Location:
+        return self.rows[0].location
+
+    def columns(self) -> list[list[Cell]]:
+        columns = defaultdict(list)
+        for row in self.rows:
+            for cell in row.cells:
+                columns[cell.column].append(cell)
+        return list(columns.values())
+
+    def lines(self) -> Iterator[Line]:
+        """Rows that share a label make one line, and so do columns."""
+        under = defaultdict(list)
+        for row in self.rows:
+            for cell in row.cells:
+                for label in dict.fromkeys((*cell.header, *row.labels)):
+                    under[label].append(cell.figure)
+        return (Line(label, tuple(figures), self) for label, figures in under.items())
+
+
+class Lines:
+    """The lines of all tables, by the words of their labels and by their values."""
+
+    def __init__(self, grids: Iterable[Grid]) -> None:
+        self._by_label: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+        self._by_value: dict[float, dict[str, None]] = defaultdict(dict)
+        for grid in grids:
+            for line in grid.lines():
+                label = label_words(line.label)
+                if len("".join(label)) > 1 and not "".join(label).isdigit():
+                    self._by_label[label].append(line)
+                for figure in line.figures:
+                    self._by_value[figure.value][line.label] = None
+
+    def named_in(self, text: str) -> list[Line]:
+        said = words(text)
+        phrases = (said[at : at + size] for at in range(len(said)) for size in range(1, LONGEST_LABEL + 1))
+        return [line for phrase in dict.fromkeys(phrases) for line in self._by_label.get(phrase, ())]
+
+    def labels_over(self, first: Figure, second: Figure) -> list[str]:
+        """The labels of the lines that hold both."""
+        others = self._by_value.get(second.value, {})
+        return [label for label in self._by_value.get(first.value, ()) if label in others]
+
+
+def _figure(cell: str) -> Figure | None:
+    found = _CELL.fullmatch(plain(cell)) if len(cell) < 100 else None
+    return Figure.of(found["value"], bool(found["percent"])) if found else None
+
+
+def _labels(row: Row, count: int, above: tuple[str, ...]) -> tuple[str, ...]:
+    """A blank label repeats the one above it."""
+    inherited = above if len(above) == count else ("",) * count
+    return tuple(cell or label for cell, label in zip(row.cells, inherited, strict=False))

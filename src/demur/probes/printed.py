@@ -1,0 +1,135 @@
+"""Numbers as they are printed. Each stands for every value that rounds to it."""
+
+import math
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,20})?|\d{1,18}(?:\.\d{1,20})?|\.\d{1,20})"
+POWER = r"(?:[eE][-+]?\d{1,3}| ?[×x*] ?10(?:\^ ?\(?[-+]?|-)\d{1,3}\)?)"
+NUMBER = rf"(?<![\w.,^/])(?<![^\W\d]-)(?:(?<![%)\]])-)?{DIGITS}{POWER}?(?![.,]?\d)"
+"""Not a part of a name, such as GPT-4 or v1.2.3. The dash of a range is no minus."""
+PERCENT = r" ?(?:%|per ?cent\b)"
+HEDGE_WORDS = (
+    r"(?:about|around|approximately|approx\.|roughly|nearly|almost|some|over|under|above|below|close to"
+    r"|(?:more|less|fewer|greater) than|at least|at most)"
+)
+
+_FIGURE = re.compile(rf"({NUMBER})(?:({PERCENT})|(?!(?:st|nd|rd|th|D)\b))")
+_PARTS = re.compile(r"(-?[\d.]+)(?:(?:[eE]|[×x*]10\^?)([-+]?\d+))?")
+_SUPERSCRIPTS = re.compile(r"(?<=10)(?=[⁰¹²³⁴-⁹⁻])|(?<=\d)(?=[⁰¹²³⁴-⁹])")
+_SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "⩽": "≤", "⩾": "≥", "⁄": "/", "’": "'"})
+_HEDGE = re.compile(
+    rf"(?:\b{HEDGE_WORDS}|[~∼≈<>≤≥]) ?(?:an? )?[$€£]?$",
+    re.IGNORECASE,
+)
+_POINTER = re.compile(
+    r"(?:\b(?:tables?|fig(?:ure)?s?|sec(?:tion)?s?|eq(?:uation|n)?s?|appendix|chapters?|algorithm|theorem|runs?"
+    r"|experiments?|study|pp?|pages?|version|no)\.?|[§#]) ?\(?(?:[\d.]+(?:, | and |-))*$",
+    re.IGNORECASE,
+)
+_SLACK = 1 + 1e-9
+"""Lets a tie round either way, in spite of floating point."""
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    text: str
+    value: float
+    half_unit: float
+    percent: bool = False
+    start: int = 0
+    end: int = 0
+
+    @classmethod
+    def of(cls, text: str, percent: bool = False, start: int = 0, end: int = 0) -> "Figure":
+        parts = _PARTS.match(re.sub(r"[\s,()]", "", text))
+        if not parts:
+            raise ValueError(f"{text!r} is not a number")
+        number = Decimal(parts[1]).scaleb(max(-250, min(250, int(parts[2] or 0))))
+        return cls(text, float(number), 10.0 ** int(number.as_tuple().exponent) / 2, percent, start, end)
+
+    def __str__(self) -> str:
+        return self.text + "%" * self.percent
+
+    @property
+    def low(self) -> float:
+        return self.value - self.half_unit * _SLACK
+
+    @property
+    def high(self) -> float:
+        return self.value + self.half_unit * _SLACK
+
+    @property
+    def decimals(self) -> int:
+        return max(0, round(-math.log10(2 * self.half_unit)))
+
+    @property
+    def significant_digits(self) -> int:
+        return len(str(round(abs(self.value) / (2 * self.half_unit))))
+
+    @property
+    def could_be_year(self) -> bool:
+        return len(self.text) == 4 and self.text.isdigit() and not self.percent and 1800 <= self.value <= 2100
+
+    def meets(self, low: float, high: float) -> bool:
+        return self.low <= high and low <= self.high
+
+    def spans(self) -> list[tuple[float, float]]:
+        """The sizes that round to it. A share may be printed as a percentage, and the other way round."""
+        size = abs(self.value)
+        scales = [1.0]
+        if self.percent or (self.decimals and 1 < size <= 100):
+            scales.append(0.01)
+        elif self.decimals > 1 and size <= 1:
+            scales.append(100.0)
+        room = self.half_unit * _SLACK
+        return [((size - room) * scale, (size + room) * scale) for scale in scales]
+
+    def agrees(self, other: "Figure") -> bool:
+        """One of the two is a rounding of the other."""
+        pairs = ((self, other), (other, self))
+        return any(low <= abs(b.value) <= high for a, b in pairs for low, high in a.spans())
+
+    def like(self, value: float) -> str:
+        """A recomputed value, to one decimal more than was printed."""
+        return f"{value:.{self.decimals + 1}f}" + "%" * self.percent
+
+
+def plain(text: str) -> str:
+    """One spelling for each sign, digit and space."""
+    text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub("^", text)).translate(_SIGNS)
+    return re.sub(r"(?<=\d)·(?=\d)", ".", " ".join(text.split()))
+
+
+def figures(plain_text: str) -> list[Figure]:
+    return [Figure.of(found[1], bool(found[2]), *found.span()) for found in _FIGURE.finditer(plain_text)]
+
+
+def hedged(plain_text: str, figure: Figure) -> bool:
+    """The words before it give the figure as rough, or as a bound."""
+    return bool(_HEDGE.search(before(plain_text, figure, 24)))
+
+
+def is_pointer(plain_text: str, figure: Figure) -> bool:
+    """It numbers a table, a run or the like, and measures nothing."""
+    return bool(_POINTER.search(before(plain_text, figure, 30)))
+
+
+def first_within(spans: Iterable[tuple[float, float]], sorted_values: Sequence[float]) -> int | None:
+    for low, high in spans:
+        place = bisect_left(sorted_values, low)
+        if place < len(sorted_values) and sorted_values[place] <= high:
+            return place
+    return None
+
+
+def before(plain_text: str, figure: Figure, reach: int) -> str:
+    return plain_text[max(0, figure.start - reach) : figure.start]
+
+
+def after(plain_text: str, figure: Figure, reach: int) -> str:
+    return plain_text[figure.end : figure.end + reach]

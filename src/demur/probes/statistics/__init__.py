@@ -1,0 +1,1 @@
+"""Recomputes test results and means from the figures printed beside them."""

@@ -1,0 +1,155 @@
+"""Does a p-value follow from its test statistic and degrees of freedom?"""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+
+from demur.core.evidence import Result
+from demur.core.manuscript import Manuscript, Sentence
+from demur.probes.spots import Criterion, Spot, sentences_and_cells
+from demur.probes.statistics.notation import Reported, Test, reported_results
+
+P_VALUE = Criterion("p-value", "The p-value follows from the statistic and its degrees of freedom.")
+
+_ONE_TAILED = re.compile(r"\b(?:one|1|single)[\s‐–-]?(?:tail(?:ed)?|sided)\b|(?<!-)\bdirectional\b", re.I)
+_ADJUSTED = re.compile(
+    r"\b(?:corrected|corrections?|adjusted|bonferroni|holm|tukey|[sš]id[aá]k|scheff[eé]|dunnett|fdr|fwe"
+    r"|greenhouse|huynh|permutation|bootstrap\w*|monte.carlo|exact)\b",
+    re.I,
+)
+_SPHERICITY = re.compile(r"\b(?:greenhouse|huynh)\b", re.I)
+
+
+class Consistency(StrEnum):
+    CONSISTENT = "consistent"
+    INCONSISTENT = "inconsistent"
+    DECISION_ERROR = "decision_error"
+
+
+@dataclass(frozen=True, slots=True)
+class Recomputed:
+    p: float
+    low: float
+    high: float
+    """The statistic was rounded, so p lies anywhere from `low` to `high`."""
+
+    def halved(self) -> "Recomputed":
+        return Recomputed(self.p / 2, self.low / 2, self.high / 2)
+
+    def opposite(self) -> "Recomputed":
+        return Recomputed(1 - self.p, 1 - self.high, 1 - self.low)
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What the text around a result says about how its p was found."""
+
+    alpha: float
+    one_tailed: bool
+    adjusted: bool
+    one_tailed_elsewhere: bool
+    sphericity_elsewhere: bool
+
+
+def check_p_values(manuscript: Manuscript, alpha: float) -> tuple[list[Spot], Counter[str]]:
+    """The results that can be recomputed, and the text of those that cannot."""
+    places = list(sentences_and_cells(manuscript))
+    one_tailed_anywhere = any(_ONE_TAILED.search(place.text) for place in places)
+    sphericity = any(_SPHERICITY.search(place.text) for place in places)
+    spots, skipped = [], Counter[str]()
+    for place in places:
+        if not (results := list(reported_results(place.text))):
+            continue
+        one_tailed, adjusted = bool(_ONE_TAILED.search(place.text)), bool(_ADJUSTED.search(place.text))
+        setting = Setting(alpha, one_tailed, adjusted, one_tailed_anywhere, sphericity)
+        spots += [_check(result, place, setting) for result in results if result.computable]
+        skipped.update(result.text for result in results if not result.computable)
+    return spots, skipped
+
+
+def _check(reported: Reported, place: Sentence, setting: Setting) -> Spot:
+    usual = _recompute(reported)
+    one_tailed = setting.one_tailed and reported.test.has_two_tails
+    readings = [usual.halved(), usual, usual.halved().opposite()] if one_tailed else [usual]
+    fitting = next((reading for reading in readings if _fits(reported, reading, setting.alpha)), None)
+    found = fitting or readings[0]
+    gives = f"the statistic gives p {_P_RELATION[reported.relation]} {found.p:.3g}"
+    gives += ", one-tailed" * (found is not usual)
+    if fitting:
+        consistency, result, message = Consistency.CONSISTENT, Result.CONFIRMS, gives
+    else:
+        reverses = _reverses_decision(reported, found, setting.alpha)
+        consistency = Consistency.DECISION_ERROR if reverses else Consistency.INCONSISTENT
+        excuse = _excuse(reported, usual, setting)
+        result = Result.SUSPECTS if excuse else Result.REFUTES
+        printed = f"p {reported.p_relation} {reported.p}" if reported.p else "ns"
+        weight = (
+            "a decision error: they lie on opposite sides" if reverses else "a slip: both lie on one side"
+        )
+        message = f"{printed} is reported, but {gives}; {weight} of {setting.alpha:g}"
+        message += f". {excuse}" if excuse else ""
+    details = {"consistency": consistency.value, "recomputed_p": found.p, "sentence": place.text[:1000]}
+    return Spot(reported.text, place.location, (P_VALUE.finds(result, message),), details)
+
+
+_P_RELATION = {"=": "=", "<": ">", ">": "<"}
+
+
+def _recompute(reported: Reported) -> Recomputed:
+    size, half_unit = abs(reported.statistic.value), reported.statistic.half_unit
+    p, low, high = (_tail(reported, max(0, size + shift)) for shift in (0, half_unit, -half_unit))
+    if reported.relation == "<":
+        return Recomputed(p, high if size > half_unit else p, 1)
+    return Recomputed(p, 0, low) if reported.relation == ">" else Recomputed(p, low, high)
+
+
+def _tail(reported: Reported, size: float) -> float:
+    from scipy import special
+
+    df = reported.df
+    match reported.test:
+        case Test.Z:
+            return math.erfc(size / math.sqrt(2))
+        case Test.T:
+            return 2 * float(special.stdtr(df[0], -size))
+        case Test.R:
+            return float(special.betainc(df[0] / 2, 0.5, max(0, 1 - size**2)))
+        case Test.F:
+            return float(special.fdtrc(df[0], df[1], size))
+        case Test.CHI_SQUARE | Test.Q:
+            return float(special.chdtrc(df[0], size))
+
+
+def _fits(reported: Reported, found: Recomputed, alpha: float) -> bool:
+    if reported.p is None:
+        return found.high >= alpha
+    if reported.p.value == 0:
+        return False
+    if reported.p_relation == "=":
+        return reported.p.meets(found.low, found.high)
+    return reported.p.value >= found.low if reported.p_relation == "<" else reported.p.value <= found.high
+
+
+def _reverses_decision(reported: Reported, found: Recomputed, alpha: float) -> bool:
+    p = reported.p.value if reported.p else alpha
+    says_significant = reported.p_relation != ">" and p <= alpha
+    says_not = p >= alpha if reported.p_relation == ">" else reported.p_relation == "=" and p > alpha
+    if found.p <= alpha:
+        return says_not and reported.relation != "<"
+    return says_significant and reported.relation != ">"
+
+
+def _excuse(reported: Reported, usual: Recomputed, setting: Setting) -> str | None:
+    """An innocent reading, which leaves the matter to a person."""
+    if reported.p and reported.p.value == 0 and usual.low < reported.p.high:
+        return "No p is exactly zero; give an upper bound"
+    if reported.test.has_two_tails and _fits(reported, usual.halved(), setting.alpha):
+        mention = "mentions such tests elsewhere" if setting.one_tailed_elsewhere else "mentions no such test"
+        return f"It would fit a one-tailed test; the manuscript {mention}"
+    if setting.adjusted:
+        return "The sentence speaks of a correction or an exact test, and such a p does not recompute"
+    if setting.sphericity_elsewhere and reported.test is Test.F and reported.df[0] > 1:
+        return "The manuscript corrects for sphericity, and may print uncorrected degrees of freedom"
+    return None
