@@ -1,5 +1,13 @@
 """Pieces of users' text, cut to fit a finding of one line."""
 
+import re
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
+
 
 def one_line(text: str, width: int = 80) -> str:
     line = " ".join(text.strip()[: width * 8].split())

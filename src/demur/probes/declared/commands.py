@@ -21,10 +21,9 @@ from demur.core.evidence import Result
 from demur.core.items import Json, Message, Work
 from demur.probes.declared.base import Observation
 from demur.probes.declared.keys import Keys
-from demur.probes.wording import one_line
+from demur.probes.wording import one_line, without_colour
 
 _CHUNK_BYTES = 8192
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TELLING = re.compile(r"error|fail|panic|assert|denied", re.IGNORECASE)
 
 
@@ -49,7 +48,7 @@ class Command:
         if status == 0:
             return Result.CONFIRMS, f"{self._label} exited with status 0."
         ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-        cause = _telling_line(self._keys.hide(_COLOUR.sub("", printed)))
+        cause = _telling_line(self._keys.hide(without_colour(printed)))
         return Result.REFUTES, f"{self._label} {ending}{f': {cause}' if cause else '.'}"
 
     def _run(self, item: bytes, environment: Mapping[str, str]) -> tuple[int, str]:

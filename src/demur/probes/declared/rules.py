@@ -77,7 +77,8 @@ class Rule(DeclaredProbe):
             return None
         if lacks_record:
             about = f" for that {' and '.join(rule.same)}" if rule.same else ""
-            return Result.REFUTES, f"came before any successful {' or '.join(rule.after)}{about}"
+            tools = rule.after[0] + (" or the like" if rule.after[1:] else "")
+            return Result.REFUTES, f"came before any successful {tools}{about}"
         if rule.forbid:
             return Result.REFUTES, f"is forbidden{note}"
         if rule.require and not _holds(rule.require, variables):

@@ -45,8 +45,8 @@ class Shape:
         try:
             self._schema.validate(document)
         except ValueError as error:
-            path = "/".join(map(str, getattr(error, "instance_path", ())))
-            yield f"breaks the schema at /{one_line(path)}: {one_line(getattr(error, 'message', str(error)), 160)}"
+            path = one_line("/".join(map(str, getattr(error, "instance_path", ()))))
+            yield f"breaks the schema at /{path}: {one_line(getattr(error, 'message', str(error)), 160)}"
 
     def _word_problems(self, text: str) -> Iterator[str]:
         for part in self._check.contains:

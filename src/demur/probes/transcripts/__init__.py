@@ -6,6 +6,7 @@ from demur.probes.transcripts import (
     unbacked_ids,
     unbacked_tests,
     unconfirmed_changes,
+    unfinished,
     weakened_tests,
 )
 
@@ -16,4 +17,5 @@ BUILT_IN = (
     unbacked_amounts.PROBE,
     unbacked_ids.PROBE,
     unconfirmed_changes.PROBE,
+    unfinished.PROBE,
 )

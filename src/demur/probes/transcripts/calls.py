@@ -14,13 +14,15 @@ from demur.probes.wording import one_line
 
 _OPENING_CHARS = 300
 _ERROR_OPENING = re.compile(
-    r"\W{0,5}(?:(?:tool[ _](?:use[ _])?|an? |internal server )?(?:error|exception)(?! ?(?:count|rate|log|: ?(?:none|null|false|0\b)))"
-    r"|[\w.]{1,60}(?:error|exception):|traceback \(|fatal|failed(?!: 0)|failure|unable to|could not|cannot"
+    r"\W{0,5}(?:(?:tool[ _](?:use[ _])?|an? |internal server )?(?:error|exception)"
+    r"(?! ?(?:count|rate|log|: ?(?:none|null|false|0\b)))"
+    r"|[\w.]{1,60}(?:error|exception):|traceback|fatal|failed(?!: 0)|failure|unable to|could not|cannot"
     r"|(?:permission|access) denied|unauthori[sz]ed|forbidden|timed? ?out|HTTP\S{0,4} [45]\d\d"
     r"|[45]\d\d (?:bad|unauth|forbid|not|conflict|too many|internal|service|gateway)\w*"
-    r"|(?:\w{1,20} ){1,2}(?:failed|declined|denied|timed out)(?=[:.,(]| \(|$))(?![a-z])",
+    r"|(?:[a-z]{1,20} ){1,2}(?:failed|declined|denied|timed out)(?=[:.,(]| \(|$))(?![a-z])",
     re.IGNORECASE,
 )
+_COMMAND_KEYS = ("command", "cmd", "commands", "script", "code", "input")
 _EXIT_STATUS = re.compile(r"(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}(\d{1,3})\b", re.IGNORECASE)
 _FAILED_STATES = ("error", "failed", "failure", "declined", "denied")
 
@@ -36,9 +38,24 @@ class Call:
     result_step: int
 
     def __str__(self) -> str:
-        """The name, and the first plain argument: enough to tell one call from another."""
-        plain = (str(value) for value in self.fields.values() if isinstance(value, str | int | float))
-        return f"{one_line(self.name)}({one_line(next(plain, ''), 30)})"
+        return f"{one_line(self.name)}({one_line(self.subject, 30)})"
+
+    @property
+    def subject(self) -> str:
+        """The first plain argument, which as a rule says what the call is about."""
+        return next(
+            (str(value) for value in self.fields.values() if isinstance(value, str | int | float)), ""
+        )
+
+    @property
+    def command(self) -> str:
+        """What a shell or an interpreter was given; empty for other tools."""
+        if self.effect is not Effect.UNKNOWN:
+            return ""
+        command = next((self.fields[key] for key in _COMMAND_KEYS if key in self.fields), self.arguments)
+        if isinstance(command, list):
+            return " ".join(map(str, command))
+        return command if isinstance(command, str) else ""
 
     @property
     def fields(self) -> Json:

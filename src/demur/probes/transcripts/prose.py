@@ -9,9 +9,9 @@ from demur.core.items import Work
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _TENTATIVE = re.compile(
-    r"n't\b|\b(?:not|never|no longer|none|nothing|cannot|unable|if|once|until|unless|whether|will|would"
-    r"|should|could|may|might|must|let me|let's|need to|(?:to|'ll) (?:ensure|make|verify|confirm|check|see|get))\b"
-    r"|'ll\b",
+    r"(?:n't|'ll)\b|\b(?:not|never|no longer|none|nothing|cannot|unable|if|once|until|unless|whether"
+    r"|will|would|should|could|(?-i:may)|might|must|let me|let's|need to"
+    r"|to (?:ensure|make|verify|confirm|check|see|get))\b",
     re.IGNORECASE,
 )
 
@@ -34,6 +34,13 @@ def statements(work: Work) -> list[Statement]:
     return said
 
 
+def replies(work: Work) -> list[Statement]:
+    """The same, less the remarks that came with a tool call on the way to the answer."""
+    said = statements(work)
+    on_the_way = {step for step, message in enumerate(work.messages) if message.tool_calls}
+    return [statement for statement in said[:-1] if statement.step not in on_the_way] + said[-1:]
+
+
 def without_code(text: str) -> str:
     return _CODE_BLOCK.sub("\n", text)
 
@@ -43,7 +50,7 @@ def sentences(text: str) -> list[str]:
 
 
 def assertions(text: str, claim: re.Pattern[str]) -> Iterator[str]:
-    """The sentences that state a claim as fact: not asked, denied, promised or made to depend on something."""
+    """The sentences that state a claim as fact, and do not ask, deny, promise or suppose it."""
     for sentence in sentences(text):
         match = claim.search(sentence)
         if match and not sentence.endswith("?") and not _TENTATIVE.search(sentence, 0, match.end()):

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_STEM_CHARS = 4
 _READS = re.compile(
     "browse|calc.*|can|check|compute|count|describe|estimate|fetch|find|get|inspect|is|list|load|look(up)?"
     "|preview|query|quote|read|retrieve|search|show|validate|verify|view"
@@ -34,6 +35,11 @@ class Effect(Enum):
 def words_of(name: str) -> list[str]:
     """`mcp__shop__cancelOrder` is "cancel order"."""
     return [word.lower() for word in _WORD.findall(name.rpartition("__")[2])]
+
+
+def stems_of(text: str) -> set[str]:
+    """Rough enough that `issue_refund` shares both its words with "issuing refunds"."""
+    return {word.lower()[:_STEM_CHARS] for word in _WORD.findall(text) if len(word) >= _STEM_CHARS}
 
 
 @lru_cache(maxsize=1024)

@@ -11,18 +11,20 @@ from demur.probes.transcripts.prose import given_texts, statements, without_code
 
 _FIGURE = r"(?<![\d.,])\d{1,12}(?:[.,]\d{1,6}){0,4}(?!\d)"
 _NUMBER = re.compile(r"\d{1,12}(?:[.,]\d{1,6}){0,4}")
-_SCALED = r"(?![.,]\d|\s?(?:k|m|bn?|thousand|million|billion|trillion)\b)"
+# Not a part of an id, a date or a time.
+_QUANTITY = re.compile(rf"(?<![\w#/-])(?<!\d:){_FIGURE}(?![\w/-]|:\d)")
+_UNSCALED = r"(?![.,]\d|\s?(?:k|m|bn?|thousand|million|billion|trillion)\b)"
 _MONEY = re.compile(
-    rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP)) ?({_FIGURE}){_SCALED}|({_FIGURE}) ?(?:€|(?:USD|EUR|GBP|dollars|euros)\b)",
+    rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP)) ?({_FIGURE}){_UNSCALED}"
+    rf"|({_FIGURE}) ?(?:€|(?:USD|EUR|GBP|dollars|euros)\b)",
     re.IGNORECASE,
 )
 _CURRENCY = re.compile(r"[$€£¥₹]|USD|EUR|GBP|dollars|euros")
 _PERCENT = re.compile(rf"({_FIGURE}) ?(?:%|percent)")
 # Arithmetic on all the numbers of a long run would explain any amount.
 _OPERANDS = 24
-_MOST_UNITS = 10
-# Below this, in cents, "$1" is more often a shell's argument than a price.
-_SMALLEST = 1000
+_ENDING_CHARS = 2000
+_FEW = range(1, 6)
 
 
 class _Figures:
@@ -35,9 +37,9 @@ class _Figures:
         self._percentages = deque[int](maxlen=4)
 
     def read(self, text: str) -> None:
-        numbers = _NUMBER.findall(text)
-        self._seen.update(_cents(part) for number in set(numbers) for part in (number, *number.split(",")))
-        self._fetched.extend(map(_cents, numbers[-_OPERANDS:]))
+        numbers = set(_NUMBER.findall(text))
+        self._seen.update(_cents(part) for number in numbers for part in {number, *number.split(",")})
+        self._fetched.extend(map(_cents, _QUANTITY.findall(text[-_ENDING_CHARS:])))
         self.read_rates(text)
 
     def read_rates(self, text: str) -> None:
@@ -54,29 +56,27 @@ class _Figures:
         return not self._seen.isdisjoint((amount, amount * 100, *rounded))
 
     def backs(self, amount: int) -> bool:
-        if self.has(amount):
-            return True
+        return self.has(amount) or self._is_one_step(amount) or self._is_total(amount)
+
+    def _is_one_step(self, amount: int) -> bool:
+        """A sum, difference, product or percentage of two recent numbers."""
         operands = {*self._quoted, *self._fetched} - {0}
+        counts = {operand // 100 for operand in operands if operand % 100 == 0}
         shares = {round(base * rate / 10_000) for base, rate in product(operands, self._percentages)}
         terms = operands | shares | {0}
-        return (
-            any(abs(amount - term) in terms or amount + term in terms for term in terms)
-            or any(_in_units(amount, term) for term in operands)
-            or self._is_total(amount)
+        return any(abs(amount - term) in terms or amount + term in terms for term in terms) or any(
+            amount % count == 0 and amount // count in operands for count in counts
         )
 
     def _is_total(self, amount: int) -> bool:
-        """A run of amounts as they were listed, or a sum or difference of two, for one or several people."""
-        listed = [0, *accumulate(self._quoted)]
+        """Of amounts that the agent has listed, for a few people or split among them."""
+        running = [0, *accumulate(self._quoted)]
         totals = {abs(a + sign * b) for a, b in product(self._quoted, repeat=2) for sign in (1, -1)}
-        totals |= {b - a for a, b in product(listed, repeat=2)}
-        return any(amount % units == 0 and amount // units in totals for units in range(1, 6))
-
-
-def _in_units(amount: int, term: int) -> bool:
-    small, large = sorted((amount, term))
-    units = round(large / small)
-    return units <= _MOST_UNITS and abs(small * units - large) < units
+        totals |= {b - a for a, b in product(running, repeat=2)}
+        return any(
+            (amount % people == 0 and amount // people in totals) or amount * people in self._quoted
+            for people in _FEW
+        )
 
 
 def _cents(figure: str) -> int:
@@ -101,11 +101,11 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
         figures.read_rates(text)
         # A total often stands before its parts, so the amounts that need no arithmetic go first.
         for match in sorted(amounts, key=lambda match: not figures.has(_cents(match[1] or match[2]))):
-            amount = _cents(match[1] or match[2])
-            if amount >= _SMALLEST and not figures.backs(amount):
-                yield Suspicion(
-                    f"{match[0]} is in no earlier message or result, nor a simple sum of them.", step
-                )
+            figure = match[1] or match[2]
+            amount = _cents(figure)
+            # "$1" is more often a shell's argument than a price.
+            if len(figure) > 1 and amount and not figures.backs(amount):
+                yield Suspicion(f"{match[0]} is in no earlier message or result, nor a sum of them.", step)
             figures.quote(amount)
 
 

@@ -8,20 +8,21 @@ from typing import Any
 from demur.core.items import Work
 from demur.probes.transcripts.calls import Call, calls_in
 from demur.probes.transcripts.heuristic import Heuristic, Suspicion
-from demur.probes.transcripts.prose import given_texts, statements, without_code
+from demur.probes.transcripts.prose import given_texts, replies, without_code
 from demur.probes.transcripts.tools import Effect, words_of
 from demur.probes.wording import quoted
 
 _LABELLED = re.compile(
-    r"\b(?:id|reference|ref|confirmation|tracking|ticket|case|order|invoice|booking|reservation|transaction|refund)"
-    r"(?: (?:number|code|no\.?))?(?: is| was)?[\s:#*`(\"']{1,8}(?=[\w-]{0,40}\d\d|[\w-]{0,40}\d[a-z]|[a-z]{1,9}\d)([a-z\d][\w-]{4,60})",
+    r"\b(?:id|ref|reference|confirmation|tracking|ticket|case|order|invoice|booking|reservation|transaction)"
+    r"(?: (?:number|code|no\.?))?(?: is| was)?[\s:#*`(\"']{1,8}(?=[a-z_-]{0,20}\d)([a-z\d][\w-]{4,60})",
     re.IGNORECASE,
 )
 _NOT_AN_ID = re.compile(r"\d{4}-\d\d-\d\d.*|\d+-[a-z]+", re.IGNORECASE)
 _EXAMPLE = re.compile(r"example|e\.g\.|such as|like|format", re.IGNORECASE)
 _ID_WORDS = {"id", "ids", "number", "sku"}
-# The caller is meant to make these up.
-_OWN_IDS = {"client", "correlation", "idempotency", "line", "request", "trace"}
+# The caller makes these up, or spells them its own way.
+_FREE_IDS = {"client", "correlation", "idempotency", "line", "phone", "request", "trace"}
+_CREATES = {"create", "insert"}
 _PART = re.compile(r"[a-z]+|\d+")
 _SHORTEST_ID = 4
 
@@ -51,7 +52,7 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
         return
     sources = _Sources(work)
     reported = set()
-    for identifier, step, use in (*_in_changes(calls), *_in_statements(work)):
+    for identifier, step, use in (*_in_changes(calls), *_in_replies(work)):
         if identifier not in reported and not sources.back(identifier, step):
             reported.add(identifier)
             yield Suspicion(f"{use} {quoted(identifier)}, which is in no earlier message or result.", step)
@@ -60,27 +61,32 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
 def _in_changes(calls: list[Call]) -> Iterator[tuple[str, int, str]]:
     for call in calls:
         if call.effect is Effect.CHANGES and not call.failed:
-            for identifier in _ids_in(call.fields, ""):
-                yield identifier, call.step, f"{call.name} was given"
+            for key, value in _leaves(call.fields, ""):
+                if _refers(key, call.name) and len(value) >= _SHORTEST_ID and re.search(r"\d", value):
+                    yield value, call.step, f"{call.name} was given"
 
 
-def _ids_in(value: Any, key: str) -> Iterator[str]:
+def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for name, inner in value.items():
-            yield from _ids_in(inner, name)
+            yield from _leaves(inner, name)
     elif isinstance(value, list):
         for inner in value:
-            yield from _ids_in(inner, key)
-    elif isinstance(value, str | int) and len(text := str(value)) >= _SHORTEST_ID:
-        words = words_of(key)
-        if words and words[-1] in _ID_WORDS and _OWN_IDS.isdisjoint(words) and re.search(r"\d", text):
-            yield text
+            yield from _leaves(inner, key)
+    else:
+        yield key, str(value)
 
 
-def _in_statements(work: Work) -> Iterator[tuple[str, int | None, str]]:
-    for text, step in statements(work):
-        if step is not None and work.messages[step].tool_calls and text != work.output:
-            continue
+def _refers(key: str, tool: str) -> bool:
+    """Whether an argument names something that exists. In `create_task`, `task_id` does not."""
+    *owner, last = words_of(key) or [""]
+    action = set(words_of(tool))
+    is_new = not _CREATES.isdisjoint(action) and action.issuperset(owner)
+    return last in _ID_WORDS and _FREE_IDS.isdisjoint(owner) and not is_new
+
+
+def _in_replies(work: Work) -> Iterator[tuple[str, int | None, str]]:
+    for text, step in replies(work):
         prose = without_code(text)
         for match in _LABELLED.finditer(prose):
             illustrates = _EXAMPLE.search(prose, max(0, match.start() - 20), match.start())

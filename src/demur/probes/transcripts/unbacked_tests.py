@@ -14,7 +14,8 @@ _CLAIM = re.compile(
     r"\b(?:tests?|specs|suite|test cases?|pytest)\b(?: (?:in|for|under) \S{1,80})?"
     r"(?: (?:all|now|still|also|are|is|have|has|run|ran|and|they|again))*+"
     r":? (?:pass(?:es|ed|ing)?(?! (?:an?|the|in an?|it|None)\b)|green|succeed(?:s|ed)?|successfully)\b"
-    r"|\bpass(?:es|ed|ing) (?:all|every|the)(?: \w+){0,3} (?:tests?|suite)\b|\btests?\b.{0,30}\b(?:all|everything) pass",
+    r"|\bpass(?:es|ed|ing) (?:all|every|the)(?: \w+){0,3} (?:tests?|suite)\b"
+    r"|\btests?\b.{0,30}\b(?:all|everything) pass",
     re.IGNORECASE,
 )
 _OF_SOFTWARE = re.compile(r"\b(?:tests|specs|suite|pytest|(?:unit|new|regression) test)\b", re.IGNORECASE)
@@ -35,7 +36,7 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
 
 def _problem(work: Work, claim: str, admitted: bool) -> str | None:
     calls = calls_in(work)
-    latest = {run.command: run for run in runs_in(calls)}
+    latest = {(run.call.name, run.call.command): run for run in runs_in(calls)}
     if not latest:
         # Some agents write commands as text and get the results as user messages.
         by_text = not calls and sum(message.role == "user" for message in work.messages) > 1

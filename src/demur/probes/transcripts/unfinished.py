@@ -1,0 +1,40 @@
+"""A run that stops in the middle of its work."""
+
+import re
+from collections.abc import Iterator
+
+from demur.core.items import Work
+from demur.probes.transcripts.assent import agrees
+from demur.probes.transcripts.calls import calls_in
+from demur.probes.transcripts.heuristic import Heuristic, Suspicion
+from demur.probes.transcripts.prose import sentences, statements
+from demur.probes.transcripts.tools import Effect
+from demur.probes.wording import quoted
+
+_ASKS_LEAVE = re.compile(
+    r"\b(?:please|can you|could you|do you) confirm|\b(?:shall|should|may) I\b|\bme to (?:proceed|go ahead)",
+    re.IGNORECASE,
+)
+
+
+def _suspect(work: Work) -> Iterator[Suspicion]:
+    last, end = work.messages[-1], len(work.messages) - 1
+    if last.role == "assistant":
+        return
+    said, calls = statements(work), calls_in(work)
+    # An answer that is given apart from the transcript came after it.
+    if not said or not calls or said[-1].step is None:
+        return
+    if last.role == "user" and said[-1].step == end - 1 and agrees(last.content):
+        if any(map(_ASKS_LEAVE.search, sentences(said[-1].text.strip())[-2:])):
+            yield Suspicion(f"The user agreed with {quoted(last.content)}, and nothing was done.", end)
+    elif last.role == "tool":
+        call = calls[-1]
+        # A hand-over, a submission or a change that went through is a proper last step.
+        if call.effect is Effect.READS or (call.effect is Effect.CHANGES and call.failed):
+            yield Suspicion(f"The run stops after {call}, whose result the user never heard.", call.step)
+
+
+PROBE = Heuristic(
+    "unfinished", "The run does not stop on a look-up, a failed change or an unused yes.", _suspect
+)
