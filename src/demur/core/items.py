@@ -57,6 +57,12 @@ class Work:
     messages: tuple[Message, ...] = ()
     diff: str | None = None
 
+    @property
+    def size(self) -> int:
+        """Roughly, in characters."""
+        texts = (self.task, self.output, self.source, self.diff, *(turn.content for turn in self.messages))
+        return sum(len(text) for text in texts if text)
+
 
 @dataclass(frozen=True, slots=True)
 class Item:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from demur.core.entries import Entry
 from demur.core.errors import ConflictError
 from demur.core.evidence import Result, Verdict
+from demur.core.reversals import Change
 from demur.core.routing import Outcome
 
 CLAIM_SECONDS = 30 * 60
@@ -77,6 +78,17 @@ class Ticket:
 
     def held_by(self, now: float) -> str | None:
         return self.holder if now < self.held_until else None
+
+
+@dataclass(frozen=True, slots=True)
+class Acted:
+    entry: Entry
+    action: Action
+    ticket: Ticket
+    reversal: Change | None
+    """What it did to the known reversals."""
+    superseded: Action | None
+    """The decision that stood until now, if this one replaced it."""
 
 
 def priority(entry: Entry) -> float:

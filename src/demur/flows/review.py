@@ -1,25 +1,15 @@
 """Working the queue, and keeping the known reversals."""
 
 import time
-from dataclasses import dataclass
 
 from demur.core.entries import Entry
 from demur.core.errors import ConflictError, InputError
 from demur.core.names import checked_name
-from demur.core.queue import Act, Action, Ticket, after_action, new_ticket, standing, standing_decision
+from demur.core.queue import Act, Acted, Action, Ticket, after_action, new_ticket, standing, standing_decision
 from demur.core.reversals import Change, Reversal
 from demur.ledger import Ledger
 from demur.ledger.logs import PAGE
 from demur.ledger.tickets import Selection
-
-
-@dataclass(frozen=True, slots=True)
-class Acted:
-    ticket: Ticket
-    reversal: Change | None
-    """What it did to the known reversals."""
-    superseded: Action | None
-    """The decision that stood until now, if this one replaced it."""
 
 
 def find_entry(ledger: Ledger, item_id: str, run: str | None = None) -> Entry:
@@ -75,7 +65,7 @@ def act(
             ledger.tickets.open([(ticket, entry)])
         old, new = standing_decision(earlier), standing_decision([*earlier, action])
         reversal = _follow_with_reversals(ledger, entry, old, new, author) if old != new else None
-    return Acted(ticket, reversal, old if new is action else None)
+    return Acted(entry, action, ticket, reversal, old if new is action else None)
 
 
 def _follow_with_reversals(

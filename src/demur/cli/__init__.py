@@ -1,0 +1,64 @@
+"""The `demur` command. A command parses, calls a flow and prints; it imports the flow only when it runs."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Annotated
+
+import typer
+
+from demur.cli import commands
+from demur.cli.options import new_app
+from demur.core.errors import DemurError
+
+COULD_NOT_RUN = 2
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"demur {version('demur')}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A verification gate for AI-made work. Start with `demur check FILE`."""
+
+
+def build_app() -> typer.Typer:
+    app = new_app()
+    app.callback()(_before_any_command)
+    for module in iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Gives the exit status."""
+    try:
+        build_app()(args=arguments, prog_name="demur")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except (DemurError, OSError) as error:
+        from demur.reports.terminal import printable
+
+        print(f"demur: {printable(str(error))}", file=sys.stderr)
+        return COULD_NOT_RUN
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        sys.exit(run())
+    except Exception:
+        # Python would exit with 1, which says that something was rejected.
+        sys.excepthook(*sys.exc_info())
+        sys.exit(COULD_NOT_RUN)

@@ -1,0 +1,93 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from demur.cli import options
+from demur.reports.formats import ReportFormat
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+
+
+def check(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(metavar="PATH...", help="Items, logs or manuscripts; - reads standard input."),
+    ] = None,
+    chosen: Annotated[
+        ReportFormat, Option("--format", case_sensitive=False, help="The report's format.")
+    ] = ReportFormat.TEXT,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write the report here.")
+    ] = None,
+    field: options.FieldOption = None,
+    registry: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Offline bibliographic records.")
+    ] = None,
+    retractions: Annotated[Path | None, Option(metavar="FILE", help="A Retraction Watch CSV.")] = None,
+    results: Annotated[
+        Path | None, Option(metavar="DIR", help="Trace numbers to these result files.")
+    ] = None,
+    sources: Annotated[
+        Path | None, Option(metavar="DIR", help="Check cited claims against these sources.")
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="FILE|RUN", help="The final gate: compare with this draft.")
+    ] = None,
+    disputed: Annotated[
+        list[str] | None, Option(metavar="KEY|TEXT", help="Mark a claim as disputed.")
+    ] = None,
+    methods_critical: Annotated[
+        list[str] | None, Option(metavar="KEY|TEXT", help="Mark a claim that the method rests on.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Fix the samples of references and audits.")] = None,
+    local_model: Annotated[
+        bool, Option("--local-model", help="Look for contradictions with a local model.")
+    ] = False,
+    judge: options.JudgeOption = None,
+    consent: options.ConsentOption = None,
+    dry_run: options.DryRunOption = False,
+    max_calls: options.MaxCallsOption = None,
+    max_spend: options.MaxSpendOption = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Ask the panel again instead of reusing its votes.")
+    ] = False,
+    exit_zero: Annotated[bool, Option("--exit-zero", help="Exit with 0 whenever the run completes.")] = False,
+    config: options.ConfigOption = None,
+    ledger: options.LedgerOption = None,
+) -> None:
+    """Check agents' runs or a manuscript.
+
+    Exits with 0 if all passed, 1 if something was rejected, 3 if something awaits review or is
+    unchecked, and 2 if it could not run.
+    """
+    import asyncio
+
+    from demur.cli import running
+    from demur.flows.check import CheckOptions, check_files
+
+    with running.open_workspace(
+        config,
+        ledger,
+        consent,
+        dry_run=dry_run,
+        fields=running.field_names(field),
+        routing={"seed": seed},
+        spend={"max_calls": max_calls, "max_spend": max_spend},
+        registries={"files": registry, "retractions": retractions},
+        manuscript={"results": results, "sources": sources, "local_model": local_model or None}
+        | {"disputed": disputed, "methods_critical": methods_critical, "seed": seed},
+    ) as workspace:
+        running.check_writable(output, paths or ())
+        with running.progress_bar("Checking") as progress:
+            run = check_files(paths or [Path("-")], workspace, CheckOptions(since, judge, fresh, progress))
+            report = asyncio.run(run)
+        if dry_run:
+            as_json = chosen is ReportFormat.JSON
+            running.show_dry_run(options.Format.JSON if as_json else options.Format.TEXT, report.withheld)
+            return
+        running.deliver(report, chosen, output)
+    raise typer.Exit(0 if exit_zero else report.exit_status)

@@ -1,0 +1,28 @@
+from typing import Annotated
+
+import typer
+
+from demur.cli import options
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)
+
+
+def explain(
+    item_id: Annotated[str, typer.Argument(metavar="ID", help="As `check` printed it.")],
+    run: options.RunOption = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Show all of the item's text.")] = False,
+    chosen: options.FormatOption = options.Format.TEXT,
+    config: options.ConfigOption = None,
+    ledger: options.LedgerOption = None,
+) -> None:
+    """Tell the whole story of an item's outcome."""
+    from demur.cli.running import open_workspace, show
+    from demur.flows.explain import explain
+    from demur.flows.review import find_entry
+    from demur.reports.story import draw_story, story_json
+
+    with open_workspace(config, ledger) as workspace:
+        story = explain(workspace.ledger, find_entry(workspace.ledger, item_id, run))
+    show(chosen, story_json(story), lambda page: draw_story(page, story, whole=whole))

@@ -1,0 +1,144 @@
+"""What commands need once they run: a workspace, the user's consent, and a way to print."""
+
+import getpass
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from demur.cli.options import Format
+from demur.config import Config
+from demur.config.loading import load_config
+from demur.core.errors import InputError
+from demur.flows.workspace import Workspace
+from demur.outbound.consent import Consent, Destination
+from demur.outbound.lanes import Withheld
+from demur.outbound.remembered import consent_file, is_remembered, remember
+from demur.reports.dry_run import draw_dry_run, dry_run_json
+from demur.reports.formats import ReportFormat, write_report
+from demur.reports.run import RunReport
+from demur.reports.terminal import Page, one_line
+
+
+def open_workspace(
+    config: Path | None,
+    ledger: str | None,
+    consent: Sequence[str] | None = None,
+    *,
+    dry_run: bool = False,
+    **overrides: Mapping[str, Any],
+) -> Workspace:
+    """Each override is a table of the config with the options that were given for it."""
+    settings = _overridden(load_config(config), overrides)
+    return Workspace(settings, ledger, Consent(consent or (), _ask_consent, tell), dry_run, tell)
+
+
+def _overridden(config: Config, overrides: Mapping[str, Mapping[str, Any]]) -> Config:
+    tables = {}
+    for name, options in overrides.items():
+        table = getattr(config, name)
+        given = {setting: value for setting, value in options.items() if value is not None}
+        if isinstance(table, dict):
+            tables[name] = table | given
+        else:
+            added = {
+                key: (*getattr(table, key), *value) for key, value in given.items() if isinstance(value, list)
+            }
+            tables[name] = table.model_copy(update=given | added)
+    return config.model_copy(update=tables)
+
+
+def field_names(pairs: Sequence[str] | None) -> dict[str, str]:
+    if wrong := [pair for pair in pairs or () if not all(pair.partition("="))]:
+        raise InputError(f"--field takes demur's name and yours, as in output=answer, not {wrong[0]!r}")
+    return {field.strip(): name.strip() for field, _, name in (pair.partition("=") for pair in pairs or ())}
+
+
+def author_name(given: str | None) -> str:
+    try:
+        return given or getpass.getuser()
+    except (KeyError, OSError) as error:
+        raise InputError("your login name is unknown; give one with --as NAME") from error
+
+
+def tell(message: str) -> None:
+    Page(sys.stderr).line(message, hang=2)
+
+
+def show(chosen: Format, document: object, draw: Callable[[Page], None]) -> None:
+    if chosen is Format.JSON:
+        print(json.dumps(document, indent=2))
+    else:
+        draw(Page())
+
+
+def show_dry_run(chosen: Format, withheld: Sequence[Withheld]) -> None:
+    show(chosen, dry_run_json(withheld), lambda page: draw_dry_run(page, withheld))
+
+
+def check_writable(output: Path | None, inputs: Sequence[Path]) -> None:
+    """Before the run, so that nothing is paid for a report that has nowhere to go."""
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise InputError(f"cannot write {output}: name a file in a folder that exists")
+    if output and output.resolve() in [path.resolve() for path in inputs]:
+        raise InputError(f"the report would overwrite the input {output}")
+
+
+def deliver(report: RunReport, chosen: ReportFormat, output: Path | None) -> None:
+    """With a file for the report, the terminal still gets the text."""
+    if output:
+        with output.open("w", encoding="utf-8", newline="") as file:
+            write_report(report, chosen, file)
+        chosen = ReportFormat.TEXT
+    write_report(report, chosen, sys.stdout)
+    if chosen is not ReportFormat.TEXT:
+        for note in report.notes:
+            tell(note)
+
+
+_bars: list[Any] = []
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int], Callable[[], None]]]:
+    """Yields a function that, told the total, gives what to call after each step."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+
+    def begin(total: int) -> Callable[[], None]:
+        if not sys.stderr.isatty():
+            return lambda: None
+        task = bar.add_task("", total=total)
+        bar.start()
+        return lambda: bar.advance(task)
+
+    _bars.append(bar)
+    try:
+        yield begin
+    finally:
+        if _bars.pop().live.is_started:
+            bar.stop()
+
+
+def _ask_consent(destination: Destination) -> bool | None:
+    if is_remembered(destination):
+        return True
+    if sys.stdin.closed or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return None
+    drawing = [bar for bar in _bars if bar.live.is_started]
+    for bar in drawing:
+        bar.stop()
+    agreed = typer.confirm(f"Send {one_line(str(destination))}? Its staff may read it.", err=True)
+    if agreed:
+        remember(destination)
+        tell(f"Remembered. To withdraw it, delete its line in {consent_file()}")
+    for bar in drawing:
+        bar.start()
+    return agreed

@@ -1,0 +1,91 @@
+"""`demur check`: from files or items to a report."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from demur.core.items import Item
+from demur.core.runs import Tally
+from demur.flows.gate import Gate, batches
+from demur.flows.intake import Intake
+from demur.flows.workspace import Workspace
+from demur.reports.run import RunReport
+
+
+@dataclass(frozen=True, slots=True)
+class CheckOptions:
+    since: str | None = None
+    judge: str | None = None
+    """The cross-model for references."""
+    fresh: bool = False
+    """Ask the judges again, though their votes are in the ledger."""
+    progress: Callable[[int], Callable[[], None]] = lambda total: lambda: None
+    """Told the number of items, it gives what to call after each."""
+
+
+PLAIN = CheckOptions()
+
+
+async def check_files(
+    paths: Sequence[Path], workspace: Workspace, options: CheckOptions = PLAIN
+) -> RunReport:
+    run = new_run_id()
+    with Intake() as intake:
+        await intake.read(paths, workspace, run, options.since, options.judge)
+        return await _check(run, intake, workspace, options)
+
+
+async def check_items(
+    items: Iterable[Item], workspace: Workspace, options: CheckOptions = PLAIN
+) -> RunReport:
+    with Intake() as intake:
+        intake.add(items)
+        return await _check(new_run_id(), intake, workspace, options)
+
+
+async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckOptions) -> RunReport:
+    ledger, tally = workspace.ledger, Tally()
+    async with Gate(workspace, fresh=options.fresh, on_item=options.progress(intake.total)) as gate:
+        if not workspace.dry_run:
+            record_run(run, intake.total, workspace)
+        await gate.run(run, advised(intake, workspace), tally.add)
+    spending = workspace.outbound.spending
+    notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.steering.notes()]
+    if spending.capped:
+        notes.append("The cap on calls or spending stopped the run. Run it again to go on; votes are kept.")
+    return RunReport(
+        run,
+        ledger.entries.summary(run),
+        partial(ledger.entries.of_run, run),
+        tally.audits,
+        intake.counts,
+        notes,
+        spending.used,
+        gate.panel.reused,
+        workspace.outbound.withheld,
+    )
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
+
+
+def record_run(run: str, total: int, workspace: Workspace) -> None:
+    config = workspace.config
+    judges = [judge.model_dump(include={"name", "model", "persona", "spare"}) for judge in config.judges]
+    settings = {"routing": config.routing.model_dump(), "judges": judges}
+    workspace.ledger.journal.append("run", run, {"items": total, "version": version("demur"), **settings})
+
+
+def advised(items: Iterable[Item], workspace: Workspace) -> Iterable[Item]:
+    """With the local model's view of each claim, if the user has turned it on."""
+    settings = workspace.config.manuscript
+    if not settings.local_model:
+        return items
+    from demur.flows.claims import advise
+
+    return (item for _, batch in batches(items) for item in advise(batch, settings))

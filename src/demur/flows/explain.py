@@ -1,0 +1,22 @@
+"""The whole story of an outcome, from the ledger alone."""
+
+from demur.core.entries import Entry
+from demur.flows.review import ticket_of
+from demur.ledger import Ledger
+from demur.reports.story import Story
+
+
+def explain(ledger: Ledger, entry: Entry) -> Story:
+    record = ledger.journal.latest("run", entry.run)
+    settings = record.body if record else {}
+    causes = ledger.reversals.known(as_of=entry.reversals_seen).causes
+    return Story(
+        entry,
+        ledger.entries.item(entry),
+        ticket_of(ledger, entry),
+        settings,
+        known_reversals=sorted({*causes, *settings.get("routing", {}).get("known_reversals", ())}),
+        class_reversals=list(causes.get(entry.item_class, {}).values()),
+        other_runs=[past for past in ledger.entries.history(entry.item_key) if past.number != entry.number],
+        actions=ledger.actions.on([entry.item_key])[entry.item_key],
+    )

@@ -1,0 +1,91 @@
+"""The JSON of the public contract."""
+
+import json
+from dataclasses import asdict
+from typing import IO
+
+from demur.core.entries import Entry
+from demur.core.evidence import Finding, Vote
+from demur.core.items import Json
+from demur.core.location import Location
+from demur.core.queue import Ticket
+from demur.core.routing import Outcome
+from demur.reports.run import RunReport
+from demur.reports.wording import timestamp, why
+
+
+def write_json(report: RunReport, file: IO[str]) -> None:
+    """One document, written an item at a time."""
+    file.write(json.dumps(run_json(report))[:-1] + ', "items": [')
+    for place, entry in enumerate(report.entries(None)):
+        file.write(("," if place else "") + "\n" + json.dumps(entry_json(entry)))
+    file.write("\n]}\n")
+
+
+def run_json(report: RunReport) -> Json:
+    """All but the items."""
+    return {
+        "run": report.run,
+        "summary": {outcome.value: report.summary[outcome] for outcome in Outcome},
+        "counts": dict(report.counts),
+        "notes": list(report.notes),
+        "usage": asdict(report.usage) | {"reused": report.reused},
+    }
+
+
+def entry_json(entry: Entry) -> Json:
+    evidence = entry.evidence
+    seldom = {
+        "risk": entry.route.risk,
+        "spare_votes": [_vote(vote) for vote in evidence.spare_votes],
+        "advice": [asdict(advice) for advice in evidence.advice],
+        "shadow": {policy: route.outcome for policy, route in entry.shadow_routes.items()},
+    }
+    return {
+        "id": entry.id,
+        "kind": entry.kind,
+        "class": entry.item_class,
+        "outcome": entry.outcome,
+        "reasons": list(entry.route.reasons),
+        "why": why(entry),
+        "audit": entry.audit,
+        "location": _location(entry.location),
+        **entry.details,
+        "findings": [_finding(finding) for finding in evidence.findings],
+        "votes": [_vote(vote) for vote in evidence.votes],
+        **{name: value for name, value in seldom.items() if value not in (None, [], {})},
+    }
+
+
+def ticket_json(ticket: Ticket, entry: Entry, now: float) -> Json:
+    return entry_json(entry) | {
+        "run": entry.run,
+        "state": ticket.state,
+        "priority": round(ticket.priority, 4),
+        "waiting_since": timestamp(ticket.opened_at),
+        "held_by": ticket.held_by(now),
+    }
+
+
+def _location(location: Location) -> Json:
+    return {"file": location.file, "line": location.line} | _set(page=location.page, section=location.section)
+
+
+def _finding(finding: Finding) -> Json:
+    return {
+        "probe": finding.probe,
+        "result": finding.result,
+        "message": finding.message,
+        "independence": finding.independence,
+        **_set(upstream=list(finding.upstream), shadow=finding.shadow, distrusted=finding.distrusted),
+        **({} if finding.step is None else {"step": finding.step}),
+    }
+
+
+def _vote(vote: Vote) -> Json:
+    always = {"judge": vote.judge, "verdict": vote.verdict, "confidence": vote.confidence}
+    return always | _set(reason=vote.reason, cause=vote.cause, same_family=vote.same_family)
+
+
+def _set(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,32 @@
+"""A run as the reports see it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from demur.core.entries import Entry
+from demur.core.routing import Outcome
+from demur.outbound.lanes import Withheld
+from demur.outbound.spending import Usage
+
+
+@dataclass(frozen=True, slots=True)
+class RunReport:
+    run: str
+    summary: Counter[Outcome]
+    entries: Callable[[Outcome | None], Iterator[Entry]]
+    """Streams those with one outcome, or all, in the order of the input."""
+    audits: int = 0
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """What the manuscripts held: references seen, parsed and checked, and so on."""
+    notes: Sequence[str] = ()
+    usage: Usage = field(default_factory=Usage)
+    reused: int = 0
+    withheld: Sequence[Withheld] = ()
+    """What a dry run would have sent."""
+
+    @property
+    def exit_status(self) -> int:
+        if self.summary[Outcome.REJECT]:
+            return 1
+        return 0 if 0 < self.summary[Outcome.PASS] == self.summary.total() else 3

@@ -1,0 +1,90 @@
+"""Reasons, votes and times in plain words, the same in every report."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from demur.core.entries import Entry
+from demur.core.evidence import Finding, Result, Verdict, Vote
+
+REASONS = {
+    "refuted": "a probe refutes it",
+    "suspected": "a probe suspects it",
+    "objection": "another model objects",
+    "conflict": "a probe confirms it, but every judge fails it",
+    "panel_failed": "every judge fails it",
+    "panel_passed": "the panel passes it",
+    "confirmed": "a probe confirms it",
+    "no_evidence": "nothing confirms it, and no judge was asked",
+    "no_verdict": "the panel gave no verdict",
+    "decided": "a person has decided it",
+    "D": "the judges split",
+    "T1": "its class has had a wrong pass",
+    "T2": "it was passed without dissent, in a class that has had a wrong pass",
+    "learned": "its estimated risk is among the highest",
+}
+
+
+def reason_in_words(reason: str, entry: Entry) -> str:
+    if reason == "D" and len(entry.evidence.votes) == 1:
+        return "its only judge is not confident"
+    if reason == "D" and not entry.evidence.count(Verdict.FAIL):
+        return "a judge abstained"
+    if reason == "no_evidence" and not entry.kind.takes_judgement:
+        return "it could not be looked up or recomputed"
+    return REASONS.get(reason, reason)
+
+
+def why(entry: Entry) -> str:
+    return "; ".join(reason_in_words(reason, entry) for reason in entry.route.reasons)
+
+
+def telling_findings(entry: Entry) -> list[Finding]:
+    """Those that speak against the item; failing any, those that explain why it is unchecked."""
+    evidence = entry.evidence
+    against = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS)
+    if against or entry.route.reasons != ("no_evidence",):
+        return against
+    shared = evidence.found(Result.CONFIRMS)
+    return shared if entry.kind.takes_judgement else shared + evidence.found(Result.UNKNOWN)
+
+
+def finding_in_words(finding: Finding) -> str:
+    caveat = ""
+    if finding.result is Result.CONFIRMS and not finding.passes_alone:
+        caveat = (
+            " (not enough: its source is in doubt)"
+            if finding.distrusted
+            else " (not enough: same source as the item)"
+        )
+    return f"{finding.probe}: {finding.message}{caveat}"
+
+
+def vote_in_words(vote: Vote) -> str:
+    aside = (
+        vote.cause.replace("_", " ")
+        if vote.cause
+        else ""
+        if vote.confidence is None
+        else f"{vote.confidence:.2f}"
+    )
+    asides = ", ".join(filter(None, (aside, "same family as the producer" if vote.same_family else "")))
+    return f"{vote.judge} {vote.verdict}" + (f" ({asides})" if asides else "")
+
+
+def votes_in_words(votes: Sequence[Vote]) -> str:
+    return ", ".join(map(vote_in_words, votes))
+
+
+def moment(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def timestamp(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
+
+
+def age(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit}"
+    return f"{max(0, seconds):.0f} s"
