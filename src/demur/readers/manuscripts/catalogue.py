@@ -1,0 +1,84 @@
+"""A manuscript's references, and the keys, numbers and addresses by which its text may call them."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import replace
+
+from demur.core import limits
+from demur.core.errors import InputError
+from demur.core.location import Location
+from demur.core.manuscript import Reference
+from demur.readers.manuscripts.draft import Draft
+from demur.readers.manuscripts.lists import ReferenceList
+from demur.readers.manuscripts.references.freetext import parse_reference
+from demur.readers.manuscripts.references.identifiers import page_of
+
+
+def refuse_too_many(count: int, location: Location) -> None:
+    if count > limits.REFERENCES:
+        raise InputError(f"more than the limit of {limits.REFERENCES:,} references", Location(location.file))
+
+
+class Catalogue:
+    def __init__(self, draft: Draft, lists: list[ReferenceList]) -> None:
+        self.entries: dict[str, Reference] = {}
+        self.cited: set[str] = set()
+        self._folded: dict[str, str] = {}
+        self._by_page: dict[str, str] = {}
+        self._repeats: dict[str, int] = {}
+        refuse_too_many(sum(len(found.entries) for found in lists), Location(draft.file))
+        for reference in draft.references:
+            self.add(reference)
+        self._optional = {self.add(entry) for entry in draft.library if entry.key not in self.entries}
+        self._positions = [found.position for found in lists]
+        self._numberings = [self._add_list(found) for found in lists]
+        self.labels = {label: key for numbering in self._numberings for label, key in numbering.items()}
+        if not lists:
+            self.labels = {entry.key: entry.key for entry in draft.references if entry.key.isdecimal()}
+        self._restarts = len(self.labels) < sum(map(len, self._numberings))
+
+    def add(self, reference: Reference) -> str:
+        refuse_too_many(len(self.entries) + 1, reference.location)
+        key = reference.key
+        while key in self.entries:
+            self._repeats[reference.key] = self._repeats.get(reference.key, 1) + 1
+            key = f"{reference.key}-{self._repeats[reference.key]}"
+        self.entries[key] = replace(reference, key=key)
+        self._folded.setdefault(key.casefold(), key)
+        if reference.url:
+            self._by_page.setdefault(page_of(reference.url), key)
+        return key
+
+    def key_of(self, cited: str) -> str | None:
+        """BibTeX matches keys without regard to case."""
+        return cited if cited in self.entries else self._folded.get(cited.casefold())
+
+    def key_at(self, url: str) -> str | None:
+        return self._by_page.get(page_of(url))
+
+    def labels_for(self, position: int) -> Mapping[str, str]:
+        """Where each section numbers its sources afresh, a marker means the next list."""
+        if not self._restarts:
+            return self.labels
+        return self._numberings[min(bisect_left(self._positions, position + 1), len(self._positions) - 1)]
+
+    def printed(self) -> tuple[Reference, ...]:
+        left_out = set(self.uncited())
+        return tuple(entry for key, entry in self.entries.items() if key not in left_out)
+
+    def uncited(self) -> tuple[str, ...]:
+        return tuple(key for key in self.entries if key in self._optional and key not in self.cited)
+
+    def _add_list(self, found: ReferenceList) -> dict[str, str]:
+        """A source that an earlier list gave is one reference."""
+        numbering: dict[str, str] = {}
+        own: set[str] = set()
+        for entry in found.entries:
+            reference = parse_reference(entry.text, entry.label or str(len(self.entries) + 1), entry.location)
+            key = self.key_at(reference.url) if reference.url else None
+            if key is None or key in own:
+                key = self.add(reference)
+                own.add(key)
+            if entry.label:
+                numbering.setdefault(entry.label, key)
+        return numbering

@@ -1,0 +1,87 @@
+"""What a format's reader gives: marked-up blocks whose citations are not yet tied to references."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from demur.core.errors import InputError
+from demur.core.location import Location
+from demur.core.manuscript import Fragment, Reference, Row, Table
+
+WIDEST_TABLE = 500
+
+
+class Kind(Enum):
+    HEADING = auto()
+    PARAGRAPH = auto()
+    ITEM = auto()
+    """Of a list. In a reference list it is exactly one entry, however many lines it has."""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Kind
+    text: str
+    lines: Sequence[Location]
+    """Where each line of the text stands. The last serves for any further lines."""
+    level: int = 1
+
+    def at(self, line: int) -> Location:
+        return self.lines[min(line, len(self.lines) - 1)]
+
+
+@dataclass(slots=True)
+class Draft:
+    file: str
+    blocks: list[Block] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    """Entries that are printed whether or not they are cited."""
+    library: list[Reference] = field(default_factory=list)
+    """Entries that count only if cited."""
+    also_cited: list[Fragment] = field(default_factory=list)
+    """Keys cited outside the text; `*` is the whole library."""
+    links_cite: bool = False
+    """In this format a link may be the only mention of a source."""
+    hidden: list[Fragment] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, kind: Kind, text: str, location: Location, level: int = 1) -> None:
+        if text.strip():
+            self.blocks.append(Block(kind, text, (location,), level))
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str
+    columns: int = 1
+    rows: int = 1
+
+
+def grid(rows: Sequence[tuple[Sequence[Cell], Location]], *, placeholders: bool = False) -> tuple[Row, ...]:
+    """Repeats each spanning cell. With `placeholders`, the rows that it covers have empty cells for it."""
+    above: dict[int, tuple[str, int]] = {}
+    filled = []
+    for index, (cells, location) in enumerate(rows):
+        covered = {column: text for column, (text, until) in above.items() if index < until}
+        texts: list[str] = []
+        for cell in cells:
+            while not placeholders and len(texts) in covered:
+                texts.append(covered[len(texts)])
+            if len(texts) + cell.columns > WIDEST_TABLE:
+                raise InputError(f"a table has more than {WIDEST_TABLE} columns", location)
+            for column in range(len(texts), len(texts) + max(cell.columns, 1)):
+                texts.append(cell.text.strip() or covered.get(column, ""))
+                if cell.rows > 1:
+                    above[column] = (texts[-1], index + cell.rows)
+        while len(texts) in covered:
+            texts.append(covered[len(texts)])
+        if any(texts):
+            filled.append(Row(tuple(texts), location))
+    return tuple(filled)
+
+
+def span(text: str | None) -> int:
+    """A count of rows or columns as a file spells it."""
+    digits = (text or "").strip()
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else 1

@@ -1,0 +1,1 @@
+"""LaTeX, read by a small interpreter that expands macros and never runs anything."""

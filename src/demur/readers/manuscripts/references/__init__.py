@@ -1,0 +1,1 @@
+"""Single references: from BibTeX, CSL-JSON, RIS and free text."""

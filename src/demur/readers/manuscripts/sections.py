@@ -1,0 +1,68 @@
+"""What a heading says about the text under it."""
+
+import re
+
+from demur.core.manuscript import Part
+
+_NUMBERING = re.compile(r"^\W*(?:(?:\d+(?:\.\d+)*\.?|[IVX]+\.|[A-Z]\.|[一二三四五六七八九十]+、)\s*)?")
+_PARTS = {
+    Part.ABSTRACT: r"^(?:abstract|(?:executive |author )?summary$|zusammenfassung|résumé|resumen|摘要)",
+    Part.RESULTS: r"\bresults?\b|\bfindings\b|^evaluation|^experiments$|^ablation|ergebnisse|résultats|结果",
+    Part.CONCLUSION: r"\bconclu|\bdiscussion\b|^summary and|diskussion|fazit|结论|讨论",
+    Part.METHODS: r"\bm[eé]thod|^materials|^experimental\b|\bset-?up\b|^(?:our |proposed )?approach$|"
+    r"^(?:participants|procedures?|study design|(?:statistical|data) analys[ie]s|implementation)\b|方法",
+}
+_USUAL_HEADING = re.compile(
+    r"(?=[A-Z])(?i:abstract|introduction|background|related work|(?:materials? and )?methods?|methodology|"
+    r"experiments|results(?: and discussion)?|(?:general )?discussion|conclusions?|acknowledge?ments?|"
+    r"appendix(?: \w)?|supp(?:lementary|orting) (?:materials?|information)|(?:figure )?(?:legends|captions)|"
+    r"tables|figures|funding|author contributions)"
+)
+_LIST_HEADING = re.compile(
+    r"(?:(?:key|main|selected|additional|supplementa\w+|list of|cited|primary|e-)\s?)?"
+    r"(?:references?(?: list| cited)?|bibliograph(?:y|ie)|(?:works|literature|sources) (?:cited|consulted|used)|"
+    r"sources?|citations|(?:end|foot)notes|literatur(?:verzeichnis)?|quellen(?:verzeichnis)?|referenzen|"
+    r"références(?: bibliographiques)?|refer[eê]ncias(?: bibliográficas)?|bibliograf[ií]a|fuentes|"
+    r"(?:список )?литератур[аы]|参考(?:文献|资料|来源|链接)?|參考(?:文獻|資料)|引用(?:文献|来源)?|(?:资料)?来源|참고\s?문헌|"
+    r"notes(?= and))(?: (?:and|&) (?:notes|references|sources|links|further reading))?",
+    re.IGNORECASE,
+)
+
+
+def bare(heading: str) -> str:
+    """Without its number or closing punctuation."""
+    return _NUMBERING.sub("", heading).strip(" \n:：.*")
+
+
+def part_of(heading: str) -> Part | None:
+    name = bare(heading).lower()
+    return next((part for part, words in _PARTS.items() if re.search(words, name)), None)
+
+
+def opens_references(heading: str) -> bool:
+    return len(heading) < 60 and bool(_LIST_HEADING.fullmatch(bare(heading)))
+
+
+class Outline:
+    """The headings above the current place. A subsection that names no part has its section's."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[int, Part]] = []
+        self.section: str | None = None
+
+    def enter(self, heading: str, level: int) -> None:
+        while self._open and self._open[-1][0] >= level:
+            self._open.pop()
+        own = part_of(heading)
+        inherits = self.part is Part.ABSTRACT or (own is Part.METHODS and self.part is Part.RESULTS)
+        self._open.append((level, self.part if inherits or own is None else own))
+        self.section = heading or None
+
+    @property
+    def part(self) -> Part:
+        return self._open[-1][1] if self._open else Part.OTHER
+
+
+def is_heading(line: str) -> bool:
+    """For formats that do not mark their headings: a line that is just a usual section's name."""
+    return len(line) < 60 and bool(_USUAL_HEADING.fullmatch(bare(line)))
