@@ -7,14 +7,10 @@ from dataclasses import dataclass
 from demur.core.location import Location
 from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.draft import Block, Kind
-from demur.readers.manuscripts.references.identifiers import URL, YEAR
+from demur.readers.manuscripts.references.identifiers import LABEL, URL, YEAR
 from demur.readers.manuscripts.references.names import leading_authors
 from demur.readers.manuscripts.sections import opens_references
 
-LABEL = re.compile(
-    r"\s{0,20}(?:[-*•]\s+)?(?:[\[【]\^?(\d{1,5}|[A-Z][A-Za-z+]{1,7}\d\d[a-z]?)[\]】][.:]?|\((\d{1,3})\)|"
-    rf"(\d{{1,3}}|\d{{4,5}}(?=\.\s\w))(?:[.)、](?!\d)|\s(?=\s*[^\W\d]))|{marks.RAISED}(\d{{1,3}}){marks.END})\s*"
-)
 _BULLET = re.compile(r"\s{0,20}[-*•]\s+")
 _CAPTION = re.compile(r"\s*(?:Supplementa\w+ )?(?:Fig(?:ure|\.)|Table|Box|Appendix)\s+[A-Z]?\d*\b")
 _SOURCE = re.compile(rf"{URL.pattern}|{marks.LINK}|\b10\.\d{{4,9}}/")

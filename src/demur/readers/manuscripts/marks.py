@@ -14,6 +14,7 @@ ADDRESS = re.compile(f"{LINK}([^{ANY}]*){END}")
 SUPERSCRIPT = re.compile(f"{RAISED}([^{ANY}]*){END}")
 
 _SUBSCRIPT = re.compile(f"{LOWERED}([^{ANY}]*){END}")
+_SCRIPT_RUN = re.compile(rf"([{RAISED}{LOWERED}])[^{ANY}]*{END}(?:\1[^{ANY}]*{END})+")
 _DEGREES_OF_FREEDOM = re.compile(
     rf"((?<![^\W\d])[tFrQ]|χ2|χ{RAISED}2{END}){LOWERED}\s?(\d[\d.,\s]{{0,20}}){END}(?=\s*[=<>])"
 )
@@ -68,3 +69,13 @@ def _power(match: re.Match[str]) -> str:
 
 def _one_line(text: str) -> str:
     return " ".join(visible(text).split())
+
+
+def spaced(formula: str) -> str:
+    """Typesetting puts space around a relation, so sources need not."""
+    return re.sub("[=<>≤≥≈±]", r" \g<0> ", formula)
+
+
+def join_scripts(text: str) -> str:
+    """Two superscripts that touch are one, and so are two subscripts."""
+    return _SCRIPT_RUN.sub(lambda run: run[1] + visible(run[0]) + END, text)

@@ -29,6 +29,15 @@ _DRAWINGS = (".pgf", ".tikz", ".pdf_tex", ".eps_tex", ".pstex_t", ".pdf_t")
 
 
 def read(path: Path) -> Draft:
+    paper = _Paper(path)
+    draft = paper.read()
+    if not draft.references:
+        paper.read_databases()
+    return draft
+
+
+def read_body(path: Path) -> Draft:
+    """For a cited source, whose bibliography is not needed."""
     return _Paper(path).read()
 
 
@@ -68,8 +77,6 @@ class _Paper(Typesetter):
         self._open(self._path, Location(str(self._path)), stream)
         self.run(stream)
         self._flush()
-        if not self._draft.references:
-            self._read_databases()
         return self._draft
 
     def characters(self, token: Token) -> None:
@@ -254,7 +261,7 @@ class _Paper(Typesetter):
         names = (name.strip().removesuffix(".bib") for name in self._file_name(stream).split(","))
         self._databases += [Fragment(name, token.at) for name in names if name]
 
-    def _read_databases(self) -> None:
+    def read_databases(self) -> None:
         """The .bib files if all are there; else the .bbl that was made from them; else those that are."""
         found = {name.text: self._database(name) for name in self._databases}
         absent = [name for name in self._databases if not found[name.text]]

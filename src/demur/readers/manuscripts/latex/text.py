@@ -17,7 +17,6 @@ Handler = Callable[[Token, Stream], None]
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
 _LIGATURE = re.compile("|".join(_LIGATURES))
 _MARKUP = re.compile(r"[\\{}$~`]|--|''")
-_RELATION = re.compile(r"[=<>≤≥≈±]")
 _DIMENSION = re.compile(r"^\s?=?\s?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in|mu)\b(?: (?:plus|minus) ?[\d.]+\w+)*")
 _MATH_SWITCHES = {"$": None, "$$": None, "\\(": True, "\\[": True, "\\)": False, "\\]": False}
 
@@ -96,7 +95,7 @@ class Typesetter:
         if token.text.startswith(LITERAL):
             self.write(token.text[1:], token)
         elif self.in_math:
-            self.write(_RELATION.sub(r" \g<0> ", token.text), token)
+            self.write(marks.spaced(token.text), token)
         else:
             self.write(_LIGATURE.sub(lambda match: _LIGATURES[match[0]], token.text), token)
 
@@ -114,7 +113,7 @@ class Typesetter:
             letters = self.text(stream.argument()).replace("ı", "i")
             self.write(letters[:1] + vocabulary.ACCENTS[name[1:]] + letters[1:] if letters else "", token)
         elif (printed := vocabulary.symbol(name[1:])) is not None:
-            self.write(f" {printed} " if _RELATION.match(printed) else printed, token)
+            self.write(marks.spaced(printed), token)
         elif stream.pending and stream.pending[-1].text == "[" and not self.in_math:
             stream.option()
 

@@ -7,7 +7,7 @@ from demur.core.location import Location
 from demur.core.manuscript import Reference
 from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.references import identifiers as ids
-from demur.readers.manuscripts.references.identifiers import MONTH, YEAR
+from demur.readers.manuscripts.references.identifiers import LABEL, MONTH, YEAR
 from demur.readers.manuscripts.references.names import UPPER, Authors, leading_authors
 from demur.readers.manuscripts.references.titles import split_title
 
@@ -63,6 +63,7 @@ _EDITORS = re.compile(r".{0,200}?(?:\([Ee]ds?\.?\)|\b[Ee]ditors?\b|, [Ee]ds?\.)[
 def parse_reference(text: str, key: str, location: Location) -> Reference:
     """`text` may keep its line breaks, links and field boundaries; they all help."""
     text = _TAG.sub("", text[:_LONGEST])
+    text = text[label.end() :] if (label := LABEL.match(text)) else text
     links = " ".join(marks.ADDRESS.findall(text))
     text = _mend_addresses(text)
     joined = _flatten(_LINE_HYPHEN.sub("", text))

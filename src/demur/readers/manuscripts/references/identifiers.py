@@ -1,9 +1,9 @@
-"""DOIs, arXiv ids, addresses and years, wherever they stand in a text."""
+"""DOIs, arXiv ids, addresses, years and list labels, wherever they stand in a text."""
 
 import re
 from urllib.parse import unquote
 
-from demur.readers.manuscripts.marks import ANY
+from demur.readers.manuscripts.marks import ANY, END, RAISED
 
 URL = re.compile(rf"(?:https?://|\bwww\.)[^\s<>\"“”{ANY}\u3000-\u303f\uff00-\uffef]+", re.IGNORECASE)
 DOI = re.compile(rf"\b10\.\d{{4,9}}/[^\s\"“”{ANY}\u3000-\u303f\uff00-\uffef]+")
@@ -13,6 +13,10 @@ ARXIV = re.compile(
     re.IGNORECASE,
 )
 YEAR = re.compile(r"(?<![\dA-Za-z])(?<!\d\.)(1[5-9]\d\d|20[0-4]\d)(?=[a-z]?(?![\dA-Za-z]))")
+LABEL = re.compile(
+    r"\s{0,20}(?:[-*•]\s+)?(?:[\[【]\^?(\d{1,5}|[A-Z][A-Za-z+]{1,7}\d\d[a-z]?)[\]】][.:]?|\((\d{1,3})\)|"
+    rf"(\d{{1,3}}|\d{{4,5}}(?=\.\s\w))(?:[.)、](?!\d)|\s(?=\s*[^\W\d]))|{RAISED}(\d{{1,3}}){END})\s*"
+)
 MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t(?:ember)?)?|"
     r"Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"

@@ -1,0 +1,148 @@
+"""Glyphs to lines of text, without line numbers, running heads and page numbers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from demur.readers.manuscripts import marks
+from demur.readers.manuscripts.pdf.glyphs import Glyph
+
+_SPACE, _GULF = 0.13, 0.8
+"""Gaps, in ems, that part two words and two runs of text."""
+_ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([^\\W\\d])")
+_EDGE_LINES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    page: int
+    left: float
+    right: float
+    baseline: float
+    size: float
+    bold: bool
+
+    def drop_to(self, below: "Line") -> float | None:
+        """How far below the other line is, in ems; None if it is in another column or on another page."""
+        drop = self.baseline - below.baseline
+        return (
+            drop / max(self.size, 1)
+            if below.page == self.page and drop > 0 and below.left < self.right + 40
+            else None
+        )
+
+    def is_sized_like(self, other: "Line") -> bool:
+        return abs(self.size - other.size) < 0.6
+
+
+def read_lines(pages: Iterable[list[Glyph]]) -> list[Line]:
+    runs = [
+        _without_line_numbers([_line(run, number) for run in _runs(glyphs)])
+        for number, glyphs in enumerate(pages, 1)
+    ]
+    return [line for page in _without_furniture([list(_joined(page)) for page in runs]) for line in page]
+
+
+def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
+    run: list[Glyph] = []
+    for glyph in glyphs:
+        if not glyph.text.strip():
+            if run and glyph.left - run[-1].right < _GULF * glyph.size and run[-1].text.strip():
+                run.append(glyph)
+            continue
+        if run:
+            em = max(run[-1].size, glyph.size)
+            if (
+                abs(glyph.baseline - run[-1].baseline) > 0.75 * em
+                or not -1.5 * em < glyph.left - run[-1].right < _GULF * em
+            ):
+                yield run
+                run = []
+        run.append(glyph)
+    if run:
+        yield run
+
+
+def _line(run: list[Glyph], page: int) -> Line:
+    (size, baseline), _ = Counter(
+        (round(glyph.size, 1), round(glyph.baseline, 1)) for glyph in run
+    ).most_common(1)[0]
+    pieces = []
+    for before, glyph in pairwise([run[0], *run]):
+        if glyph.left - before.right > _SPACE * size:
+            pieces.append(" ")
+        text, lift = marks.visible(glyph.text.replace("\xad", "-")), glyph.baseline - baseline
+        if glyph.size < 0.9 * size and abs(lift) > 0.1 * size:
+            text = marks.raised(text) if lift > 0 else marks.lowered(text)
+        pieces.append(text)
+    text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], "".join(pieces))
+    bold = sum(glyph.bold for glyph in run) > 0.9 * len(run)
+    return Line(
+        marks.join_scripts(" ".join(text.split())), page, run[0].left, run[-1].right, baseline, size, bold
+    )
+
+
+def _without_line_numbers(runs: list[Line]) -> list[Line]:
+    """They count up in even steps down a margin, and stand beside most lines or every fifth."""
+    margins: dict[int, list[Line]] = defaultdict(list)
+    for run in runs:
+        if run.text.isdecimal() and len(run.text) < 6:
+            margins[round(run.right / 12)].append(run)
+    dropped: set[Line] = set()
+    rows = len({round(run.baseline / 6) for run in runs})
+    for place in margins:
+        numbers = sorted([*margins[place], *margins.get(place + 1, [])], key=lambda run: -run.baseline)
+        steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(numbers))
+        if steps[1] >= max(2, 0.45 * rows) or steps[5] >= max(2, 0.1 * rows):
+            dropped.update(numbers)
+    return [run for run in runs if run not in dropped]
+
+
+def _joined(runs: list[Line]) -> Iterator[Line]:
+    row: list[Line] = []
+    for run in [*runs, None]:
+        if row and not (
+            run and abs(run.baseline - row[-1].baseline) < 0.5 * run.size and run.left > row[-1].left
+        ):
+            text = " ".join(part.text for part in row)
+            longest = max(row, key=lambda part: len(part.text))
+            yield replace(longest, text=text, left=row[0].left, right=row[-1].right)
+            row = []
+        if run:
+            row.append(run)
+
+
+def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
+    """A running head is a line near the top or bottom that recurs at the same height, its numbers aside."""
+    edges = []
+    for page in pages:
+        ordered = sorted(page, key=lambda line: line.baseline)
+        edges.append({*ordered[:_EDGE_LINES], *ordered[-_EDGE_LINES:]})
+    seen = Counter(shape for edge in edges for shape in set(map(_shape, edge)))
+    often = max(2, 0.25 * len(pages))
+    return [
+        [
+            line
+            for line in page
+            if not (line in edge and (seen[_shape(line)] >= often or _is_folio(line, page)))
+        ]
+        for page, edge in zip(pages, edges, strict=True)
+    ]
+
+
+def _shape(line: Line) -> tuple[str, int]:
+    return re.sub(r"[\d\s]+", "", line.text), round(line.baseline / 4)
+
+
+def _is_folio(line: Line, page: list[Line]) -> bool:
+    return line.text.isdecimal() and all(other.baseline >= line.baseline for other in page)
