@@ -1,10 +1,16 @@
 """A question to a model and its reply, the same for every provider."""
 
+import json
+import re
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
+from demur.core.grounding import Source
 from demur.core.items import Json
 from demur.outbound.spending import Usage
+
+_CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +23,12 @@ class Request:
     @property
     def text(self) -> str:
         return f"{self.system}\n\n{self.user}"
+
+    def encodable(self) -> "Request":
+        """JSON input can hold half a surrogate pair, which UTF-8 cannot."""
+        return (
+            self if self.user.isascii() else replace(self, user=self.user.encode(errors="replace").decode())
+        )
 
 
 class Finish(StrEnum):
@@ -37,17 +49,14 @@ class Finish(StrEnum):
     NO_CONSENT = "no_consent"
     CAPPED = "capped"
 
+    @property
+    def unanswered(self) -> bool:
+        """The model had the question, and gave no whole answer."""
+        return self in (Finish.REFUSED, Finish.TRUNCATED, Finish.PAUSED)
 
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A page that the API ties to the answer."""
-
-    url: str
-    title: str = ""
-    passage: str = ""
-    """Quoted from the page by the API, never written by the model."""
-    opaque: bool = False
-    """The API hides which page it is behind a redirect."""
+    @property
+    def unsent(self) -> bool:
+        return self in (Finish.NO_KEY, Finish.NO_CONSENT, Finish.CAPPED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +73,28 @@ class Reply:
     queries: tuple[str, ...] = ()
     searched: bool = False
     sources: tuple[Source, ...] = ()
+    seconds: float = 0
+    """Spent waiting for the provider, over every attempt; not for a turn or a retry."""
 
     @property
     def grounded(self) -> bool:
         return self.finish is Finish.OK and self.searched and bool(self.sources)
+
+    def as_object(self) -> Json:
+        """The one JSON object that the text is, in a code fence or not; else an empty one."""
+        try:
+            answer = json.loads(_CODE_FENCE.sub(r"\1", self.text.strip()), object_pairs_hook=_unless_repeated)
+        except (ValueError, RecursionError):
+            return {}
+        return answer if isinstance(answer, dict) else {}
+
+    def continued_by(self, leg: "Reply") -> "Reply":
+        return replace(
+            leg,
+            searched=self.searched or leg.searched,
+            queries=self.queries + leg.queries,
+            sources=self.sources + leg.sources,
+        )
 
     def without(self, key: str) -> "Reply":
         """A server can repeat the key in any field."""
@@ -87,3 +114,9 @@ class Reply:
                 for source in self.sources
             ),
         )
+
+
+def _unless_repeated(pairs: list[tuple[str, Any]]) -> Json:
+    """Two verdicts are no verdict."""
+    answer = dict(pairs)
+    return answer if len(answer) == len(pairs) else {}

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 import httpx2
-from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, Omit
+from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, Omit, transform_schema
 
 from demur.config.judges import JudgeConfig
+from demur.core.grounding import Source
 from demur.core.items import Json
-from demur.judges.calls import Finish, Reply, Request, Source
+from demur.judges.calls import Finish, Reply, Request
 from demur.judges.providers.base import HEADERS, Api, Exchange, ending, list_at, of_type, text_at, usage_of
 from demur.judges.routes import Route
 
@@ -58,7 +59,10 @@ class Messages(Api):
         if request.search:
             payload["tools"] = [_SEARCH]
         if request.schema:
-            payload["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+            # The API takes no limits such as maxItems; the SDK moves them into descriptions.
+            payload["output_config"] = {
+                "format": {"type": "json_schema", "schema": transform_schema(request.schema)}
+            }
         return payload
 
     async def post(self, payload: Json) -> Exchange:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import httpx2
 from google import genai
 from google.genai import errors, types
 
 from demur.config.judges import JudgeConfig
+from demur.core.grounding import Source
 from demur.core.items import Json
-from demur.judges.calls import Finish, Reply, Request, Source
+from demur.judges.calls import Finish, Reply, Request
 from demur.judges.providers.base import Api, Exchange, dig, ending, list_at, text_at, usage_of
 from demur.judges.routes import Route
 
@@ -45,7 +46,8 @@ class GenerateContent(Api):
         try:
             answer = await self._client.aio.models.generate_content(**payload)
         except errors.APIError as error:
-            return Exchange(error.code, error.response.headers, error.response.text)
+            refusal = cast(httpx2.Response, error.response)
+            return Exchange(refusal.status_code, refusal.headers, refusal.content)
         response = answer.sdk_http_response or types.HttpResponse()
         return Exchange(200, response.headers or {}, response.body or "")
 

@@ -1,0 +1,102 @@
+"""What the other model may read of a user's files: everything but earlier verdicts and people's details."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from demur.core.errors import InputError
+from demur.core.location import Location
+
+AUDIT_END = "<!-- end of checkpoint audit -->"
+
+_AUDIT = r"(?:(?:design|freeze|editorial|decision|cross|model|blind)[\W_]{1,3}){0,4}checkpoint[\W_]{1,3}audit"
+_AUDIT_TITLE = re.compile(rf"[\W\d_]{{0,20}}{_AUDIT}(?:[\W_]{{0,9}}$|[*_]* ?[:(\[—–])", re.IGNORECASE)
+_AUDIT_ANYWHERE = re.compile(r"checkpoint[\W_]{1,3}audit", re.IGNORECASE)
+_AUDIT_FIELD = re.compile(
+    r"checkpoint.?audit[\"'] ?:|<h\d[^<>]{0,99}>[^<]{0,99}checkpoint.audit", re.IGNORECASE
+)
+_LOG_LINE = re.compile(r"\[CROSS-MODEL-(?:CHECKPOINT|ERROR|FINDING|DISAGREEMENT)")
+_MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?!#)")
+_LATEX_HEADING = re.compile(r"\s*\\((?:sub){0,2})section\b")
+_UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*$")
+_FENCE = re.compile(r" {0,3}(?:```|~~~)")
+_UNMARKED = 7
+"""The level of a title in bold or plain text, below every heading's."""
+
+_PERSONAL_FIELD = re.compile(
+    r"^([ \t>*_-]{0,9}(?:(?:corresponding )?authors?|affiliations?|e-?mail|orcid|reviewer name)[*_]{0,2}:).*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,}")
+_PRIVATE_LINK = re.compile(
+    r"https?://(?:[^\s/@]{1,200}@|\S{1,500}?[?&][\w-]{0,30}(?:token|key|sig|signature|secret|view_only)=)\S*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    name: str
+    text: str
+    """Without its audit section, whose lines are left blank so that the others keep their numbers."""
+
+    @classmethod
+    def without_audit(cls, name: str, text: str) -> "Document":
+        lines = text.split("\n")
+        for section in audit_sections(lines):
+            lines[section] = [""] * (section.stop - section.start)
+        for number, line in enumerate(lines, 1):
+            if _AUDIT_FIELD.search(line):
+                problem = "an audit in JSON or HTML cannot be cut out, and would unblind the check; remove it"
+                raise InputError(problem, Location(name, number))
+        return cls(name, "\n".join("" if _LOG_LINE.search(line) else line for line in lines))
+
+    @property
+    def payload(self) -> str:
+        """The same bytes with an audit section as without: not even the gap shows."""
+        text = _PERSONAL_FIELD.sub(r"\1 [withheld]", _PRIVATE_LINK.sub("[link withheld]", self.text))
+        return re.sub(r"\n{3,}", "\n\n", _EMAIL.sub("[address withheld]", text)).strip()
+
+
+def audit_sections(lines: Sequence[str]) -> Iterator[slice]:
+    """Each runs to its end mark, or else to the next heading of its own rank or above."""
+    start, rank, fenced = None, 0, False
+    for number, line in enumerate(lines):
+        level = _heading_level(line, lines[number + 1] if number + 1 < len(lines) else "")
+        if start is not None:
+            fenced ^= bool(_FENCE.match(line))
+            if line.strip() == AUDIT_END:
+                yield slice(start, number + 1)
+                start = None
+            elif level and level <= rank and not fenced:
+                yield slice(start, number)
+                start = None
+        if start is None and (_AUDIT_ANYWHERE.search(line) if level else _is_unmarked_title(line)):
+            start, rank, fenced = number, level or _UNMARKED, False
+    if start is not None:
+        yield slice(start, len(lines))
+
+
+def with_audit(text: str, audit: str) -> str:
+    """In place of the last audit section, or at the end."""
+    lines = text.split("\n")
+    if sections := list(audit_sections(lines)):
+        rest = "\n".join(lines[sections[-1].stop :]).lstrip("\n")
+        return "\n".join([*lines[: sections[-1].start], audit, *([""] if rest else []), rest])
+    return f"{text.rstrip()}\n\n{audit}\n"
+
+
+def _is_unmarked_title(line: str) -> bool:
+    """An entry in a table of contents is a link, and opens no section."""
+    return bool(_AUDIT_TITLE.match(line)) and "](#" not in line
+
+
+def _heading_level(line: str, following: str) -> int | None:
+    if marks := _MARKDOWN_HEADING.match(line):
+        return len(marks[1])
+    if command := _LATEX_HEADING.match(line):
+        return 1 + len(command[1]) // len("sub")
+    # `Decision: sound` above a rule is a field of the section, though Markdown would set it as a heading.
+    if line[:1].isalnum() and ":" not in line and (underline := _UNDERLINE.match(following)):
+        return 1 if underline[1] else 2
+    return None

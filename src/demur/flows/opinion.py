@@ -1,0 +1,54 @@
+"""What a checkpoint and a critique share: the material, and one blind question about it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from demur.codec import content_key
+from demur.core.errors import InputError
+from demur.core.location import Location
+from demur.core.material import Document
+from demur.files import read_text
+from demur.flows.models import status_warning
+from demur.flows.workspace import Workspace
+from demur.judges.caller import Caller
+from demur.judges.calls import Finish, Reply, Request
+from demur.judges.opinions import NoOpinionError
+
+T = TypeVar("T")
+
+
+def read_material(paths: Sequence[Path]) -> tuple[Document, ...]:
+    material = tuple(Document.without_audit(str(path), read_text(path)) for path in dict.fromkeys(paths))
+    for document in material:
+        if not document.text.strip():
+            raise InputError("there is no material here to judge", Location(document.name))
+    return material
+
+
+def second_opinion(
+    workspace: Workspace, caller: Caller | None, request: Request, read: Callable[[Reply], T]
+) -> T:
+    """Raises NoOpinionError. An opinion is kept, so asking again costs nothing and cannot change it."""
+    if caller is None:
+        raise NoOpinionError("no other model is set; add a [[judge]] or set ARS_CROSS_MODEL")
+    if warning := status_warning(workspace, caller.judge):
+        workspace.tell(warning)
+    replies, key = workspace.ledger.replies, content_key("opinion", caller.identity, request.text)
+    if kept := replies.reusable([key]):
+        return read(Reply(Finish.OK, kept[key]["text"]))
+
+    async def ask() -> T:
+        async with caller:
+            reply = await caller.ask(request)
+        try:
+            opinion = read(reply)
+        except NoOpinionError:
+            if reply.text:
+                await replies.keep(key, {"text": reply.text}, reusable=False)
+            raise
+        await replies.keep(key, {"text": reply.text})
+        return opinion
+
+    return asyncio.run(ask())
