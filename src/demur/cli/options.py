@@ -7,10 +7,16 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from demur.reports.formats import ReportFormat
+
 
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
+
+    @classmethod
+    def nearest(cls, chosen: ReportFormat) -> "Format":
+        return cls.JSON if chosen is ReportFormat.JSON else cls.TEXT
 
 
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="Text, or one JSON document.")]
@@ -45,6 +51,15 @@ NoteOption = Annotated[str, Option("--note", metavar="TEXT", help="Why; kept in 
 RunOption = Annotated[
     str | None, Option("--run", metavar="RUN", help="Look in this run. [default: the latest with the id]")
 ]
+PathsArgument = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="PATH...", help="Items, logs or manuscripts; - reads standard input."),
+]
+ReportFormatOption = Annotated[
+    ReportFormat, Option("--format", case_sensitive=False, help="The report's format.")
+]
+OutputOption = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write the report here.")]
+ExitZeroOption = Annotated[bool, Option("--exit-zero", help="Exit with 0 whenever the run completes.")]
 
 
 def new_app(*, no_args_is_help: bool = True) -> typer.Typer:

@@ -8,11 +8,15 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+from demur.core.errors import InputError
 from demur.core.items import Item
-from demur.core.runs import Tally
+from demur.core.routing import Outcome
+from demur.core.runs import Tally, counted
 from demur.flows.gate import Gate, batches
 from demur.flows.intake import Intake
 from demur.flows.workspace import Workspace
+from demur.ledger import Ledger
+from demur.ledger.journal import Record
 from demur.reports.run import RunReport
 
 
@@ -51,7 +55,7 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
     ledger, tally = workspace.ledger, Tally()
     async with Gate(workspace, fresh=options.fresh, on_item=options.progress(intake.total)) as gate:
         if not workspace.dry_run:
-            record_run(run, intake.total, workspace)
+            record_run(run, intake, workspace)
         await gate.run(run, advised(intake, workspace), tally.add)
     spending = workspace.outbound.spending
     notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.steering.notes()]
@@ -74,11 +78,32 @@ def new_run_id() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
 
 
-def record_run(run: str, total: int, workspace: Workspace) -> None:
+def record_run(run: str, intake: Intake, workspace: Workspace) -> None:
     config = workspace.config
     judges = [judge.model_dump(include={"name", "model", "persona", "spare"}) for judge in config.judges]
-    settings = {"routing": config.routing.model_dump(), "judges": judges}
-    workspace.ledger.journal.append("run", run, {"items": total, "version": version("demur"), **settings})
+    settings = {"routing": config.routing.model_dump(), "spend": config.spend.model_dump(), "judges": judges}
+    read = {"items": intake.total, "counts": intake.counts, "notes": intake.notes}
+    workspace.ledger.journal.append("run", run, {"version": version("demur"), **read, **settings})
+
+
+def recorded_run(ledger: Ledger, run: str | None) -> Record:
+    """The latest, unless one is named."""
+    if record := ledger.journal.latest("run", run):
+        return record
+    raise InputError(f"the ledger {ledger.database.name} has no run{f' {run!r}' if run else 's'}")
+
+
+def report_of(ledger: Ledger, run: str | None) -> RunReport:
+    """Any run's report, from the ledger. An item that has no outcome yet counts as unchecked."""
+    record, tally = recorded_run(ledger, run), Tally()
+    run, body = record.subject, record.body
+    summary = ledger.entries.summary(run)
+    tally.add(ledger.entries.of_run(run))
+    notes = [*body["notes"], *tally.notes(body["routing"]["policy"])]
+    if missing := body["items"] - summary.total():
+        summary[Outcome.UNCHECKED] += missing
+        notes.append(f"The run is under way or was cut short: no outcome yet for {counted(missing, 'item')}.")
+    return RunReport(run, summary, partial(ledger.entries.of_run, run), tally.audits, body["counts"], notes)
 
 
 def advised(items: Iterable[Item], workspace: Workspace) -> Iterable[Item]:

@@ -33,15 +33,18 @@ class Gate:
         self._prober = Prober(config)
         self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
         self.steering = Steering(config.routing, self._ledger)
+        self.steering.catch_up()
         self._seed = self._ledger.audit_seed if config.routing.seed is None else str(config.routing.seed)
         # Enough batches to keep every judge busy while the oldest waits for its slowest vote.
         self._ahead = 3 + max((judge.concurrency for judge in config.judges), default=0) // BATCH_ITEMS
 
     async def __aenter__(self) -> Self:
-        self.steering.catch_up()
         return self
 
     async def __aexit__(self, *raised: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
         await self.panel.close()
 
     async def run(self, run: str, items: Iterable[Item], on_settled: Callable[[list[Entry]], None]) -> None:

@@ -31,7 +31,11 @@ class Workspace:
     def ledger(self) -> "Ledger":
         from demur.ledger import Ledger
 
-        return Ledger(self.ledger_address or os.environ.get("DEMUR_LEDGER") or HOME / "ledger.db")
+        return Ledger(self.address)
+
+    @property
+    def address(self) -> str | Path:
+        return self.ledger_address or os.environ.get("DEMUR_LEDGER") or HOME / "ledger.db"
 
     @cached_property
     def outbound(self) -> Outbound:

@@ -18,6 +18,7 @@ from demur.core.errors import DemurError
 from demur.ledger import migrations
 
 BUSY_SECONDS = 120
+RESTART_SECONDS = 30
 WRITERS_LOCK = 0x64656D7572  # "demur"
 
 
@@ -26,13 +27,16 @@ class LedgerError(DemurError):
 
 
 class Database:
-    def __init__(self, address: str | Path) -> None:
+    def __init__(self, address: str | Path, *, create: bool = True) -> None:
         self.url = ledger_url(str(address))
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.name = str(self.url.database) if self.is_sqlite else str(self.url.set(query={}))
         self._current = threading.local()
+        self._reached = False
+        if self.is_sqlite and not create and not Path(self.name).exists():
+            raise LedgerError(f"there is no ledger at {address}")
         try:
-            self._engine = self._connect()
+            self._engine = self._new_engine()
             self._prepare()
         except LedgerError:
             raise
@@ -49,7 +53,7 @@ class Database:
             yield connection
             return
         try:
-            with self._engine.connect() as connection:
+            with self._connection() as connection:
                 yield connection
         except DBAPIError as error:
             problem = str(error.orig).strip().partition("\n")[0]
@@ -83,7 +87,21 @@ class Database:
             finally:
                 self._current.connection = None
 
-    def _connect(self) -> Engine:
+    def _connection(self) -> Connection:
+        """A server that has answered before is given time to restart, so that paid replies are not lost."""
+        deadline = time.monotonic() + (RESTART_SECONDS if self._reached and not self.is_sqlite else 0)
+        while True:
+            try:
+                connection = self._engine.connect()
+            except DBAPIError:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.25)
+            else:
+                self._reached = True
+                return connection
+
+    def _new_engine(self) -> Engine:
         if self.is_sqlite:
             Path(self.name).parent.mkdir(parents=True, exist_ok=True)
             return create_engine(self.url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None})

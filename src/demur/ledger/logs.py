@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Column, Connection, Row, Select, Table, select
+from sqlalchemy import Column, Connection, Row, RowMapping, Select, Table, select
 
 from demur.codec import content_key
 from demur.ledger.database import Database
@@ -43,6 +43,16 @@ def append(connection: Connection, table: Table, rows: Sequence[dict[str, Any]])
         row.update(number=number, at=now)
         seal = row["seal"] = seal_of(row, seal)
     connection.execute(table.insert(), rows)
+
+
+def rows_of(connection: Connection, table: Table) -> Iterator[RowMapping]:
+    """A whole table in the order of its key, a page at a time."""
+    (key,) = table.primary_key
+    query = select(table).order_by(key).limit(PAGE)
+    page = connection.execute(query).mappings().all()
+    while page:
+        yield from page
+        page = connection.execute(query.where(key > page[-1][key.name])).mappings().all()
 
 
 def seal_of(row: Mapping[Any, Any], previous: str) -> str:

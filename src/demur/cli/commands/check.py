@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from demur.cli import options
 from demur.reports.formats import ReportFormat
@@ -13,16 +13,9 @@ def register(app: typer.Typer) -> None:
 
 
 def check(
-    paths: Annotated[
-        list[Path] | None,
-        Argument(metavar="PATH...", help="Items, logs or manuscripts; - reads standard input."),
-    ] = None,
-    chosen: Annotated[
-        ReportFormat, Option("--format", case_sensitive=False, help="The report's format.")
-    ] = ReportFormat.TEXT,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write the report here.")
-    ] = None,
+    paths: options.PathsArgument = None,
+    chosen: options.ReportFormatOption = ReportFormat.TEXT,
+    output: options.OutputOption = None,
     field: options.FieldOption = None,
     registry: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Offline bibliographic records.")
@@ -55,7 +48,7 @@ def check(
     fresh: Annotated[
         bool, Option("--fresh", help="Ask the panel again instead of reusing its votes.")
     ] = False,
-    exit_zero: Annotated[bool, Option("--exit-zero", help="Exit with 0 whenever the run completes.")] = False,
+    exit_zero: options.ExitZeroOption = False,
     config: options.ConfigOption = None,
     ledger: options.LedgerOption = None,
 ) -> None:
@@ -86,8 +79,7 @@ def check(
             run = check_files(paths or [Path("-")], workspace, CheckOptions(since, judge, fresh, progress))
             report = asyncio.run(run)
         if dry_run:
-            as_json = chosen is ReportFormat.JSON
-            running.show_dry_run(options.Format.JSON if as_json else options.Format.TEXT, report.withheld)
+            running.show_dry_run(options.Format.nearest(chosen), report.withheld)
             return
         running.deliver(report, chosen, output)
     raise typer.Exit(0 if exit_zero else report.exit_status)
