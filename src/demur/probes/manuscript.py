@@ -11,13 +11,27 @@ from demur.probes.numbers.shares import SHARE, check_shares
 from demur.probes.numbers.summaries import SUMMARY, check_summaries
 from demur.probes.numbers.totals import TOTALS, check_totals
 from demur.probes.numbers.tracing import TRACE, trace
-from demur.probes.spots import Spot, sentences_and_cells
+from demur.probes.spots import Criterion, Spot, sentences_and_cells
 from demur.probes.statistics.means import GRIM, GRIMMER
 from demur.probes.statistics.p_values import P_VALUE
 
+CITATION = Criterion("citation", "Each citation has an entry in the list of references.")
+
 CRITERIA = {
     criterion.name: criterion.statement
-    for criterion in (P_VALUE, GRIM, GRIMMER, SHARE, CHANGE, DIRECTION, SUMMARY, TOTALS, HIDDEN, TRACE)
+    for criterion in (
+        CITATION,
+        P_VALUE,
+        GRIM,
+        GRIMMER,
+        SHARE,
+        CHANGE,
+        DIRECTION,
+        SUMMARY,
+        TOTALS,
+        HIDDEN,
+        TRACE,
+    )
 }
 
 

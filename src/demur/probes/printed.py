@@ -52,6 +52,10 @@ class Figure:
         number = Decimal(parts[1]).scaleb(max(-250, min(250, int(parts[2] or 0))))
         return cls(text, float(number), 10.0 ** int(number.as_tuple().exponent) / 2, percent, start, end)
 
+    @classmethod
+    def exactly(cls, value: float) -> "Figure":
+        return cls(f"{value:.6g}", value, 0)
+
     def __str__(self) -> str:
         return self.text + "%" * self.percent
 

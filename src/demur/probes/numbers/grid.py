@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import fmean
 
 from demur.core.location import Location
 from demur.core.manuscript import Row, Table
@@ -74,6 +75,15 @@ class Grid:
             for cell in row.cells:
                 columns[cell.column].append(cell)
         return list(columns.values())
+
+    def means(self) -> Iterator[Figure]:
+        """Of each row, each column, and each part of a column that shares a label."""
+        groups: dict[object, list[float]] = defaultdict(list)
+        for place, row in enumerate(self.rows):
+            for cell in row.cells:
+                for group in (place, (cell.column,), *((cell.column, label) for label in row.labels)):
+                    groups[group].append(cell.figure.value)
+        return (Figure.exactly(fmean(values)) for values in groups.values() if len(values) > 1)
 
     def lines(self) -> Iterator[Line]:
         """Rows that share a label make one line, and so do columns."""

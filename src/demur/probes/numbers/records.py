@@ -59,7 +59,7 @@ class Records:
         """For each measure, the values that a change could lie between."""
         by_key = defaultdict(list)
         for backing in self._direct.backings:
-            by_key[backing.names[-1]].append(Figure(f"{backing.value:.6g}", backing.value, 0))
+            by_key[backing.names[-1]].append(Figure.exactly(backing.value))
         return [values for values in by_key.values() if 1 < len(values) <= MOST_MATCHES][:MOST_MATCHES]
 
 

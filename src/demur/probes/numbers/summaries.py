@@ -129,7 +129,7 @@ def _same_topic(lead: str, line: Line) -> bool:
 
 
 def _distance(figure: Figure, cell: Figure) -> float:
-    scales = (1, 100) if figure.percent and not cell.percent else (1,)
+    scales = (1, 100) if figure.percent else (1, 0.01) if abs(figure.value) <= 1 else (1,)
     return min(abs(figure.value - cell.value * scale) for scale in scales) / max(abs(figure.value), 1e-300)
 
 

@@ -43,6 +43,8 @@ class _Evidence:
     """The results' name for a thing that the text calls otherwise, as in "Deeper net (Run 5)"."""
     settings: Known
     cells: Known
+    means: Known
+    """Of the tables' values as they are printed."""
     series: Sequence[Sequence[Figure]]
 
 
@@ -60,6 +62,7 @@ def trace(
         _aliases(sentences, {label_words(label) for label in labels}, records),
         Known(figure for text in (*methods, *labels) for figure in figures(plain(text))),
         Known(cell.figure for row in rows for cell in row.cells),
+        Known(mean for grid in grids for mean in grid.means()),
         [
             *([cell.figure for cell in column] for grid in grids for column in grid.columns()),
             *records.series(),
@@ -160,7 +163,7 @@ def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[Finding]:
             continue
         if matches and figure.significant_digits > 2 and figure not in changes:
             yield TRACE.finds(Result.CONFIRMS, f"{figure}: {matches[0]}")
-        elif reports and not matches and not any(pairs):
+        elif reports and not (matches or evidence.means.holds(figure) or any(pairs)):
             how = ", nor is it the change between two of them" * (figure in changes)
             yield TRACE.finds(Result.SUSPECTS, f"{figure} is not in the results{how}")
 

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -53,20 +52,24 @@ class Setting:
     sphericity_elsewhere: bool
 
 
-def check_p_values(manuscript: Manuscript, alpha: float) -> tuple[list[Spot], Counter[str]]:
-    """The results that can be recomputed, and the text of those that cannot."""
+def check_p_values(manuscript: Manuscript, alpha: float) -> tuple[list[Spot], list[str]]:
+    """The results that can be recomputed, and a note on each that cannot."""
     places = list(sentences_and_cells(manuscript))
     one_tailed_anywhere = any(_ONE_TAILED.search(place.text) for place in places)
     sphericity = any(_SPHERICITY.search(place.text) for place in places)
-    spots, skipped = [], Counter[str]()
+    spots, notes = [], []
     for place in places:
         if not (results := list(reported_results(place.text))):
             continue
         one_tailed, adjusted = bool(_ONE_TAILED.search(place.text)), bool(_ADJUSTED.search(place.text))
         setting = Setting(alpha, one_tailed, adjusted, one_tailed_anywhere, sphericity)
         spots += [_check(result, place, setting) for result in results if result.computable]
-        skipped.update(result.text for result in results if not result.computable)
-    return spots, skipped
+        notes += [
+            f"{place.location}: not checked, as its degrees of freedom are missing or do not suit: {result.text}"
+            for result in results
+            if not result.computable
+        ]
+    return spots, notes
 
 
 def _check(reported: Reported, place: Sentence, setting: Setting) -> Spot:
