@@ -18,6 +18,7 @@ from demur.outbound.lanes import Outbound
 from demur.registries.files import read_csl, record_from_entry
 from demur.registries.inquiries import Inquiry
 from demur.registries.offline import OfflineRegistry
+from demur.registries.online.rounds import consult_online
 from demur.registries.retractions import add_retractions
 
 PROBE = "registry"
@@ -27,7 +28,7 @@ PROBE = "registry"
 class CheckedReferences:
     items: list[Item] = field(default_factory=list)
     sources: dict[str, tuple[str, bytes]] = field(default_factory=dict)
-    """By citation key, the content type and body of the cited page, or else of the work's abstract."""
+    """By citation key, the content type and body of a verified work's abstract or of the cited page."""
     notes: list[str] = field(default_factory=list)
     """What was not consulted, and why."""
 
@@ -40,9 +41,13 @@ async def check_references(
         return CheckedReferences()
     for path in dict.fromkeys(config.files):
         _consult_file(path, cache, inquiries)
+    notes = await consult_online(inquiries, config, outbound, cache)
     if config.retractions:
         add_retractions(config.retractions, inquiries)
-    return CheckedReferences([_item(inquiry) for inquiry in inquiries])
+    elif not any(inquiry.searched_for_notices for inquiry in inquiries):
+        notes.append("Retractions were not looked for: add --retractions FILE, or consent to Crossref.")
+    sources = {inquiry.reference.key: source for inquiry in inquiries if (source := inquiry.source())}
+    return CheckedReferences([_item(inquiry) for inquiry in inquiries], sources, notes)
 
 
 def _consult_file(path: Path, cache: Path, inquiries: Sequence[Inquiry]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from demur.core.manuscript import Reference
 from demur.core.matching.identifiers import cited_dois
 from demur.core.matching.notices import with_notices
+from demur.core.matching.pages import Visit, with_visit
 from demur.core.matching.records import Answer, Notice, Record
 from demur.core.matching.verdicts import Status, Verdict, decide
 
@@ -16,8 +17,11 @@ class Inquiry:
     this_year: int
     answers: list[Answer] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    """From a retraction file; a service's are on its records."""
+    """Beyond those on the records in `answers`."""
     searched_for_notices: list[str] = field(default_factory=list)
+    visit: Visit | None = None
+    page: tuple[str, bytes] | None = None
+    """The cited page's content type and body."""
     _verdict: Verdict | None = None
 
     def add(self, answer: Answer) -> None:
@@ -60,4 +64,10 @@ class Inquiry:
 
     def conclude(self) -> Verdict:
         notices = [*self.notices, *(notice for record in self.versions() for notice in record.notices)]
-        return with_notices(self.verdict, notices, self.searched_for_notices)
+        verdict = with_visit(self.verdict, self.reference, self.visit) if self.visit else self.verdict
+        return with_notices(verdict, notices, list(dict.fromkeys(self.searched_for_notices)))
+
+    def source(self) -> tuple[str, bytes] | None:
+        """What a claim that cites the work can be checked against."""
+        abstract = next((record.abstract for record in self.versions() if record.abstract), None)
+        return ("text/plain", abstract.encode()) if abstract and self.settled else self.page

@@ -47,13 +47,13 @@ def _read(path: Path, dois: Set[str], titles: Set[str]) -> dict[str, list[Record
     """The papers with notices, by DOI and by title key."""
     found = defaultdict(list)
     for place, row in _rows(path):
-        doi, title = clean_doi(row[_DOI]), row.get("title", "")
+        doi, title = clean_doi(row[_DOI]) or "", row.get("title", "")
         nature = _nature(row[_NATURE], place)
         for key in ({doi} & dois) | ({title_key(title)} & titles):
             reason = "; ".join(filter(None, (part.strip(" +") for part in row.get("reason", "").split(";"))))
             notice = Notice(nature, SOURCE, _date(row.get("retractiondate", "")), reason)
             authors = tuple(row.get("author", "").split(";"))
-            found[key].append(Record(SOURCE, doi or "", (title,), authors, doi=doi, notices=(notice,)))
+            found[key].append(Record(SOURCE, doi, (title,), authors, doi=doi, notices=(notice,)))
     return dict(found)
 
 

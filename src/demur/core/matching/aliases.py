@@ -6,7 +6,7 @@ AAAI | Conference on Artificial Intelligence | Association for the Advancement o
 ACL | Meeting of the Association for Computational Linguistics | Association for Computational Linguistics
 AISTATS | Conference on Artificial Intelligence and Statistics
 BMVC | British Machine Vision Conference
-CHI | Conference on Human Factors in Computing Systems | SIGCHI Conference on Human Factors in Computing Systems
+CHI | SIGCHI | Conference on Human Factors in Computing Systems
 CIKM | Conference on Information and Knowledge Management
 COLING | Conference on Computational Linguistics
 COLM | Conference on Language Modeling

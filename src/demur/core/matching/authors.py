@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from demur.core.manuscript import Reference
-from demur.core.matching.names import Name, name_words, parse_name, same_family, same_person, shortens_list
+from demur.core.matching.names import (
+    Name,
+    may_be_nickname,
+    name_words,
+    parse_name,
+    same_family,
+    same_person,
+    shortens_list,
+)
 from demur.core.matching.records import Record
 from demur.core.matching.rows import SAME, Grade, Standing
 from demur.core.matching.titles import READ_CHARS
@@ -21,7 +29,7 @@ class Pairing:
     found: list[Name]
     places: dict[int, int]
     """For a place in the cited list, the same person's place in the record's."""
-    renamed: list[Name]
+    renamed: list[tuple[Name, Name]]
     """Paired by family name alone."""
 
     @property
@@ -30,8 +38,9 @@ class Pairing:
 
     @property
     def omitted(self) -> list[Name]:
-        taken = set(self.places.values())
-        return [name for place, name in enumerate(self.found) if place not in taken]
+        # By name and not by place, since some records list an author twice.
+        taken = {self.found[place] for place in self.places.values()}
+        return [name for name in self.found if name not in taken]
 
 
 def people(written: Iterable[str]) -> list[Name]:
@@ -80,7 +89,7 @@ def _pair(cited: list[Name], found: list[Name]) -> Pairing:
                 places[place] = partner
                 del free[partner]
                 if test is same_family:
-                    renamed.append(name)
+                    renamed.append((name, found[partner]))
     return Pairing(cited, found, places, renamed)
 
 
@@ -115,7 +124,9 @@ def _grade_renamed(pairing: Pairing) -> Grade:
         return SAME
     # One nickname among several authors is common; several changed given names are not.
     few = len(pairing.renamed) <= max(1, len(pairing.cited) // 4) < len(pairing.cited)
-    return Standing.HARMLESS if few else Standing.DOUBTFUL, f"another given name: {_listed(pairing.renamed)}"
+    harmless = few and all(may_be_nickname(*pair) for pair in pairing.renamed)
+    names = _listed([name for name, _ in pairing.renamed])
+    return Standing.HARMLESS if harmless else Standing.DOUBTFUL, f"another given name: {names}"
 
 
 def _grade_order(pairing: Pairing) -> Grade:

@@ -29,6 +29,8 @@ class Cited:
     dois: tuple[str, ...]
     venue_held: bool
     """Some registry holds the cited venue and year whole."""
+    searched: bool
+    """A registry that should list it was searched, and no look-up failed."""
 
     @property
     def venue(self) -> str | None:
@@ -111,8 +113,9 @@ def _same_work(
     cited: Cited, record: Record, title: Grade | None, authors: Grade | None, anchored: bool
 ) -> bool:
     reference = cited.reference
-    if record.preprint and reference.year and record.years and min(record.years) > reference.year + 1:
-        return False  # Well-known papers are posted again by strangers, years later.
+    posted_later = reference.year and record.years and min(record.years) > reference.year + 1
+    if record.preprint and posted_later and (cited.venue or not is_arxiv(record.doi)):
+        return False  # Well-known papers are posted again years later, often by strangers.
     shares_authors = authors is not None and authors[0] not in (Standing.WRONG, Standing.UNCONFIRMED)
     if title is None:
         return shares_authors and anchored
@@ -144,7 +147,8 @@ def _grade_venue(cited: Cited, record: Record, identified: bool) -> Grade | None
         published = cited.genre is Genre.PREPRINT and not record.preprint and record.venues
         return (Standing.HARMLESS, "cited as a preprint; it has been published") if published else None
     if record.preprint:
-        doubtful = cited.venue_held or clean_doi(cited.reference.doi) == record.doi is not None
+        under_its_doi = record.doi is not None and clean_doi(cited.reference.doi) == record.doi
+        doubtful = cited.venue_held or cited.searched or under_its_doi
         return Standing.DOUBTFUL if doubtful else Standing.UNCONFIRMED, "only a preprint was found"
     if not record.venues:
         return None
@@ -189,6 +193,9 @@ def _grade_year(cited: Cited, record: Record, venue: Grade | None, identified: b
     if reference.year in record.years:
         return SAME
     late = reference.year - record.years[0]
+    # Numbered volumes of proceedings are often printed the year after the meeting.
+    if late == 1 and venue == SAME and cited.genre is Genre.CONFERENCE and not _gives_volume(reference):
+        return Standing.DOUBTFUL, "it is among that meeting's papers of the year before"
     if abs(late) == 1 or min(record.years) < reference.year < max(record.years):
         return Standing.HARMLESS, "a year apart, as preprint, online and print dates often are"
     if not reference.structured and re.search(rf"\b{record.years[0]}\b(?!\.\d)", reference.text[:READ_CHARS]):
@@ -201,6 +208,10 @@ def _grade_year(cited: Cited, record: Record, venue: Grade | None, identified: b
     if record.preprint and late > 0:
         return Standing.DOUBTFUL if not cited.venue else Standing.UNCONFIRMED, "later than the preprint"
     return Standing.WRONG if identified or venue == SAME else Standing.DOUBTFUL, "another year"
+
+
+def _gives_volume(reference: Reference) -> bool:
+    return bool(reference.volume or reference.pages or re.search(r"\b\d{1,2}\b", reference.venue or ""))
 
 
 def _grade_doi(cited: Cited, record: Record, doi: str | None, venue: Grade | None) -> Grade | None:

@@ -12,6 +12,7 @@ _ARXIV_ID = re.compile(
     r"(?:(?P<archive>[a-z-]+)(?:\.[a-z]{2})?/(?P<old>\d{7})|(?P<new>\d{4}\.\d{4,5}))(?!\d)"
 )
 _ARXIV_LINK = re.compile(r"arxiv\.org/(?:abs|pdf|html)/(.+)", re.IGNORECASE)
+_LATEX_ESCAPE = re.compile(r"[\\{}]")
 _DOI_LINK = re.compile(r"doi\.org/([^?#]+)", re.IGNORECASE)
 # The ACM Digital Library numbers others' papers under this prefix, and registers none of them.
 _NEVER_REGISTERED = "10.5555/"
@@ -19,7 +20,7 @@ _NEVER_REGISTERED = "10.5555/"
 
 def clean_doi(written: str | None) -> str | None:
     """In lower case, without a resolver, LaTeX escapes, closing punctuation or an arXiv version."""
-    found = _DOI.search(re.sub(r"[\\{}]", "", unquote(written or "")).lower())
+    found = _DOI.search(_LATEX_ESCAPE.sub("", unquote(written or "")).lower())
     if not found or found[0].startswith(_NEVER_REGISTERED):
         return None
     doi = found[0].rstrip(".,;")

@@ -4,10 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from demur.core.matching.text import words
+from demur.core.matching.text import plain, words
 
+_TRANSLITERATED = 70
+"""The likeness, out of 100, of Aleksandr and Alexander."""
+_NICKNAME_LETTERS = 5
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 _PARTICLES = {
     "van",
@@ -60,7 +64,9 @@ class Name:
 
 def name_words(text: str) -> list[str]:
     """Müller, Mueller and Muller come out the same, as do O'Neil and ONeil."""
-    return [_UMLAUT.sub("", word) if len(word) > 3 else word for word in words(_APOSTROPHE.sub("", text))]
+    return [
+        _UMLAUT.sub("", word) if len(word) > 3 else word for word in words(_APOSTROPHE.sub("", plain(text)))
+    ]
 
 
 def shortens_list(written: str) -> bool:
@@ -117,4 +123,9 @@ def _given_fit(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
     if not ours or not theirs:
         return True
     pairs = [(ours[0], word) for word in theirs] + [(word, theirs[0]) for word in ours]
-    return any(a.startswith(b) or b.startswith(a) or (len(a) > 4 and a[:4] == b[:4]) for a, b in pairs)
+    return any(a.startswith(b) or b.startswith(a) or fuzz.ratio(a, b) >= _TRANSLITERATED for a, b in pairs)
+
+
+def may_be_nickname(one: Name, other: Name) -> bool:
+    """Bill for William, or an initial of it. Two long names that differ are two people's."""
+    return any(len(name.given[0]) <= _NICKNAME_LETTERS for name in (one, other) if name.given)

@@ -43,5 +43,5 @@ def _undoes(reinstatement: Notice, retraction: Notice) -> bool:
 
 
 def _described(notice: Notice) -> str:
-    details = "; ".join(filter(None, [notice.issued and str(notice.issued.year), notice.reason]))
+    details = "; ".join(filter(None, [str(notice.issued.year) if notice.issued else "", notice.reason]))
     return f"{notice.source} ({details})" if details else notice.source

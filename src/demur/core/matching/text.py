@@ -11,7 +11,9 @@ _GREEK = {
 _LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "λ": "lambda"}
 _PLAIN_LETTERS = str.maketrans(_GREEK | _LETTERS)
 _TAG = re.compile(r"</?(?:[a-z]+:[\w-]+|i|b|u|p|em|tt|scp?|su[bp]|span|strong|italic|bold)\b[^<>]{0,200}>")
-_FONT_COMMAND = re.compile(r"\\(?:math|text|emph|bold|operatorname)[a-z]*|\\(?:bf|it|rm|sc|tt|cal|em)\b")
+_LATEX_STYLE = re.compile(
+    r"\\(?:math|text|emph|bold|operatorname)[a-z]*|\\(?:bf|it|rm|sc|tt|cal|em)\b|var(?=epsilon|phi|theta)"
+)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -30,7 +32,11 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(fold(_FONT_COMMAND.sub("", text).replace("&", " and ")))
+    if "&" in text or "<" in text:
+        text = plain(text).replace("&", " and ")
+    if "\\" in text or "var" in text:
+        text = _LATEX_STYLE.sub("", text)
+    return _WORD.findall(fold(text))
 
 
 def squash(text: str) -> str:

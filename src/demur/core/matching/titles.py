@@ -21,7 +21,7 @@ _EDITORIAL_MARK = re.compile(r"^\W*(?:retracted|withdrawn)(?: article)?\s*[:\]]"
 _SUBTITLE = re.compile(r"[:?!(\[—]|\.\s|\s[-–]+\s")
 _PUNCTUATION = re.compile(r"""[.,;:?!()\[\]"“”‘’'«»—|]""")
 _BRITISH = re.compile(r"(?<=\w\w[iy])s(?=e|ing|ation|abl)|(?<=\w\wo)u(?=r)|(?<=\w\wl)l(?=ed|ing|er)")
-_ARTICLES = {"a", "an", "the"}
+_OPENING_ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
 def title_key(title: str) -> str:
@@ -83,7 +83,7 @@ def _without_subtitle(title: str) -> list[str]:
 
 def _spelt_alike(cited: str, found: str) -> bool:
     ours, theirs = (
-        [_BRITISH.sub("", word.replace("z", "s")) for word in words(title) if word not in _ARTICLES]
+        [_BRITISH.sub("", word.replace("z", "s")) for word in words(_OPENING_ARTICLE.sub("", title))]
         for title in (cited, found)
     )
     if "".join(ours) == "".join(theirs):

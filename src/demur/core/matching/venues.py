@@ -15,9 +15,9 @@ _PREPRINT = re.compile(
 )
 # A publisher, a series or a state of publication stands where a venue should, and claims none.
 _NO_VENUE = re.compile(
-    r"\W*(?:in )?(?:pmlr|proceedings of machine learning research|lecture notes in .*|lncs|springer\b.*|ieee|acm"
-    r"|elsevier|wiley|curran .*|[\w ]* press|openreview.*|jmlr\W+(?:org|workshop).*|to appear|forthcoming|accepted"
-    r"|https?:.*|)[\W\d]*",
+    r"\W*(?:in )?(?:pmlr|proceedings of machine learning research|lecture notes in .*|lncs|springer\b.*"
+    r"|ieee|acm|elsevier|wiley|curran .*|[\w ]* press|openreview.*|jmlr\W+(?:org|workshop).*"
+    r"|to appear|forthcoming|accepted|https?:.*|)[\W\d]*",
     re.IGNORECASE,
 )
 _SIDE_TRACK = re.compile(
@@ -56,6 +56,7 @@ class _Reading:
     initials: str
 
 
+@lru_cache(maxsize=4096)
 def is_preprint_server(venue: str | None) -> bool:
     return bool(_PREPRINT.search(venue or ""))
 

@@ -8,7 +8,8 @@ from demur.core.evidence import Result
 from demur.core.manuscript import Reference
 from demur.core.matching.comparison import Cited, Match, compare
 from demur.core.matching.genres import Genre, genre_of
-from demur.core.matching.identifiers import arxiv_year, cited_dois, is_arxiv, shown
+from demur.core.matching.identifiers import cited_dois, shown
+from demur.core.matching.plausibility import contradiction
 from demur.core.matching.records import Answer
 from demur.core.matching.rows import Row, Standing
 
@@ -32,14 +33,19 @@ class Verdict:
 
 def decide(reference: Reference, answers: Sequence[Answer], this_year: int) -> Verdict:
     held = any(answer.holds_venue for answer in answers)
-    cited = Cited(reference, genre_of(reference), cited_dois(reference), held)
+    searched = any(answer.should_hold for answer in answers) and not any(answer.failure for answer in answers)
+    cited = Cited(reference, genre_of(reference), cited_dois(reference), held, searched)
     matches = [match for answer in answers for record in answer.records if (match := compare(cited, record))]
     if matches:
         best = min(matches, key=_rank)
         verdict = _weigh(replace(best, rows=_with_identifiers(cited, best, matches, answers)))
     else:
         verdict = _without_record(cited, answers)
-    if verdict.status is not Status.MISMATCH and (fault := _impossible(cited, this_year)):
+    if verdict.result is not Result.REFUTES and (fault := contradiction(cited, this_year)):
+        if verdict.result is Result.SUSPECTS:
+            return replace(verdict, message=f"{verdict.message} {fault}")
+        if verdict.match and verdict.match.standing is Standing.SAME:
+            return verdict
         return replace(verdict, status=Status.MISMATCH, result=Result.SUSPECTS, message=fault)
     return verdict
 
@@ -109,9 +115,9 @@ def _without_record(cited: Cited, answers: Sequence[Answer]) -> Verdict:
     if holders := [answer for answer in answers if answer.holds_venue and reference.title]:
         where = f"{_sources(holders)}, which holds all of {reference.venue} {reference.year}"
         return _not_found(f"Not found in {where}.", holders)
-    failures = dict.fromkeys(f"{answer.source} ({answer.failure})" for answer in answers if answer.failure)
-    if not failures and any(answer.should_hold for answer in answers):
+    if cited.searched:
         return _not_found(f"Not found in {_sources(answers)}.", answers)
+    failures = dict.fromkeys(f"{answer.source} ({answer.failure})" for answer in answers if answer.failure)
     if failures:
         why = f"the look-up failed at {_joined(failures)}"
     elif not reference.parsed:
@@ -127,21 +133,6 @@ def _without_record(cited: Cited, answers: Sequence[Answer]) -> Verdict:
 
 def _not_found(message: str, answers: Sequence[Answer]) -> Verdict:
     return Verdict(Status.NOT_FOUND, Result.SUSPECTS, message, _names(answers))
-
-
-def _impossible(cited: Cited, this_year: int) -> str | None:
-    """What no record could bear out. Next year is possible: issues are dated ahead."""
-    year = cited.reference.year
-    if year and year > this_year + 1:
-        return f"The year {year} is in the future."
-    for doi in filter(is_arxiv, cited.dois):
-        submitted = arxiv_year(doi)
-        if submitted is None or submitted > this_year:
-            return f"{shown(doi)} is not a possible arXiv id."
-        # An old paper may be posted long after it was published; a preprint cannot precede its own id.
-        if year and submitted > year + 1 and not cited.venue:
-            return f"The year is given as {year}, but {shown(doi)} was submitted in {submitted}."
-    return None
 
 
 def _names(answers: Iterable[Answer]) -> tuple[str, ...]:

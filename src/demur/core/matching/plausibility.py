@@ -1,0 +1,49 @@
+"""What a reference says against itself. It needs no registry, and only ever calls for review."""
+
+import re
+
+from demur.core.matching.comparison import PREPRINT_LEAD, Cited
+from demur.core.matching.genres import Genre
+from demur.core.matching.identifiers import arxiv_year, is_arxiv, shown
+from demur.core.matching.text import words
+
+_TEMPLATE_NAME = re.compile(
+    r"doe j(?:ohn|ane)|(?:firstname|forename) (?:lastname|surname)|author (?:first|one|name)"
+)
+# IEEE and the ACL Anthology write a meeting's year into its papers' DOIs.
+_PROCEEDINGS_DOI = re.compile(r"10\.1109/[a-z]+\d*\.20(\d\d)\.|10\.18653/v1/(?:20|[a-z])(\d\d)[.-]")
+
+
+def contradiction(cited: Cited, this_year: int) -> str | None:
+    year = cited.reference.year
+    # Issues are dated ahead, so next year is possible.
+    if year and year > this_year + 1:
+        return f"The year {year} is in the future."
+    faults = [_against_identifier(cited, doi, this_year) for doi in cited.dois]
+    return next(filter(None, faults), None) or _against_authors(cited)
+
+
+def _against_identifier(cited: Cited, doi: str, this_year: int) -> str | None:
+    year = cited.reference.year
+    if is_arxiv(doi):
+        submitted = arxiv_year(doi)
+        if submitted is None or submitted > this_year:
+            return f"{shown(doi)} is not a possible arXiv id."
+        # A published paper may be posted at any time, before or after.
+        if year and not cited.venue and not -1 <= year - submitted <= PREPRINT_LEAD:
+            return f"The year is given as {year}, but {shown(doi)} was submitted in {submitted}."
+    elif year and cited.genre is Genre.CONFERENCE and (found := _PROCEEDINGS_DOI.match(doi)):
+        held = 2000 + int(found[1] or found[2])
+        if abs(year - held) > 1:
+            return f"The year is given as {year}, but {doi} is from the proceedings of {held}."
+    return None
+
+
+def _against_authors(cited: Cited) -> str | None:
+    for author in cited.reference.authors[:3]:
+        name = sorted(words(author))
+        if _TEMPLATE_NAME.fullmatch(" ".join(name)):
+            return f"The author “{author}” looks like a template's placeholder."
+        if "anonymous" in name and "arxiv" in words(cited.reference.venue or ""):
+            return "The author is anonymous, which arXiv does not allow."
+    return None

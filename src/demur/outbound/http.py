@@ -1,0 +1,114 @@
+"""Plain GET requests: paced, retried, bounded in time and size, and guarded at every redirect."""
+
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import aiohttp
+from yarl import URL
+
+from demur.core import limits
+from demur.outbound.guard import PrivateAddressError, public_socket
+from demur.outbound.lanes import Lane, retry_after
+
+TIMEOUT_SECONDS = 30
+BACKOFF_SECONDS = (1.0, 4.0)
+"""The waits before each further try, where the server names none."""
+
+_REDIRECTS = {301, 302, 303, 307, 308}
+_WORTH_RETRYING = {429, 500, 502, 503, 504}
+
+LaneFor = Callable[[URL], Lane | None]
+
+
+class FetchError(Exception):
+    """No usable answer came. The message never holds the URL, which may carry a key."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    charset: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Client:
+    _direct: aiohttp.ClientSession
+    _guarded: aiohttp.ClientSession
+
+    async def get(
+        self, url: URL, lane_for: LaneFor, headers: Mapping[str, str], *, configured: bool
+    ) -> Reply:
+        """Only a `configured` URL, the user's own choice, may be private; never where it redirects to."""
+        home = url.origin() if configured else None
+        for _ in range(limits.REDIRECTS + 1):
+            if url.scheme not in ("http", "https") or not url.host:
+                raise FetchError("not an http or https address")
+            if (lane := lane_for(url)) is None:
+                raise FetchError(f"no consent to contact {url.host}")
+            session = self._direct if url.origin() == home else self._guarded
+            reply = await _patiently(session, url, lane, headers)
+            if reply.status not in _REDIRECTS or "location" not in reply.headers:
+                return reply
+            try:
+                url = url.join(URL(reply.headers["location"]))
+            except ValueError as error:
+                raise FetchError("it redirects to a malformed address") from error
+        raise FetchError(f"more than {limits.REDIRECTS} redirects")
+
+
+@asynccontextmanager
+async def http_client() -> AsyncIterator[Client]:
+    def session(connector: aiohttp.TCPConnector, *, proxy: bool) -> aiohttp.ClientSession:
+        timeout, no_cookies = aiohttp.ClientTimeout(TIMEOUT_SECONDS), aiohttp.DummyCookieJar()
+        return aiohttp.ClientSession(
+            connector=connector, timeout=timeout, cookie_jar=no_cookies, trust_env=proxy
+        )
+
+    # Behind a proxy the guard would see the proxy's address and not the page's, so it takes none.
+    async with (
+        session(aiohttp.TCPConnector(), proxy=True) as direct,
+        session(aiohttp.TCPConnector(socket_factory=public_socket), proxy=False) as guarded,
+    ):
+        yield Client(direct, guarded)
+
+
+async def _patiently(
+    session: aiohttp.ClientSession, url: URL, lane: Lane, headers: Mapping[str, str]
+) -> Reply:
+    for backoff in (*BACKOFF_SECONDS, None):
+        async with lane:
+            reply = await _once(session, url, headers)
+            asked = retry_after(reply.headers)
+            if (
+                reply.status not in _WORTH_RETRYING
+                or backoff is None
+                or (asked or 0) > limits.RETRY_WAIT_SECONDS
+            ):
+                break
+            lane.hold(backoff if asked is None else asked)
+    return reply
+
+
+async def _once(session: aiohttp.ClientSession, url: URL, headers: Mapping[str, str]) -> Reply:
+    try:
+        async with session.get(url, headers=headers, allow_redirects=False) as response:
+            body = bytearray()
+            async for chunk in response.content.iter_any():
+                body += chunk
+                if len(body) > limits.FETCHED_BYTES:
+                    raise FetchError(f"the answer is larger than {limits.FETCHED_BYTES // limits.MB} MB")
+            return Reply(response.status, response.headers, bytes(body), response.charset)
+    except TimeoutError as error:
+        raise FetchError(f"no answer within {TIMEOUT_SECONDS} s") from error
+    except aiohttp.ClientConnectorError as error:
+        private = isinstance(error.os_error, PrivateAddressError)
+        raise FetchError(
+            "it leads to a private address" if private else "no connection could be made"
+        ) from error
+    except ValueError as error:
+        raise FetchError("the address is malformed") from error
+    except (aiohttp.ClientError, OSError) as error:
+        raise FetchError("the connection broke") from error

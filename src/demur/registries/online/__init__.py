@@ -1,0 +1,1 @@
+"""The bibliographic services, a module each, and the cited pages."""
