@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
 
-from demur.core.evidence import Evidence
+from demur.core.evidence import Evidence, Truth
 
 CONFIDENT = 0.9
 """With a single judge, this confidence stands in for unanimity."""
@@ -27,7 +27,9 @@ class Policy(Protocol):
     weighs_splits: bool
     """In the live gate it may pass a split that leans to pass."""
 
-    def spare_to_ask(self, evidence: Evidence, spares: Sequence[str]) -> str | None:
+    def spare_to_ask(
+        self, evidence: Evidence, spares: Sequence[str], known_reversals: Set[str]
+    ) -> str | None:
         """The spare judge worth asking next about an accepted item, if any."""
 
     def assess(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
@@ -35,6 +37,9 @@ class Policy(Protocol):
 
     def risk(self, evidence: Evidence) -> float | None:
         """An estimate that orders the queue, for any item. It changes nothing."""
+
+    def learn(self, evidence: Evidence, truth: Truth) -> None:
+        """A person has decided an item."""
 
 
 def agreed(evidence: Evidence) -> bool:
@@ -49,7 +54,9 @@ class FixedPolicy:
     name: str
     weighs_splits: bool = False
 
-    def spare_to_ask(self, evidence: Evidence, spares: Sequence[str]) -> str | None:
+    def spare_to_ask(
+        self, evidence: Evidence, spares: Sequence[str], known_reversals: Set[str]
+    ) -> str | None:
         return None
 
     def assess(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
@@ -59,3 +66,6 @@ class FixedPolicy:
 
     def risk(self, evidence: Evidence) -> float | None:
         return None
+
+    def learn(self, evidence: Evidence, truth: Truth) -> None:
+        """It has only the known reversals to go by, and is handed those."""

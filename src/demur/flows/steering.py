@@ -28,7 +28,7 @@ class Steering:
         self._known = {*self._config.known_reversals, *self._reversals.causes}
 
     def spare_to_ask(self, evidence: Evidence, spares: Sequence[str]) -> str | None:
-        return self._policy.spare_to_ask(evidence, spares)
+        return self._policy.spare_to_ask(evidence, spares, self._known)
 
     def route(self, evidence: Evidence) -> Route:
         return route(evidence, self._policy, self._known)
