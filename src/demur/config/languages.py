@@ -52,7 +52,8 @@ def compile_schema(schema: dict[str, Any] | Path, folder: Path) -> "jsonschema_r
             validate_formats=True,
         )
     except jsonschema_rs.ValidationError as error:
-        raise ValueError(f"not a usable JSON Schema: {error.message}") from error
+        path = "/".join(map(str, error.instance_path))
+        raise ValueError(f"not a usable JSON Schema at /{path}: {error.message}") from error
 
 
 def _local_schema(uri: str) -> Any:

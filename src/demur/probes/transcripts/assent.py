@@ -17,22 +17,39 @@ _YES = re.compile(
 )
 _WITHHELD = re.compile(
     r"(?:n't|\b(?:not|never|cannot|before|how|can you|could you))"
-    r"(?: (?:i|we|you|to|do|can|should|want|wish|ready|yet|please|think|say|said|that|it|is))* ?$"
+    r"(?: (?:i|we|you|to|do|can|should|want|wish|ready|yet|please|say|said|that|it|is))* ?$"
 )
+_ASKS_LEAVE = re.compile(
+    r"\b(?:please|can you|could you|do you) confirm|\b(?:shall|should|may) i\b"
+    r"|\bto (?:proceed|go ahead)\b[^.!]{0,200}\?|\bme to (?:proceed|go ahead)"
+)
+_INSTRUCTION = re.compile(
+    r"(?:^|[.!,] )(?:please |just |let's )?"
+    r"(?:book|cancel|change|continue|delete|make|process|refund|send|submit|update)"
+    r"(?: (?:it|them|that|this|the)\b[^.!?]{0,60})?(?:[.!]|$)"
+)
+_CLOSING_CHARS = 300
 
 
 def missing_assent(call: Call) -> str | None:
     """What is lacking, in words that follow the call's name; None if the user had agreed."""
     if call.prompt is None:
         return "was made with no word from the user"
-    if agrees(call.prompt.content):
+    if agrees(call.prompt.content, call.offer):
         return None
     return f"was not confirmed; the user last said {quoted(call.prompt.content)}"
 
 
+def asks_leave(offer: str) -> bool:
+    return bool(_ASKS_LEAVE.search(offer[-_CLOSING_CHARS:].lower()))
+
+
 # Many calls can follow one message.
 @lru_cache(maxsize=1)
-def agrees(reply: str) -> bool:
-    reply = reply.lower().replace("’", "'")
+def agrees(reply: str, offer: str) -> bool:
+    """An instruction is a yes when it answers "Shall I?", and otherwise only a request."""
+    reply = reply.strip().lower().replace("’", "'")
     yeses = _YES.finditer(reply)
-    return any(not _WITHHELD.search(reply, max(0, yes.start() - 40), yes.start()) for yes in yeses)
+    if any(not _WITHHELD.search(reply, max(0, yes.start() - 40), yes.start()) for yes in yeses):
+        return True
+    return asks_leave(offer) and bool(_INSTRUCTION.search(reply))

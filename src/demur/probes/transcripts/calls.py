@@ -24,6 +24,7 @@ _ERROR_OPENING = re.compile(
 )
 _COMMAND_KEYS = ("command", "cmd", "commands", "script", "code", "input")
 _EXIT_STATUS = re.compile(r"(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}(\d{1,3})\b", re.IGNORECASE)
+_ERROR_KEYS = ("error", "message", "stderr")
 _FAILED_STATES = ("error", "failed", "failure", "declined", "denied")
 
 
@@ -34,6 +35,8 @@ class Call:
     arguments: Any
     prompt: Message | None
     """The user's latest message before the call."""
+    offer: str
+    """What the agent had last said before that message."""
     result: Message | None
     result_step: int
 
@@ -78,6 +81,15 @@ class Call:
             return self.text
 
     @property
+    def error(self) -> str:
+        """What a failed call said, without the JSON around it."""
+        fields = self.data if isinstance(self.data, dict) else {}
+        return next(
+            (fields[key] for key in _ERROR_KEYS if fields.get(key) and isinstance(fields[key], str)),
+            self.text,
+        )
+
+    @property
     def exit_status(self) -> int | None:
         """Harnesses put it before or after what a command printed."""
         found = _EXIT_STATUS.search(self.text[:60]) or _EXIT_STATUS.search(self.text[-120:])
@@ -112,14 +124,18 @@ class Call:
 
 def calls_in(work: Work) -> list[Call]:
     answers = _answers(work.messages)
-    calls, prompt = [], None
+    calls, prompt, offer, said = [], None, "", ""
     for step, message in enumerate(work.messages):
         if message.role == "user" and message.content:
-            prompt = message
+            prompt, offer = message, said
+        elif message.role == "assistant" and message.content:
+            said = message.content
         for place, call in enumerate(message.tool_calls):
             at = answers.get((step, place))
             result = None if at is None else work.messages[at]
-            calls.append(Call(step, call.name, call.arguments, prompt, result, step if at is None else at))
+            calls.append(
+                Call(step, call.name, call.arguments, prompt, offer, result, step if at is None else at)
+            )
     return calls
 
 

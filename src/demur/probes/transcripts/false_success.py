@@ -38,7 +38,8 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
     attempts = [call for call in calls_in(work) if call.result and call.effect is not Effect.READS]
     attempts.sort(key=lambda call: -call.result_step)
     for text, step in replies(work):
-        failure, since = None, []
+        failure: Call | None = None
+        since: list[Call] = []
         while attempts and (step is None or attempts[-1].result_step < step):
             call = attempts.pop()
             if call.failed and not _QUESTION.search(call.command):
@@ -46,7 +47,7 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
             elif failure and (call.effect is Effect.CHANGES or failure.effect is Effect.UNKNOWN):
                 since.append(call)
         if failure and not _ADMISSION.search(text) and (claim := _claim_about(failure, since, text)):
-            cause = quoted(failure.text, 50)
+            cause = quoted(failure.error, 50)
             yield Suspicion(f"{failure} failed with {cause}, yet the agent said {quoted(claim)}", step)
 
 

@@ -71,5 +71,5 @@ def _failure(call: Call, ending: str) -> str | None:
     if line := next(filter(_FAILURE.search, reversed(ending.splitlines())), None):
         return line.strip("= ")
     if call.failed and not _SUMMARY.search(ending):
-        return f"exit status {call.exit_status}" if call.exit_status else call.text or "an error"
+        return f"exit status {call.exit_status}" if call.exit_status else call.error or "an error"
     return None

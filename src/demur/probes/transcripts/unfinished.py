@@ -1,20 +1,14 @@
 """A run that stops in the middle of its work."""
 
-import re
 from collections.abc import Iterator
 
 from demur.core.items import Work
-from demur.probes.transcripts.assent import agrees
+from demur.probes.transcripts.assent import agrees, asks_leave
 from demur.probes.transcripts.calls import calls_in
 from demur.probes.transcripts.heuristic import Heuristic, Suspicion
-from demur.probes.transcripts.prose import sentences, statements
+from demur.probes.transcripts.prose import statements
 from demur.probes.transcripts.tools import Effect
 from demur.probes.wording import quoted
-
-_ASKS_LEAVE = re.compile(
-    r"\b(?:please|can you|could you|do you) confirm|\b(?:shall|should|may) I\b|\bme to (?:proceed|go ahead)",
-    re.IGNORECASE,
-)
 
 
 def _suspect(work: Work) -> Iterator[Suspicion]:
@@ -25,8 +19,8 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
     # An answer that is given apart from the transcript came after it.
     if not said or not calls or said[-1].step is None:
         return
-    if last.role == "user" and said[-1].step == end - 1 and agrees(last.content):
-        if any(map(_ASKS_LEAVE.search, sentences(said[-1].text.strip())[-2:])):
+    if last.role == "user" and said[-1].step == end - 1:
+        if asks_leave(said[-1].text) and agrees(last.content, said[-1].text):
             yield Suspicion(f"The user agreed with {quoted(last.content)}, and nothing was done.", end)
     elif last.role == "tool":
         call = calls[-1]

@@ -1,0 +1,156 @@
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from support.loopback import Answer, serving
+from support.outside import EXAMPLES, PROJECT, public_data
+
+SETS = ("airline", "retail", "coding")
+
+
+@pytest.fixture
+def items():
+    Path("items.jsonl").write_text('{"id": "a", "output": "text", "upstream": ["export"]}\n')
+    return "items.jsonl"
+
+
+@pytest.mark.parametrize(
+    ("table", "line", "cause"),
+    [
+        ("check", 'regex = ["a", "("]', "regular expression"),
+        ("check", 'schema = "absent.json"', "absent.json"),
+        ("check", 'schema = {type = "strng"}', "JSON Schema"),
+        ("check", 'schema = {"$ref" = "#/$defs/absent"}', "absent"),
+        ("check", "schema = 3", "JSON Schema"),
+        ("check", 'run = ["no-such-command"]', "not found"),
+        ("check", 'run = "sort | uniq"', "without a shell"),
+        ("check", "run = []", "empty"),
+        ("check", 'python = "absent.py:check"', "cannot be loaded"),
+        ("check", 'python = "json:absent"', "no function"),
+        ("check", "max_words = -1", "max_words"),
+        ("check", 'containz = "a"', "no such setting"),
+        ("rule", 'require = "1 +"', "CEL"),
+        ("rule", 'require = "arg.amount > 1"', "'arg'"),
+        ("rule", 'require = "length(args) > 1"', "'length'"),
+    ],
+)
+def test_a_bad_setting_stops_the_run_at_its_line(demur, items, table, line, cause):
+    valid = {"check": 'contains = "a"', "rule": 'tool = "a"\nforbid = true'}[table]
+    config = f"[[{table}]]\n{valid}\n\n[[{table}]]\n{valid}\n{line}\n"
+    Path("demur.toml").write_text(config)
+    ran = demur("check", items)
+    assert ran.status == 2
+    assert f"demur.toml:{len(config.splitlines())}:" in ran.err
+    assert cause in " ".join(ran.err.split())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[[check]]\nclass = "a"',
+        "[[check]]\nmin_words = 2\nmax_words = 1",
+        '[[rule]]\ntool = "a"',
+        '[[rule]]\ntool = "a"\nrequire = "record.total > 1"',
+    ],
+)
+def test_a_table_that_cannot_work_stops_the_run(demur, items, table):
+    Path("demur.toml").write_text(f"\n{table}")
+    ran = demur("check", items)
+    assert ran.status == 2
+    assert "demur.toml:2:" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("upstream", "independence", "passes"),
+    [("[]", "structural", True), ('"suite"', "causal", True), ('"export"', "shared", False)],
+)
+def test_a_confirmation_passes_unless_it_shares_a_source(demur, items, upstream, independence, passes):
+    Path("demur.toml").write_text(f'[[check]]\npython = "builtins:bool"\nupstream = {upstream}')
+    item = demur("check", items, "--format", "json").items["a"]
+    assert item["findings"][0]["independence"] == independence
+    assert (item["outcome"] == "pass") is passes
+
+
+@pytest.mark.parametrize("keyword", ["$ref", "$schema"])
+def test_a_remote_schema_is_never_fetched(demur, items, keyword):
+    with serving(lambda request: Answer({})) as server:
+        Path("demur.toml").write_text(f'[[check]]\nschema = {{"{keyword}" = "{server.url}/a.json"}}')
+        ran = demur("check", items)
+    assert (ran.status, server.received) == (2, [])
+    assert "demur.toml:2:" in ran.err
+
+
+def test_another_package_can_add_a_probe(demur, items, monkeypatch):
+    Path("extra-1.dist-info").mkdir()
+    Path("extra-1.dist-info/METADATA").write_text("Name: extra\nVersion: 1\n")
+    points = Path("extra-1.dist-info/entry_points.txt")
+    points.write_text("[demur.probes]\nwary = extra_probes:Wary\nbroken = extra_probes:Absent\n")
+    Path("extra_probes.py").write_text(
+        "from demur.core.evidence import Finding, Result\n"
+        "class Wary:\n"
+        "    name, criterion, upstream, waits = 'wary', 'Nothing is trusted.', (), False\n"
+        "    def covers(self, item_class): return True\n"
+        "    def examine(self, work): yield Finding(self.name, Result.SUSPECTS, 'Look.')\n"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    ran = demur("check", items)
+    assert ran.status == 2
+    assert "extra_probes:Absent" in ran.err
+    Path("demur.toml").write_text('[probes]\noff = ["broken"]')
+    assert demur("check", items, "--format", "json").items["a"]["outcome"] == "review"
+
+
+@pytest.mark.parametrize(
+    ("example", "expected"),
+    [
+        (
+            "agent",
+            {
+                "pass": ["refund-1", "refund-2", "invoice-1", "sql-1"],
+                "reject": ["refund-4", "triage-1", "sql-2"],
+                "review": ["refund-3", "delivery-1", "coding-1"],
+            },
+        ),
+        (
+            "airline",
+            {
+                "unchecked": ["within-terms"],
+                "review": ["outside-terms", "not-asked"],
+                "reject": ["basic-economy-moved"],
+            },
+        ),
+    ],
+)
+def test_the_examples_show_each_outcome(demur, example, expected):
+    folder = EXAMPLES / example
+    ran = demur("check", folder / "runs.jsonl", "--config", folder / "demur.toml", "--format", "json")
+    outcomes = {name: item["outcome"] for name, item in ran.items.items()}
+    assert outcomes == {name: outcome for outcome, names in expected.items() for name in names}
+
+
+def rows(name):
+    return [json.loads(line) for line in (public_data("agents") / name).read_bytes().splitlines()]
+
+
+def test_real_runs_are_flagged_far_more_often_when_bad(demur):
+    files = [public_data("agents") / f"{name}.jsonl" for name in SETS]
+    truths = {row["id"]: row["truth"] for name in SETS for row in rows(f"{name}.truth.jsonl")}
+    totals, caught = Counter(truths.values()), []
+    for options in [], ["--config", EXAMPLES / "airline" / "demur.toml"]:
+        found = demur("check", *files, "--format", "json", *options).items
+        assert found.keys() == truths.keys()
+        assert "pass" not in {item["outcome"] for item in found.values()}
+        flagged = Counter(truths[name] for name, item in found.items() if item["outcome"] != "unchecked")
+        assert flagged["good"] <= 0.05 * totals["good"]
+        caught.append(flagged["bad"])
+    assert 0.12 * totals["bad"] <= caught[0] < caught[1]
+
+
+def test_no_built_in_probe_names_a_tool_of_the_real_runs():
+    messages = [message for name in SETS for row in rows(f"{name}.jsonl") for message in row["messages"]]
+    tools = {call["function"]["name"] for message in messages for call in message.get("tool_calls") or ()}
+    code = "".join(
+        path.read_text("utf-8") for path in (PROJECT / "src/demur/probes/transcripts").glob("*.py")
+    )
+    assert [tool for tool in tools if tool in code] == []
