@@ -1,17 +1,19 @@
 """Files of items: first to records, then through the user's field names to items."""
 
+import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.location import Location
 from demur.files import unreadable
+from demur.readers import importers
 from demur.readers.records import csv_file, json_file
 from demur.readers.records.fields import Fields, Record
 from demur.readers.records.items import item_from
@@ -22,31 +24,50 @@ STANDARD_INPUT = Path("-")
 def read_items(path: Path, names: Mapping[str, str] | None = None, *, truths: bool = False) -> Iterator[Item]:
     """Streams a file's items. `names` maps demur's field names to the user's."""
     fields = Fields(names or {})
-    lines: dict[str, int | None] = {}
-    for record, location in read_records(path, fields):
-        item = item_from(fields.of(record, location), location, truths=truths)
-        if item.id in lines:
-            raise InputError(f"the id {item.id!r} is already used on line {lines[item.id]}", location)
-        lines[item.id] = location.line
-        yield item
-    if not lines:
-        raise InputError("holds no items", Location(_name(path)))
-    fields.check_all_were_used(Location(_name(path)))
+    return _items(read_records(path, fields), fields, Location(_name(path)), truths)
+
+
+def items_from(values: Iterable[Mapping[str, Any]], name: str, names: Mapping[str, str]) -> Iterator[Item]:
+    """Items given in code. They pass through JSON, so that they meet the rules and limits of a file's."""
+    return _items(_as_records(values, name), Fields(names), Location(name), truths=False)
 
 
 def read_records(path: Path, fields: Fields) -> Iterator[Record]:
     try:
         with _opened(path) as file:
             suffix = path.suffix.lower()
-            is_json = suffix in (".json", ".jsonl", ".ndjson") or (
+            if importers.is_archive(file):
+                yield from importers.archive_records(file, _name(path))
+            elif suffix in (".json", ".jsonl", ".ndjson") or (
                 suffix not in (".csv", ".tsv") and json_file.starts_like_json(file)
-            )
-            if is_json:
+            ):
                 yield from json_file.records(file, _name(path))
             else:
                 yield from csv_file.records(file, _name(path), fields)
     except OSError as error:
         raise unreadable(path, error) from error
+
+
+def _items(records: Iterator[Record], fields: Fields, whole: Location, truths: bool) -> Iterator[Item]:
+    lines: dict[str, int | None] = {}
+    for record, location in importers.item_records(records, fields):
+        item = item_from(record, location, truths=truths)
+        if item.id in lines:
+            raise InputError(f"the id {item.id!r} is already used on line {lines[item.id]}", location)
+        lines[item.id] = location.line
+        yield item
+    if not lines:
+        raise InputError("holds no items", whole)
+
+
+def _as_records(values: Iterable[Mapping[str, Any]], name: str) -> Iterator[Record]:
+    for place, value in enumerate(values, 1):
+        location = Location(name, place)
+        try:
+            text = json.dumps(dict(value))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"an item must hold only what JSON can: {error}", location) from error
+        yield json_file.parse_json(text, location), location
 
 
 def _name(path: Path) -> str:

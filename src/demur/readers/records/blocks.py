@@ -1,0 +1,51 @@
+"""The kinds of content block, under the names of Anthropic, OpenAI, Google, Bedrock and OpenTelemetry."""
+
+from enum import Enum, auto
+from typing import Any
+
+from demur.core.items import Json
+
+
+class Block(Enum):
+    TEXT = auto()
+    CALL = auto()
+    RESULT = auto()
+    THOUGHT = auto()
+    """The producer's rationale, which neither probes nor judges may read."""
+    MEDIA = auto()
+    OTHER = auto()
+
+
+_NAMES = {
+    Block.TEXT: "text input_text output_text refusal",
+    Block.CALL: "tool_use server_tool_use mcp_tool_use tool_call server_tool_call "
+    "function_call functionCall toolUse",
+    Block.RESULT: "tool_result tool_call_response server_tool_call_response "
+    "function_response functionResponse toolResult",
+    Block.THOUGHT: "thinking redacted_thinking reasoning reasoningContent",
+    Block.MEDIA: "image image_url input_image audio input_audio video document file input_file blob uri "
+    "inline_data inlineData",
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_BESIDE_CONTENT = frozenset({"thought", "thought_signature", "thoughtSignature"})
+
+
+def kind_and_body(block: Json) -> tuple[Block, Json]:
+    """A block names its kind in `type`, or else by its only key."""
+    if "type" in block:
+        name = str(block["type"])
+        return Block.RESULT if name.endswith("_tool_result") else _KINDS.get(name, Block.OTHER), block
+    names = [name for name, value in block.items() if value is not None and name not in _BESIDE_CONTENT]
+    if len(names) != 1 or names[0] not in _KINDS:
+        return Block.OTHER, block
+    kind, inner = Block.THOUGHT if block.get("thought") else _KINDS[names[0]], block[names[0]]
+    return kind, inner if isinstance(inner, dict) else block
+
+
+def is_blocks(content: Any) -> bool:
+    """A list of objects may as well be a tool's data, which is kept as JSON."""
+    return (
+        isinstance(content, list)
+        and all(isinstance(block, dict) for block in content)
+        and (not content or any(kind_and_body(block)[0] is not Block.OTHER for block in content))
+    )
