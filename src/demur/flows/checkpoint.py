@@ -43,7 +43,7 @@ def hold_checkpoint(
         raise InputError(flaw)
     model = cross_model(workspace.config, judge)
     caller = model and Caller(model, workspace.outbound, _CONTENT[stage])
-    material = read_material(paths)
+    material = read_material(workspace, paths)
     request = position_request(stage, material)
     checkpoint = Checkpoint(
         secrets.token_hex(4), time.time(), stage, material, primary, model and model.model

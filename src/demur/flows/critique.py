@@ -6,9 +6,8 @@ from pathlib import Path
 from demur.core.critiques import Critique, is_new, points_of
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.files import read_text
 from demur.flows.models import cross_model
-from demur.flows.opinion import read_material, second_opinion
+from demur.flows.opinion import read_document, read_material, second_opinion
 from demur.flows.workspace import Workspace
 from demur.judges.caller import Caller
 from demur.judges.opinions import NoOpinionError, critique_request, read_critique
@@ -18,8 +17,8 @@ def seek_critique(
     workspace: Workspace, paths: Sequence[Path], own: Path | None, judge: str | None
 ) -> Critique:
     """`own` is the user's finished critique. It is compared here and never sent."""
-    own_points = points_of(read_text(own)) if own else []
-    material = read_material(paths)
+    own_points = points_of(read_document(own)) if own else []
+    material = read_material(workspace, paths)
     if own and any(own.samefile(path) for path in paths):
         raise InputError("your own critique cannot also be material: it would be sent", Location(str(own)))
     model = cross_model(workspace.config, judge)

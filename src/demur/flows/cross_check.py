@@ -10,6 +10,7 @@ from demur.codec import content_key
 from demur.core.evidence import Advice
 from demur.core.grounding import Cited, CrossVerdict, Lookup, disagrees
 from demur.core.items import Item, Kind
+from demur.core.tiers import Tier
 from demur.flows.models import cross_model, status_warning
 from demur.flows.workspace import Workspace
 from demur.judges.caller import Caller
@@ -33,7 +34,7 @@ async def cross_check(
     if model is None or not selected:
         return items, []
     # Under a cap, the calls go to the references that matter most.
-    order = sorted(selected, key=lambda at: items[at].details["tier"] in ("RANDOM", "CONTROL"))
+    order = sorted(selected, key=lambda at: items[at].details["tier"] in (Tier.RANDOM, Tier.CONTROL))
     distinct = list(dict.fromkeys(selected[at] for at in order))
     async with Caller(model, workspace.outbound, CONTENT) as caller:
         if barred := search_barred(caller):
@@ -52,8 +53,8 @@ async def cross_check(
 
 def _cited(item: Item) -> Cited:
     details = item.details
-    text = item.work.output or details.get("text") or ""
-    return Cited(text, details.get("title"), details.get("doi"), tuple(details.get("citing") or ()))
+    citing = tuple(sentence["text"] for sentence in details["citing"])
+    return Cited(details["text"], details["title"], details["doi"], citing)
 
 
 async def _look_up(cited: Cited, caller: Caller, workspace: Workspace) -> Lookup | str:

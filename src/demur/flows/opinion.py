@@ -8,23 +8,35 @@ from typing import TypeVar
 from demur.codec import content_key
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.core.material import Document
+from demur.core.material import Document, audit_sections
 from demur.files import read_text
 from demur.flows.models import status_warning
 from demur.flows.workspace import Workspace
 from demur.judges.caller import Caller
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.opinions import NoOpinionError
+from demur.readers.manuscripts import read_plain_text
 
 T = TypeVar("T")
 
 
-def read_material(paths: Sequence[Path]) -> tuple[Document, ...]:
-    material = tuple(Document.without_audit(str(path), read_text(path)) for path in dict.fromkeys(paths))
-    for document in material:
-        if not document.text.strip():
-            raise InputError("there is no material here to judge", Location(document.name))
-    return material
+def read_material(workspace: Workspace, paths: Sequence[Path]) -> tuple[Document, ...]:
+    material = []
+    for path in dict.fromkeys(paths):
+        text = read_document(path)
+        for cut in audit_sections(text.split("\n")):
+            workspace.tell(
+                f"{path}: lines {cut.start + 1} to {cut.stop} are an earlier audit, and are left out."
+            )
+        material.append(Document.without_audit(str(path), text))
+        if not material[-1].text.strip():
+            raise InputError("there is no material here to judge", Location(str(path)))
+    return tuple(material)
+
+
+def read_document(path: Path) -> str:
+    """A text file keeps its markup, and so its line numbers."""
+    return read_plain_text(path) if path.suffix.lower() in (".docx", ".pdf") else read_text(path)
 
 
 def second_opinion(

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 import httpx2
-from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, Omit, transform_schema
+from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, transform_schema
 
 from demur.config.judges import JudgeConfig
 from demur.core.grounding import Source
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.providers.base import HEADERS, Api, Exchange, ending, list_at, of_type, text_at, usage_of
+from demur.judges.providers.base import Api, Exchange, ending, list_at, of_type, text_at, usage_of
 from demur.judges.routes import Route
 
 _ENDINGS = {
@@ -26,20 +26,10 @@ _SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
 _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-class _Client(AsyncAnthropic):
-    @property
-    def default_headers(self) -> dict[str, str | Omit]:
-        return {
-            **HEADERS,
-            **self.auth_headers,
-            "anthropic-version": super().default_headers["anthropic-version"],
-        }
-
-
 class Messages(Api):
     def __init__(self, judge: JudgeConfig, route: Route) -> None:
         super().__init__(judge, route)
-        self._client = _Client(
+        self._client = AsyncAnthropic(
             api_key=self.key,
             base_url=self.url.removesuffix("/v1"),
             max_retries=0,
@@ -47,6 +37,8 @@ class Messages(Api):
             open_telemetry=False,
             http_client=DefaultAioHttpClient(**self.http_options),
         )
+        # Filled from ANTHROPIC_CUSTOM_HEADERS, which no argument turns off.
+        self._client._custom_headers = {}
 
     def payload(self, request: Request, paused: Sequence[Json]) -> Json:
         resumed = [{"role": "assistant", "content": list_at(leg, "content")} for leg in paused]

@@ -11,9 +11,6 @@ from demur.judges.calls import Finish, Reply, Request
 from demur.judges.routes import NO_KEY, Route
 from demur.outbound.spending import Usage
 
-HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "demur"}
-"""Sent in place of an SDK's own, which take in organisation ids and more from the environment."""
-
 
 @dataclass(frozen=True, slots=True)
 class Exchange:

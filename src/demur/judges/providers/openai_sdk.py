@@ -8,14 +8,15 @@ from openai import APIStatusError, AsyncOpenAI, DefaultAioHttpClient, Omit
 
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
-from demur.judges.providers.base import HEADERS, Api, Exchange
+from demur.judges.providers.base import Api, Exchange
 from demur.judges.routes import Route
 
 
 class _Client(AsyncOpenAI):
     @property
     def default_headers(self) -> dict[str, str | Omit]:
-        return {**HEADERS}
+        """The SDK's own take in an organisation, a project and more from the environment."""
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "demur"}
 
 
 class OpenAiSdk(Api):
