@@ -37,9 +37,11 @@ class _Assembly:
         self._catalogue = catalogue = Catalogue(draft, lists)
         self._order = list(catalogue.entries)
         self._places = {key: place for place, key in enumerate(self._order)}
-        by_number = bool(catalogue.labels) if catalogue.entries else not keyed
+        by_number = not marked_up and (bool(catalogue.labels) if catalogue.entries else not keyed)
         texts = (block.text for block in self._blocks)
-        self._style = numeric_style(texts, catalogue.labels) if by_number and not marked_up else None
+        self._style = (
+            numeric_style(texts, catalogue.labels, shown=catalogue.numbers_shown) if by_number else None
+        )
         self._names = NamesAndYears([] if marked_up else catalogue.printed())
         on_web = sum(not (entry.authors and entry.year) for entry in catalogue.entries.values())
         self._links_cite = draft.links_cite and not draft.library and 2 * on_web >= len(catalogue.entries)

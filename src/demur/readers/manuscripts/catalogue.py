@@ -33,8 +33,9 @@ class Catalogue:
         self._positions = [found.position for found in lists]
         self._numberings = [self._add_list(found) for found in lists]
         self.labels = {label: key for numbering in self._numberings for label, key in numbering.items()}
-        if not lists:
-            self.labels = {entry.key: entry.key for entry in draft.references if entry.key.isdecimal()}
+        self.numbers_shown = bool(self.labels) or not lists
+        if not self.labels:
+            self.labels = {key: key for key in self.entries if key.isdecimal() and key not in self._optional}
         self._restarts = len(self.labels) < sum(map(len, self._numberings))
 
     def add(self, reference: Reference) -> str:

@@ -1,5 +1,6 @@
 """What a format's reader gives: marked-up blocks whose citations are not yet tied to references."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -9,6 +10,7 @@ from demur.core.location import Location
 from demur.core.manuscript import Fragment, Reference, Row, Table
 
 WIDEST_TABLE = 500
+TABLE_CAPTION = re.compile(r"\s*(?:Supplementa\w+ )?Tab(?:le|elle|\.)\s*(?:[A-Z]?\d+(?!\d| [a-z])|:)|:\s")
 
 
 class Kind(Enum):
@@ -49,6 +51,22 @@ class Draft:
     def add(self, kind: Kind, text: str, location: Location, level: int = 1) -> None:
         if text.strip():
             self.blocks.append(Block(kind, text, (location,), level))
+
+    def offer_caption(self, text: str, location: Location) -> None:
+        """A table with no caption above it takes one that stands directly below."""
+        if not self.tables or self.tables[-1].caption or not TABLE_CAPTION.match(text):
+            return
+        rows = self.tables[-1].rows
+        if rows and (location.line or 0) - (rows[-1].location.line or 0) <= 2:
+            self.tables[-1] = Table(text.lstrip(": "), rows)
+
+    def caption_above(self) -> str:
+        """In APA style the label and the title are two paragraphs."""
+        above = [block.text for block in self.blocks[-2:]]
+        while above and (not TABLE_CAPTION.match(above[0]) or (above[1:] and len(above[0]) > 20)):
+            del above[0]
+        caption = " ".join(above).lstrip(": ")
+        return "" if self.tables and self.tables[-1].caption == caption else caption
 
 
 @dataclass(frozen=True, slots=True)

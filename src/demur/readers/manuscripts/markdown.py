@@ -33,14 +33,13 @@ _MATHS = re.compile(r"\$\$[^$]{1,3000}\$\$|\$(?![\s$])[^$]{1,500}(?<![\s\\])\$(?
 _SCRIPT = re.compile(r"<(su[pb])>([^<>]{0,400})</\1>|(?<!\[)\^([^\s^\[\]]{1,30})\^|(?<=\w)~([\w,.]{1,12})~")
 _LATEX_CITE = re.compile(r"\\cite[pt]?\{([^{}]{1,1000})\}")
 _ATTRIBUTES = re.compile(r"\{[#.-][^{}\n]{0,100}\}|^:::+.*", re.MULTILINE)
-_TABLE_CAPTION = re.compile(r"(?:Table\b[^:.]{0,8}[:.]|:\s)")
 
 
 def read(path: Path) -> Draft:
     draft = Draft(str(path), links_cite=True)
     text = marks.visible(files.read_text(path))
     if front := _FRONT_MATTER.match(text):
-        _read_front_matter(front[1], path, draft)
+        _read_front_matter(front[1], path, draft, has_keys=bool(re.search(rf"{_KEY}|@\*|\\cite", text)))
         text = "\n" * front[0].count("\n") + text[front.end() :]
     if not draft.library and re.search(r"\[-?@\w", text):
         for beside in sorted(path.parent.glob("*.bib")):
@@ -49,13 +48,13 @@ def read(path: Path) -> Draft:
     return draft
 
 
-def _read_front_matter(settings: str, path: Path, draft: Draft) -> None:
+def _read_front_matter(settings: str, path: Path, draft: Draft, *, has_keys: bool) -> None:
     def setting(name: str) -> str:
         match = re.search(_SETTING.format(name), settings, re.MULTILINE)
         return match[1] if match else ""
 
     top = Location(draft.file, 1)
-    for name in _DATABASE.findall(setting("bibliography")):
+    for name in _DATABASE.findall(setting("bibliography")) if has_keys else ():
         _read_database(name.lstrip("- "), path, draft)
     draft.also_cited += [Fragment(key, top) for key in re.findall(r"@(\*|\w[\w:.-]*)", setting("nocite"))]
     if abstract := setting("abstract").strip(" \n|>\"'"):
@@ -92,6 +91,7 @@ class _Page:
         self._draft = draft
         self._parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
         self._parser.inline.ruler.before("escape", "maths", _maths)
+        self._numbers: list[int] = []
         self._notes: set[str] = set()
         self._remarks: set[str] = set()
         self._keys = {entry.key.casefold() for entry in draft.library}
@@ -105,23 +105,30 @@ class _Page:
                 self._table(tokens)
             elif token.type == "heading_open":
                 kind, level = Kind.HEADING, int(token.tag[1])
-            elif token.type == "list_item_open":
-                kind, label = Kind.ITEM, f"{token.info}. " if token.info else ""
+            elif "list" in token.type:
+                kind, label = self._list(token)
             elif token.type in ("inline", "html_block") and token.map:
                 first = token.map[0] + 1
-                content = self._inline(token.children or [], first) if token.children else self._html(token)
+                content = self._inline(token.children, first) if token.children else self._html(token)
                 lines = [Location(self._draft.file, line) for line in range(first, token.map[1] + 1)]
-                self._add(Block(kind, label + content, lines, level))
+                if content.strip():
+                    self._draft.blocks.append(Block(kind, label + content, lines, level))
+                    self._draft.offer_caption(content, lines[0])
                 kind, label = Kind.PARAGRAPH, ""
         self._draft.blocks[:0] = remarks
 
-    def _add(self, block: Block) -> None:
-        tables = self._draft.tables
-        if tables and not tables[-1].caption and _TABLE_CAPTION.match(block.text) and tables[-1].rows:
-            if (block.at(0).line or 0) - (tables[-1].rows[-1].location.line or 0) <= 2:
-                tables[-1] = Table(block.text.lstrip(": "), tables[-1].rows)
-        if block.text.strip():
-            self._draft.blocks.append(block)
+    def _list(self, token: Token) -> tuple[Kind, str]:
+        """Items may all be typed as "1.". What is nested in a numbered item belongs to it."""
+        if token.type.endswith("list_open"):
+            self._numbers.append(0)
+        elif token.type.endswith("list_close"):
+            self._numbers.pop()
+        elif token.type == "list_item_open" and not any(self._numbers[:-1]):
+            if not token.info:
+                return Kind.ITEM, ""
+            self._numbers[-1] = max(int(token.info), self._numbers[-1] + 1)
+            return Kind.ITEM, f"{self._numbers[-1]}. "
+        return Kind.PARAGRAPH, ""
 
     def _take_footnotes(self, text: str) -> tuple[str, list[Block]]:
         """A note that names a source is a reference. Any other is a remark, and is read as text."""
@@ -146,10 +153,8 @@ class _Page:
                 rows.append(([], token.map[0] + 1 if token.map else 1))
             elif token.type == "inline":
                 rows[-1][0].append(self._inline(token.children or [], rows[-1][1]))
-        above = [block.text for block in self._draft.blocks[-1:] if _TABLE_CAPTION.match(block.text)]
-        used = self._draft.tables and above == [self._draft.tables[-1].caption]
         filled = tuple(Row(tuple(cells), Location(self._draft.file, line)) for cells, line in rows)
-        self._draft.tables.append(Table("" if used else "".join(above), filled))
+        self._draft.tables.append(Table(self._draft.caption_above(), filled))
 
     def _html(self, token: Token) -> str:
         if token.content.lstrip().startswith(("<!--", "<script", "<style")):

@@ -14,22 +14,29 @@ BRACKETS = re.compile(
 )
 _PARENTHESES = re.compile(rf"(?<=\s)\((?:refs?\.\s)?({_RUN})\)(?!\s?[=<>])")
 _SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN})[,\s]?{marks.END}")
+_FLATTENED = re.compile(
+    r"(?:(?<=[a-z]{3})|(?<=[a-z)]{2}[.,;]))(\d{1,3}(?:[,–-]\d{1,3}){0,60})(?=[.,;]?(?:\s|\Z))"
+)
+"""Superscripts in text that has lost its layout."""
 _NOT_A_CITATION = {
     BRACKETS: re.compile(r"(?:\bCIs?|\bIQR|interval|range|shape|[∈=×]|\b[tFχ]2?(?=\Z))[\s:=]{0,3}\Z"),
     _PARENTHESES: re.compile(r"(?:\b(?:[Ee]q\w*\.?|[tFrQ])|χ\W?2\W?|[\d:])\s\Z"),
     _SUPERSCRIPTS: re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cmkμn]m)|(?<!\d{3})\d|^|\s)\Z"),
+    _FLATTENED: re.compile(r"(?:\b(?:Figs?|Eqs?|log)\.?|[/_=@]\S*)\Z"),
 }
 _WIDEST_RANGE = 200
 
 
-def numeric_style(texts: Iterable[str], labels: Mapping[str, str]) -> re.Pattern[str]:
+def numeric_style(texts: Iterable[str], labels: Mapping[str, str], *, shown: bool) -> re.Pattern[str] | None:
     """The style that reaches the most entries. Round brackets and superscripts have other uses, so they
-    must reach a fair share of the list."""
+    must reach a fair share of the list; so must square ones if the list's numbers are not `shown`."""
     reached: dict[re.Pattern[str], set[str]] = {style: set() for style in _NOT_A_CITATION}
     for text in texts:
         for style, found in reached.items():
             for match in style.finditer(text):
                 found.update(label for label in _labels(match) if label in labels)
+    if not shown:
+        return BRACKETS if 2 * len(reached[BRACKETS]) >= len(labels) else None
     best = max(reached, key=lambda style: len(reached[style]))
     return best if len(reached[best]) >= 0.3 * len(labels) else BRACKETS
 

@@ -20,11 +20,12 @@ _USUAL_HEADING = re.compile(
 )
 _LIST_HEADING = re.compile(
     r"(?:(?:key|main|selected|additional|supplementa\w+|list of|cited|primary|e-)\s?)?"
-    r"(?:references?(?: list| cited)?|bibliograph(?:y|ie)|(?:works|literature|sources) (?:cited|consulted|used)|"
-    r"sources?|citations|(?:end|foot)notes|literatur(?:verzeichnis)?|quellen(?:verzeichnis)?|referenzen|"
+    r"(?:references?(?: list| cited)?|bibliograph(?:y|ie)|sources?|citations|(?:end|foot)notes|notes(?= and)|"
+    r"(?:works|literature|sources) (?:cited|consulted|used)|(?:literatur|quellen)(?:verzeichnis)?|referenzen|"
     r"références(?: bibliographiques)?|refer[eê]ncias(?: bibliográficas)?|bibliograf[ií]a|fuentes|"
-    r"(?:список )?литератур[аы]|参考(?:文献|资料|来源|链接)?|參考(?:文獻|資料)|引用(?:文献|来源)?|(?:资料)?来源|참고\s?문헌|"
-    r"notes(?= and))(?: (?:and|&) (?:notes|references|sources|links|further reading))?",
+    r"(?:список )?литератур[аы]|참고\s?문헌|"
+    r"参考(?:文献|资料|来源|链接)?|參考(?:文獻|資料)|引用(?:文献|来源)?|(?:资料)?来源)"
+    r"(?: (?:and|&) (?:notes|references|sources|links|further reading))?",
     re.IGNORECASE,
 )
 
@@ -48,12 +49,16 @@ class Outline:
 
     def __init__(self) -> None:
         self._open: list[tuple[int, Part]] = []
+        self._has_begun = False
         self.section: str | None = None
 
     def enter(self, heading: str, level: int) -> None:
         while self._open and self._open[-1][0] >= level:
             self._open.pop()
         own = part_of(heading)
+        if self._has_begun and bare(heading).lower() == "summary":
+            own = Part.CONCLUSION if not self._open else None
+        self._has_begun |= own is not None or bare(heading).lower() == "introduction"
         inherits = self.part is Part.ABSTRACT or (own is Part.METHODS and self.part is Part.RESULTS)
         self._open.append((level, self.part if inherits or own is None else own))
         self.section = heading or None

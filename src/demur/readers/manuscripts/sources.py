@@ -1,5 +1,6 @@
 """The plain text of a cited source."""
 
+import re
 from email.message import Message
 from html.parser import HTMLParser
 from importlib import import_module
@@ -11,9 +12,8 @@ from demur.readers.manuscripts.draft import Draft
 
 _MARKUP = (".html", ".htm", ".xhtml", ".xml", ".nxml", ".jats")
 _UNSEEN = frozenset({"script", "style", "noscript", "template", "svg", "nav", "ref-list"})
-_BLOCKS = frozenset(
-    "p div br li tr h1 h2 h3 h4 h5 h6 title section article blockquote pre table dd dt figcaption sec abstract "
-    "article-title caption".split()
+_BLOCKS = re.compile(
+    "p|div|br|li|tr|h[1-6]|title|section|article|blockquote|pre|table|d[dt]|(?:fig)?caption|sec|abstract"
 )
 
 
@@ -83,7 +83,7 @@ class _Page(HTMLParser):
         return self.parse_bogus_comment(i)
 
     def _part(self, tag: str) -> None:
-        if tag in _BLOCKS:
+        if _BLOCKS.fullmatch(tag):
             self.paragraphs.append([])
         elif tag in ("td", "th"):
             self.paragraphs[-1].append(" ")

@@ -13,14 +13,13 @@ from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.docx.archive import read_parts
 from demur.readers.manuscripts.docx.runs import Runs, is_on, value
 from demur.readers.manuscripts.docx.styles import Styles
-from demur.readers.manuscripts.draft import Block, Cell, Draft, Kind, grid, span
+from demur.readers.manuscripts.draft import TABLE_CAPTION, Block, Cell, Draft, Kind, grid, span
 from demur.readers.manuscripts.lists import looks_like_reference, take_lists
 from demur.readers.manuscripts.markup import outermost
 from demur.readers.manuscripts.references.csl import from_csl
 from demur.readers.manuscripts.references.freetext import parse_reference
 from demur.readers.manuscripts.sections import is_heading, opens_references
 
-_TABLE_CAPTION = re.compile(r"\s*(?:Supplementa\w+ )?Tab(?:le|elle|\.)\s*[A-Z]?\d")
 _LIST_FIELD = re.compile(r"ZOTERO_BIBL|CSL_BIBLIOGRAPHY|EN\.REFLIST|^\s*BIBLIOGRAPHY")
 _LIST_STYLE = re.compile(r"(?:endnote ?)?bibliography|references?")
 
@@ -86,20 +85,9 @@ class _Document:
         if style == "abstract":
             self._draft.add(Kind.HEADING, "Abstract", at)
         self._draft.add(Kind.ITEM if number else Kind.PARAGRAPH, f"{number}. {text}" if number else text, at)
-        self._caption_above(text)
-
-    def _caption_above(self, text: str) -> None:
-        """Gives a table with no caption the one that follows it directly."""
-        tables = self._draft.tables
-        if tables and not tables[-1].caption and tables[-1].rows and _TABLE_CAPTION.match(text):
-            if (self._at.line or 0) - (tables[-1].rows[-1].location.line or 0) <= 2:
-                tables[-1] = Table(text, tables[-1].rows)
+        self._draft.offer_caption(text, at)
 
     def _table(self, table: Element) -> None:
-        """In APA style the label and the title are two paragraphs."""
-        above = [block.text for block in self._draft.blocks[-2:]]
-        while above and not _TABLE_CAPTION.match(above[0]):
-            del above[0]
         rows = []
         for row in outermost(table, "tr"):
             if row.find("trPr/del") is None:
@@ -107,9 +95,14 @@ class _Document:
         if self._in_list and all(len(cells) <= 2 for cells, _ in rows):
             for cells, at in rows:
                 self._draft.add(Kind.ITEM, " ".join(map(self._paragraphs, cells)), at)
+        elif all(len(cells) == 1 for cells, _ in rows):
+            for paragraph in outermost(table, "p"):
+                self._paragraph(paragraph)
         else:
             cells_by_row = [([self._cell(cell) for cell in cells], at) for cells, at in rows]
-            self._draft.tables.append(Table(" ".join(above), grid(cells_by_row, placeholders=True)))
+            self._draft.tables.append(
+                Table(self._draft.caption_above(), grid(cells_by_row, placeholders=True))
+            )
 
     def _cell(self, cell: Element) -> Cell:
         """Each part of a vertical merge hands its text on to the next; a cell outside one has its own."""
@@ -152,7 +145,7 @@ def _level_by_look(paragraph: Element, text: str) -> int | None:
         return 1
     runs = [run for run in paragraph.iter("r") if run.findtext("t", "").strip()]
     bold = bool(runs) and all(is_on(run, "rPr/b") for run in runs)
-    return 3 if bold and len(text) < 80 and not (text.endswith(".") or _TABLE_CAPTION.match(text)) else None
+    return 3 if bold and len(text) < 80 and not (text.endswith(".") or TABLE_CAPTION.match(text)) else None
 
 
 def _without_citations(table: Table) -> Table:

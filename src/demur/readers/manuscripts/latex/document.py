@@ -93,7 +93,8 @@ class _Paper(Typesetter):
         """Ends the paragraph. Inside an argument there is none to end."""
         if self.depth:
             return
-        pieces, lines = [], [at for _, at in self.output[:1]]
+        pieces: list[str] = []
+        lines = [at for _, at in self.output[:1]]
         for text, at in self.output:
             if at != lines[-1] and pieces and pieces[-1][-1:].isspace() and text.strip():
                 pieces.append("\n")
@@ -149,7 +150,7 @@ class _Paper(Typesetter):
         if name in TABULARS and not self.depth:
             rows = read_rows(self._with_includes(stream.environment(name)), self)
             self._draft.tables.append(Table(self._caption if name == "longtable" else "", rows))
-        elif name == "thebibliography":
+        elif name in ("thebibliography", "CSLReferences", "mcitethebibliography"):
             self._draft.references += read_items(stream.environment(name), self)
         elif _NOT_PROSE.fullmatch(name):
             stream.environment(name)

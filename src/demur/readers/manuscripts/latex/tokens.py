@@ -29,7 +29,7 @@ _RAW = r"verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?|CCSXML"
 _TOKEN = re.compile(
     rf"\\begin ?\{{(?P<raw>{_RAW})\}}"
     r"|\\(?:verb\*?|lstinline)(?P<fence>[^\sa-zA-Z{\[])(?P<verb>[^\n]{0,200}?)(?P=fence)"
-    r"|(?P<linker>\\(?:url|href|doi|path|nolinkurl)) ?\{(?P<address>[^{}\s#][^{}\s]{0,2000})\}"
+    r"|(?P<linker>\\(?:url|href|doi|path|nolinkurl)) ?\{(?P<address>(?:[^{}\s#]|#(?!\d)){1,2000})\}"
     r"|(?P<word>\\[a-zA-Z][a-zA-Z@]*|\\@[a-zA-Z@]+)[ \t]*|(?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?)"
     r"|(?P<blank>\n\s*\n)[ \t]*|\\.|#+\d?|\$\$?|[{}\[\]&~^_*\n]|[^\\%#${}\[\]&~^_*\n]+",
     re.DOTALL,

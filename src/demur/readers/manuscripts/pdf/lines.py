@@ -19,7 +19,7 @@ _ACCENTS = dict(
     )
 )
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([^\\W\\d])")
-_EDGE_LINES = 3
+_EDGE_LINES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,11 +46,10 @@ class Line:
 
 
 def read_lines(pages: Iterable[list[Glyph]]) -> list[Line]:
-    runs = [
-        _without_line_numbers([_line(run, number) for run in _runs(glyphs)])
-        for number, glyphs in enumerate(pages, 1)
-    ]
-    return [line for page in _without_furniture([list(_joined(page)) for page in runs]) for line in page]
+    runs = [[_line(run, number) for run in _runs(glyphs)] for number, glyphs in enumerate(pages, 1)]
+    margins = {margin for page in runs for margin in _numbered_margins(page)}
+    joined = [list(_joined([run for run in page if _margin(run) not in margins])) for page in runs]
+    return [line for page in _without_furniture(joined) for line in page]
 
 
 def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
@@ -92,20 +91,24 @@ def _line(run: list[Glyph], page: int) -> Line:
     )
 
 
-def _without_line_numbers(runs: list[Line]) -> list[Line]:
-    """They count up in even steps down a margin, and stand beside most lines or every fifth."""
-    margins: dict[int, list[Line]] = defaultdict(list)
+def _margin(run: Line) -> int | None:
+    """Where a number that stands alone is, across the page."""
+    return round(run.right / 12) if run.text.isdecimal() and len(run.text) < 6 else None
+
+
+def _numbered_margins(runs: list[Line]) -> Iterator[int]:
+    """Line numbers count up in even steps, beside most lines or every fifth, where no text runs."""
+    numbers: dict[int, list[Line]] = defaultdict(list)
     for run in runs:
-        if run.text.isdecimal() and len(run.text) < 6:
-            margins[round(run.right / 12)].append(run)
-    dropped: set[Line] = set()
+        if (place := _margin(run)) is not None:
+            numbers[place].append(run)
     rows = len({round(run.baseline / 6) for run in runs})
-    for place in margins:
-        numbers = sorted([*margins[place], *margins.get(place + 1, [])], key=lambda run: -run.baseline)
-        steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(numbers))
-        if steps[1] >= max(2, 0.45 * rows) or steps[5] >= max(2, 0.1 * rows):
-            dropped.update(numbers)
-    return [run for run in runs if run not in dropped]
+    for place in numbers:
+        column = sorted([*numbers[place], *numbers.get(place + 1, [])], key=lambda run: -run.baseline)
+        steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(column))
+        if steps[1] >= max(5, 0.45 * rows) or steps[5] >= max(3, 0.1 * rows):
+            crossed = sum(run.left < column[0].left - 1 and run.right > column[0].right + 12 for run in runs)
+            yield from (place, place + 1) if crossed < 0.1 * rows + 2 else ()
 
 
 def _joined(runs: list[Line]) -> Iterator[Line]:
@@ -116,7 +119,9 @@ def _joined(runs: list[Line]) -> Iterator[Line]:
         ):
             text = " ".join(part.text for part in row)
             longest = max(row, key=lambda part: len(part.text))
-            yield replace(longest, text=text, left=row[0].left, right=row[-1].right)
+            yield replace(
+                longest, text=text, left=row[0].left, right=row[-1].right, bold=all(part.bold for part in row)
+            )
             row = []
         if run:
             row.append(run)
@@ -127,7 +132,7 @@ def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     edges = []
     for page in pages:
         ordered = sorted(page, key=lambda line: line.baseline)
-        edges.append({*ordered[:_EDGE_LINES], *ordered[-_EDGE_LINES:]})
+        edges.append({*_set_apart(ordered), *_set_apart(ordered[::-1])})
     seen = Counter(shape for edge in edges for shape in set(map(_shape, edge)))
     often = max(2, 0.25 * len(pages))
     return [
@@ -138,6 +143,13 @@ def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
         ]
         for page, edge in zip(pages, edges, strict=True)
     ]
+
+
+def _set_apart(lines: list[Line]) -> list[Line]:
+    """The first few lines, as far as the last wide gap among them."""
+    pairs = enumerate(pairwise(lines[: _EDGE_LINES + 1]), 1)
+    gaps = [count for count, (line, inner) in pairs if abs(line.baseline - inner.baseline) > 1.7 * inner.size]
+    return lines[: max(gaps, default=0)]
 
 
 def _shape(line: Line) -> tuple[str, int]:

@@ -33,25 +33,19 @@ class Typeface:
         }
 
     def heading_level(self, line: Line) -> int | None:
-        text = marks.plain(line.text)
-        if opens_references(text) or is_heading(text):
-            return (
-                (1 if text[0].isupper() or not text.isascii() or text[0].isdigit() else None)
-                if not text.endswith(".") or line.bold
-                else None
-            )
-        numbered = _NUMBERED.match(text)
-        stands_out = line.size > self.size + 0.9 or (
-            line.size > self.size - 1.5 and (line.bold or bool(numbered and text.isupper()))
-        )
-        if (
-            not stands_out
-            or len(text) > 90
-            or CAPTION.match(text)
-            or not re.match(r"[\d. ]*[A-Z].*[A-Za-z]{3}", text)
-        ):
+        if len(line.text) > 90 or line.text[:1].islower() or CAPTION.match(line.text):
             return None
-        return numbered[1].count(".") + 1 if numbered else 1 if line.size > self.size + 2.5 else 2
+        text = marks.plain(line.text)
+        if (opens_references(text) or is_heading(text)) and (line.bold or not text.endswith(".")):
+            return 1
+        numbered = _NUMBERED.match(text)
+        emphatic = (line.bold or bool(numbered and text.isupper())) and len(text) < 60
+        stands_out = line.size > self.size + 0.9 or (emphatic and line.size > self.size - 1.5)
+        if not stands_out or not re.match(r"[\d. ]*[A-Z].*[A-Za-z]{3}", text):
+            return None
+        if numbered:
+            return numbered[1].count(".") + 1
+        return 1 if line.size > self.size + 2.5 else 2
 
 
 def usual_drop(lines: Sequence[Line]) -> float:

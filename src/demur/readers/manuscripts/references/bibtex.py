@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 from bibtexparser.model import DuplicateBlockKeyBlock, Entry
 
@@ -35,7 +35,7 @@ def read(path: Path) -> Draft:
 def parse_bibtex(text: str, start: Location, notes: list[str]) -> list[Reference]:
     """Every entry in order. One that is malformed is kept, unparsed, and explained in `notes`."""
     try:
-        library = bibtexparser.parse_string(_COMMENT_LINE.sub("", text))
+        library = parse_string(_COMMENT_LINE.sub("", text))
     except RecursionError as error:
         raise InputError("cannot be read as BibTeX", start) from error
     parents = {entry.key.casefold(): entry for entry in library.entries}

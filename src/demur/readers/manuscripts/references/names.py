@@ -11,23 +11,31 @@ PARTICLE = r"(?:v[ao]n|de[lnrs]?|della|d[aiou]s?|l[ae]|te[nr]|el|al|bin|zu|St\.)
 
 _WORD = rf"(?:d['’]|al-|el-)?[{UPPER}](?:[^\W\d_]|['’-](?=[^\W\d_])){{1,30}}+"
 _FAMILY = rf"(?:{PARTICLE} ){{0,3}}{_WORD}(?: (?:{PARTICLE} ){{0,2}}{_WORD}){{0,2}}"
-_SHORT_FAMILY = (
-    rf"(?:{PARTICLE} ){{0,3}}{_WORD}(?: (?:{PARTICLE} ){{0,2}}{_WORD}(?=[,.:;]| and | &| et | ?\(|$))?"
-)
-_DOTTED = rf"(?:(?:[{UPPER}]{{1,2}}|Yu|Th|Ch|Ph|[{UPPER}]-[{UPPER}])\.(?:-[a-z]\.)? ?-?){{0,4}}(?:[{UPPER}]{{1,3}}|[{UPPER}]-[{UPPER}])\."
+_ENDS = r"(?=[,.:;]| and | &| et | ?[(\[“\"]| \d|$)"
+_SHORT_FAMILY = rf"(?:{PARTICLE} ){{0,3}}{_WORD}(?: (?:{PARTICLE} ){{0,2}}{_WORD}{_ENDS})?"
+_INITIAL = rf"(?:[{UPPER}]{{1,3}}|Y[aeu]|[TCP]h|[{UPPER}]-[{UPPER}])\.(?:-[a-z]\.)?"
+_DOTTED = rf"(?:{_INITIAL} ?-?){{0,4}}{_INITIAL}"
 _BARE = rf"[{UPPER}](?:-?[{UPPER}]){{0,3}}(?![\w'’-])"
 _LAST_UNDOTTED = rf"(?: ?[{UPPER}](?=[,;]| \(| and | &))?"
 _JUNIOR = r"(?:,? (?:Jr|Sr|II|III|2nd|3rd)\b\.?)?"
-_GIVEN = rf"(?:{_WORD}|[{UPPER}]\.?)(?:[ -]?[{UPPER}]\.| [{UPPER}]\b|(?<!\.) {_WORD}){{0,3}}"
-_ENDS = r"(?=[,.:;]| and | &| et | ?[(\[“\"]| \d|$)"
+_GIVEN = rf"(?:{_WORD}|[{UPPER}]\.?)(?:[ -]?[{UPPER}]\.| [{UPPER}]\b|(?<!\.) {_WORD}| {_WORD}(?=, (?:et al|and ))){{0,3}}"
+_TRAILING = rf"(?:(?: {PARTICLE}){{1,2}}(?=[,.:;]| \(| et | and | &)|- ?[a-z]{{2,6}}(?=[,.]| \())?"
 
 _INVERTED = re.compile(
     rf"(?P<family>{_FAMILY}){_JUNIOR}(?:, ?| )(?P<given>{_DOTTED}{_LAST_UNDOTTED}|{_BARE}{_ENDS})"
-    rf"(?: {PARTICLE}(?=[,.]| \())?{_JUNIOR}"
+    rf"{_TRAILING}{_JUNIOR}"
 )
-_VANCOUVER = re.compile(rf"(?P<family>{_FAMILY}),? (?P<given>{_BARE}(?: {_BARE})?){_JUNIOR}{_ENDS}")
-_INITIALS_FIRST = re.compile(rf"(?P<given>{_DOTTED}|{_BARE}) ?(?P<family>{_SHORT_FAMILY}){_JUNIOR}")
-_INVERTED_IN_FULL = re.compile(rf"(?P<family>{_FAMILY}), (?P<given>{_GIVEN}){_JUNIOR}(?:(?<=\.)|{_ENDS})")
+_VANCOUVER = re.compile(
+    rf"(?P<family>{_FAMILY}),? (?P<given>{_BARE}(?: {_BARE})?){_TRAILING}{_JUNIOR}{_ENDS}"
+)
+_INITIALS_FIRST = re.compile(
+    rf"(?P<given>{_DOTTED}|{_BARE}(?= {_SHORT_FAMILY}{_ENDS})) ?(?P<family>{_SHORT_FAMILY}){_JUNIOR}"
+)
+_INVERTED_IN_FULL = re.compile(
+    rf"(?P<family>(?:{PARTICLE} ){{0,3}}{_WORD}"
+    rf"(?: {_WORD}(?=, {_WORD}(?: {_WORD}| [{UPPER}])?(?:[.;]| \(\d)))?), "
+    rf"(?P<given>{_GIVEN}){_TRAILING}{_JUNIOR}(?:(?<=\.)|{_ENDS})"
+)
 _IN_FULL = re.compile(
     rf"(?P<given>(?:{_WORD} |[{UPPER}]\.[ -]?|[{UPPER}] ){{1,4}}?)(?P<family>(?:{PARTICLE} ){{0,3}}{_WORD})"
     rf"{_JUNIOR}{_ENDS}"
@@ -36,12 +44,14 @@ _STYLES = (
     (_INVERTED, (_INVERTED, _INITIALS_FIRST)),
     (_VANCOUVER, (_VANCOUVER,)),
     (_INITIALS_FIRST, (_INITIALS_FIRST,)),
+    (_IN_FULL, (_IN_FULL,)),
     (_INVERTED_IN_FULL, (_IN_FULL,)),
     (_INVERTED_IN_FULL, (_INVERTED_IN_FULL,)),
-    (_IN_FULL, (_IN_FULL,)),
 )
+_FAMILY_FIRST = (_INVERTED, _VANCOUVER)
 _SEPARATOR = re.compile(r"[,;]? ?(?P<last>(?:and|und|et|AND|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)| ?[,;/] ?")
 _ET_AL = re.compile(r"[,;.]? ?(?:(?:& )?et\.? ?all?\b\.?|and (?:\d+ )?others|u\. ?a\.)", re.IGNORECASE)
+_ODD_NAME = re.compile(r"((?:[^\W\d]|[ '’-]|\.(?! \w\w)){2,32}), (?:and |& )?")
 _TITLE_WORD = re.compile(r"\b(?:The|Of|For|In|On|With|Journal|Proceedings|University|Press|Conference)\b")
 _BODY = re.compile(
     r"\b(?:Team|Organi[sz]ation|Association|Institutes?|Group|Consortium|Collaboration|Committee|Council|"
@@ -56,54 +66,63 @@ class Authors:
     et_al: bool = False
     certain: bool = False
     """They have initials or form a list, so they are hardly the first words of a title."""
+    closed: bool = False
+    """The last name follows an "and"."""
 
 
 def leading_authors(text: str) -> Authors:
-    readings = [_read(text, first, later) for first, later in _STYLES]
-    initialled, in_full = readings[:3], readings[3:]
-    best = max(initialled, key=lambda authors: (len(authors.names), authors.end))
-    other = max(in_full, key=lambda authors: authors.end)
-    return other if other.end > best.end and (not best.names or _goes_on(text, best, other)) else best
+    initialled, in_full = (
+        max((_read(text, *style) for style in styles), key=lambda authors: (len(authors.names), authors.end))
+        for styles in (_STYLES[:3], _STYLES[3:])
+    )
+    reads_further = in_full.end > initialled.end and (
+        not initialled.names or _goes_on(text, initialled, in_full)
+    )
+    return in_full if reads_further else initialled
 
 
 def _goes_on(text: str, initialled: Authors, in_full: Authors) -> bool:
-    """ "Smith, J. Title" must not be read as a person called J. Title, but "Jo A. Smith" is one name."""
-    return len(in_full.names) > len(initialled.names) or (
-        "," not in text[: initialled.end] and text[in_full.end :][:1] in ",." and in_full.certain
-    )
+    """In "Smith J. Tidy data" the name ends at the initial; in "Jo A. Smith, Tidy data" it does not."""
+    longer = len(in_full.names) > len(initialled.names)
+    if "," in text[: initialled.end]:
+        return in_full.et_al or (longer and in_full.closed)
+    one_more_word = " " not in text[initialled.end : in_full.end].strip()
+    return longer or in_full.et_al or (one_more_word and text.startswith((",", ".", " ("), in_full.end))
 
 
 def _read(text: str, first: re.Pattern[str], later: tuple[re.Pattern[str], ...]) -> Authors:
     match = first.match(text)
-    found: list[re.Match[str]] = []
-    closed = False
-    while match and not _TITLE_WORD.search(match[0]):
-        found.append(match)
-        separator = None if closed else _SEPARATOR.match(text, match.end())
-        if not separator:
+    names: list[str] = []
+    last, closed = None, False
+    while match and (match.re in _FAMILY_FIRST or not _TITLE_WORD.search(match[0])):
+        names.append(_name(match))
+        last, separator = match, _SEPARATOR.match(text, match.end())
+        if closed or not separator:
             break
-        # Some lists have "and" between all names.
         match = next(filter(None, (style.match(text, separator.end()) for style in later)), None)
-        closed = bool(match and separator["last"] and not text.startswith(" and ", match.end()))
-    if not found:
+        odd = (
+            None
+            if match or len(names) < 2 or first is _INITIALS_FIRST
+            else _ODD_NAME.match(text, separator.end())
+        )
+        if odd and (match := later[0].match(text, odd.end())):
+            names.append(odd[1])
+        # Some lists have "and" between all names.
+        joined = odd[0].endswith(("and ", "& ")) if odd else separator["last"]
+        closed = bool(match and joined and not text.startswith(" and ", match.end()))
+    if not last:
         return Authors()
-    et_al = _ET_AL.match(text, found[-1].end())
-    if later == (_IN_FULL,) and len(found) == 2 and not (closed or et_al) and _is_title(text, found[1]):
-        found.pop()
-    elided = any(dots in text[: found[-1].start()] for dots in ("…", "...", ". . ."))
-    return Authors(
-        names=tuple(map(_name, found)),
-        end=(et_al or found[-1]).end(),
-        et_al=bool(et_al) or elided,
-        certain=bool(et_al) or len(found) > 1 or "." in found[0]["given"] or found[0]["given"].isupper(),
-    )
+    et_al = _ET_AL.match(text, last.end())
+    if last.re is _IN_FULL and len(names) in (2, 3) and not (closed or et_al) and _is_title(text, last):
+        return _read(text, first, ())
+    elided = any(dots in text[: last.start()] for dots in ("…", "...", ". . ."))
+    certain = bool(et_al) or len(names) > 1 or "." in last["given"] or last["given"].isupper()
+    return Authors(tuple(names), (et_al or last).end(), bool(et_al) or elided, certain, closed)
 
 
 def _is_title(text: str, second: re.Match[str]) -> bool:
-    """Two full names are joined by "and". After a comma alone, the second is mostly a short title."""
-    return not re.match(r"\. |,? ?[(“\"]\d{0,4}\w|, [“\"«]", text[second.end() :]) or bool(
-        re.match(r" ?\(\D", text[second.end() :])
-    )
+    """A few full names are joined by "and". After a comma alone, they are mostly a short title."""
+    return not re.match(r"\. |,? ?\(?\d{4}|, [“\"«]", text[second.end() : second.end() + 8])
 
 
 def _name(match: re.Match[str]) -> str:

@@ -7,37 +7,66 @@ from demur.readers.manuscripts.references.identifiers import MONTH, YEAR
 from demur.readers.manuscripts.references.names import UPPER
 
 _CLOSERS = {"“": '”"“', '"': '"”', "‘": "’'", "'": "'’", "«": "»", "„": "“”", "《": "》", "”": "”"}
-_STOP = re.compile(rf"\.(?= |$|[{UPPER}][a-z]{{2}}|,)|[?!](?= )|。| ?{BREAK}|\[[A-Z]{{1,2}}(?:/OL)?\]")
+_STOP = re.compile(rf"\.(?= |$|[”\"] |[{UPPER}][a-z]{{2}}|,)|[?!](?= )|。| ?{BREAK}|\[[A-Z]{{1,2}}(?:/OL)?\]")
 _ABBREVIATION = re.compile(
-    rf"(?:\b(?:vs?|St|Mrs?|Dr|Jr|[Nn]o|[Vv]ol|e\.g|i\.e|etc|al|spp?|ca|Mt)|\.[{UPPER}]|[.:] [IVX\d]{{1,3}}|\.\.|^\w)\Z"
+    r"(?:\b(?:vs?|St|Mrs?|Dr|Jr|[Nn]o|[Vv]ol|e\.g|i\.e|etc|al|spp?|ca|Mt)|"
+    rf"\.[{UPPER}]|[.:] [IVX\d]{{1,3}}|\.\.|^\w|^(?:Chapter|Part) \d+)\Z"
 )
 _IMPRINT = (
-    r"[Ii]n:? [^a-z]|[Ee]d(?:s?\.|ited )|[Tt]rans(?:\.|lated )|(?:[Vv]ol(?:ume)?|pp?|[Pp]ages|[Nn]o|[Cc]hap(?:ter)?)\b\.? ?[\dIVX]|"
-    r"(?:\d+(?:st|nd|rd|th)|[Ss]econd|[Tt]hird|[Rr]ev\.) [Ee]d|Proc(?:\.|eedings)|(?:The )?Journal\b|J\. |IEEE|ACM|"
-    r"Tech(?:\.|nical) [Rr]ep|Ph\.? ?D|(?:Master'?s|[Dd]octoral) |[Pp]reprint|[Uu]npublished|[Ss]ubmitted|to appear|"
-    rf"arXiv|(?:{MONTH}\.? )?\(?\d{{4}}\)?[a-z]?(?:[.,;:]|$)"
+    r"[Ii]n:? [^a-z]|[Ee]d(?:s?\.|ited )|[Tt]rans(?:\.|lated )|"
+    r"(?:[Vv]ol(?:ume)?|pp?|[Pp]ages|[Nn]o|[Cc]hap(?:ter)?)\b\.? ?[\dIVX]|"
+    r"(?:\d+(?:st|nd|rd|th)|[Ss]econd|[Tt]hird|[Rr]ev\.) [Ee]d|Proc(?:\.|eedings)|(?:The )?Journal\b|"
+    r"J\. |IEEE|ACM|[Tt]ech(?:\.|nical) [Rr]ep|Ph\.? ?D|(?:Master'?s|[Dd]octoral) |[Pp]reprint|"
+    r"[Uu]npublished|[Ss]ubmitted|to appear|arXiv|"
+    rf"(?:{MONTH}\.? )?\(?\d{{4}}\)?[a-z]?(?:[.,;]|: ?\d|$)"
 )
-_AT_IMPRINT = re.compile(rf", ?(?={_IMPRINT})| (?=[Ii]n:? Proc)")
-_AT_COMMA = re.compile(rf", (?=[{UPPER}\d])")
+_AT_IMPRINT = re.compile(rf"[,;] ?(?={_IMPRINT})| (?=[Ii]n:? Proc|{MONTH} \d{{4}}, )")
+_AT_COMMA = re.compile(rf"[,;] (?=[{UPPER}])")
+_SERIES = re.compile(r"\w+(?:, \w+)?, and ")
+"""As in "Principles, Techniques, and Tools"."""
+_AT_NUMBERS = re.compile(r"[,;]? ?(?:\(?\d|[Vv]ol|pp?\b|[Pp]ages|[Nn]o\b)")
+_VOLUME_NUMBER = re.compile(r"[a-z.],? (?:[Vv]ol\.? ?\d|\d{1,3} ?[,(:])")
+_NAMES_VENUE = re.compile(r", [^,]*\b(?:Journal|Transactions|Letters|Review|Studies|Annals|Conference)\b")
 _PUBLISHED = re.compile(
     r" [(\[](?=[^()]{0,100}(?:\b(?:1[5-9]|20)\d\d[a-z]?[)\]](?:[.,:;]|$)|[Dd]issertation|[Tt]hesis)|"
     r"(?:\d+\w\w|[Rr]ev\.) [Ee]d|Vol\.|pp\.|Version |[^()]{0,30}(?:Rep\.|No\.|Trans\.|Eds?\.)|"
+    rf"(?:[{UPPER}][\w.&/-]*[ ,]{{0,2}}){{1,6}}+\)\.?\Z|"
     r"Internet\]|Computer |Data ?set\]|Preprint\])"
 )
-_LOCATOR = re.compile(r"\d ?[(:,;] ?\w{0,2}\d|\b(?:pp?|[Vv]ol)\. ?\d|, (?:1[5-9]|20)\d\d\b|\(\d{4}\)")
+_LOCATOR = re.compile(
+    r"\d ?[(:,;] ?\w{0,2}\d|\b(?:pp?|[Vv]ol|v)\. ?\d|, (?:1[5-9]|20)\d\d\b(?![-–])|\(\d{4}\)"
+)
 _VENUE_NEXT = re.compile(rf" (?:{_IMPRINT}|[^.?!]{{0,70}}\d|(?:[{UPPER}]\w*\.? ){{1,5}}\d|[^.:]{{1,25}}: )")
+_NOT_A_SUBTITLE = re.compile(
+    r"\d|\b(?:paper|report|manuscript|thesis|dissertation|package|available|presented|journal|annals|"
+    r"transactions|advances|reviews?|conference|proceedings|edition|series|press)\b|^in ",
+    re.IGNORECASE,
+)
 _CUT_SHORT = re.compile(rf"(?:, | )(?:[{UPPER}][a-z]{{0,6}})\Z")
 
 
 def split_title(text: str, *, commas: bool) -> list[tuple[str, str]]:
     """Readings as (title, what follows), the likeliest first. `commas`: a comma ended the authors."""
     stops = _stops(text)
-    ends = [_unquoted_end(text, stops[0], commas=commas), *stops[:2]]
+    stop = stops[1] if len(stops) > 2 and _is_subtitle(text, *stops[:2]) else stops[0]
+    ends = [_unquoted_end(text, stop, commas=commas), *stops[:2]]
     ends += [match.start() for match in _AT_COMMA.finditer(text, 0, stops[0])][-2:]
     ends += [match.end() for match in re.finditer(r"[?!](?= )", text[: stops[0]])][:1]
     readings = [(text[:end], text[end:]) for end in dict.fromkeys(ends)]
     quoted = _quoted(text)
     return [quoted, *readings[:1]] if quoted else readings
+
+
+def _is_subtitle(text: str, start: int, end: int) -> bool:
+    """A second sentence in lower case, with the venue still to come."""
+    second = text[start + 1 : end].strip()
+    words = second.split()
+    if BREAK in text[start : start + 3] or re.match(_IMPRINT, second) or _NOT_A_SUBTITLE.search(second):
+        return False
+    if re.match(rf"\.? ?{BREAK}", text[end:]) and len(text) > end + 4:
+        return True
+    venue_follows = re.match(r"\. (?!Vol|No\b|Pages)[A-Z]", text[end:])
+    return bool(venue_follows) and len(words) > 3 and sum(map(str.islower, words)) >= 0.7 * len(words)
 
 
 def _quoted(text: str) -> tuple[str, str] | None:
@@ -55,18 +84,24 @@ def _quoted(text: str) -> tuple[str, str] | None:
             continue
         elif inner and any(closer in text[at + 1 :] for closer in closers):
             inner -= 1
-        elif before in ",.?!" or re.match(rf" ?(?:[,.;(\[{BREAK}]|$|[Ii]n\b|[{UPPER}])", after):
+        elif before in ",.?!" or re.match(
+            rf" ?(?:[,.;(\[{BREAK}]|$|[Ii]n:? (?:Proc|[{UPPER}]\.|\d|[{UPPER}]{{2}})|[{UPPER}])", after
+        ):
             return text[1:at], text[at + 1 :]
-    return None
+    # The closing quote may have been typed as an opening one.
+    mistyped = re.search(f", ?{text[0]}", text)
+    return (text[1 : mistyped.start()], text[mistyped.end() :]) if mistyped else None
 
 
 def _stops(text: str) -> list[int]:
     stops = []
     for stop in _STOP.finditer(text):
-        before = text[max(0, stop.start() - 8) : stop.start()]
+        before = text[max(0, stop.start() - 12) : stop.start()]
         if stop[0] in "?!":
-            if _VENUE_NEXT.match(text, stop.end()) and not re.match(
-                r" (?:An? |[a-z])[^.]+\. ", text[stop.end() :]
+            if (
+                _VENUE_NEXT.match(text, stop.end())
+                and not text[stop.end() + 1 :][:1].islower()
+                and not re.match(r" (?:An? [^.]+\. |(?!In )[^.]{9,}\b[a-z]+ [a-z]+\. \D)", text[stop.end() :])
             ):
                 stops.append(stop.end())
         elif stop[0] != "." or not (_ABBREVIATION.search(before) or _continues(text, stop.end())):
@@ -78,26 +113,32 @@ def _continues(text: str, at: int) -> bool:
     """After an initial, as in "E. coli"; or before a part's number, as in "ganglia. II. The"."""
     after_initial = re.search(rf"(?<!\w)[{UPPER}]\.\Z", text[max(0, at - 3) : at])
     return bool(
-        re.match(r" [a-z]{3}" if after_initial else r" (?:I{1,3}|IV|VI{0,3})[.:] \w+ \w", text[at : at + 40])
+        re.match(
+            r" [a-z]{3}" if after_initial else r" (?:Part )?(?:I{1,3}|IV|VI{0,3}|\d)[.:] [A-Z]\w+ \w",
+            text[at : at + 40],
+        )
     )
 
 
 def _unquoted_end(text: str, stop: int, *, commas: bool) -> int:
-    sentence = text[: stop + 1]
-    marked = [match.start() for cue in (_AT_IMPRINT, _PUBLISHED) if (match := cue.search(text, 1))]
-    end = min([stop, *marked])
-    if text[stop : stop + 3].strip(". ").startswith(BREAK) or text[end : end + 2] in (" (", " ["):
+    """The first full stop, unless the imprint plainly begins before it."""
+    end = min([stop, *(match.start() for cue in (_AT_IMPRINT, _PUBLISHED) if (match := cue.search(text, 1)))])
+    if text[stop : stop + 3].strip(". ").startswith(BREAK) or (
+        end < stop and not _AT_NUMBERS.match(text, end)
+    ):
         return end
-    runs_on = _LOCATOR.search(sentence) or (
-        commas and (stop >= len(text) - 1 or _CUT_SHORT.search(text[:stop]))
+    unfinished = commas and (stop >= len(text) - 1 or _CUT_SHORT.search(text[:stop]))
+    if not (unfinished or _LOCATOR.search(text, 0, stop + 1)):
+        return end
+    if end == stop and not commas and YEAR.search(text, stop):
+        return end
+    breaks = [m.start() for m in _AT_COMMA.finditer(text, 0, end) if not _SERIES.match(text, m.end(), end)]
+    if not breaks:
+        return end
+    # A journal is one field before its volume. A publisher and its place may be several.
+    volume = _VOLUME_NUMBER.search(text, breaks[0], stop + 12)
+    return (
+        max(at for at in breaks if at <= volume.start())
+        if volume and not _NAMES_VENUE.match(text, breaks[0])
+        else breaks[0]
     )
-    named = end < stop and not re.match(r", ?(?:\(?\d|[Vv]ol|pp?\b|[Pp]ages|[Nn]o)", text[end:])
-    if not runs_on or named or (end == stop and not commas and YEAR.search(text[stop:])):
-        return end
-    comma = next((m for m in _AT_COMMA.finditer(text, 0, end) if not _in_series(text[m.end() : end])), None)
-    return comma.start() if comma else end
-
-
-def _in_series(rest: str) -> bool:
-    """As in "Principles, Techniques, and Tools"."""
-    return bool(re.match(r"\w+(?:, \w+)?, and ", rest))
