@@ -1,14 +1,27 @@
 import json
 import os
+import uuid
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
+from support.gate import write_items
+from support.loopback import serving, vote
+from support.outside import service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
-KEY_VARIABLES = ("ARS_", "OPENAI_", "GOOGLE_", "GEMINI_", "ANTHROPIC_", "OPENALEX_")
+USERS_VARIABLES = (
+    "ARS_",
+    "OPENAI_",
+    "GOOGLE_",
+    "GEMINI_",
+    "ANTHROPIC_",
+    "OPENALEX_",
+    "DEMUR_LEDGER",
+    "DEMUR_REVIEWER",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +31,7 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path / ".cache"))
-    for name in [name for name in os.environ if name.startswith(KEY_VARIABLES)]:
+    for name in [name for name in os.environ if name.startswith(USERS_VARIABLES)]:
         monkeypatch.delenv(name)
 
 
@@ -48,3 +61,39 @@ def demur(capsys):
         return Ran(status, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def check(demur):
+    """Checks these items, and gives the result with its JSON report."""
+    return lambda *items, options=(): demur("check", write_items(*items), "--format", "json", *options)
+
+
+@pytest.fixture
+def judge():
+    """A loopback judge that passes everything, until a test sets its `script`."""
+    with serving(lambda request: vote()) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres():
+    """The URL of a new, empty database."""
+    import psycopg
+
+    server, name = service("DEMUR_TEST_POSTGRES_URL"), f"demur_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    yield f"{server.rpartition('/')[0]}/{name}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_ledger(request, monkeypatch, tmp_path):
+    """Runs a test once on each kind of ledger, and gives its address."""
+    address = (
+        request.getfixturevalue("postgres") if request.param == "postgres" else str(tmp_path / "ledger.db")
+    )
+    monkeypatch.setenv("DEMUR_LEDGER", address)
+    return address

@@ -1,6 +1,7 @@
 """Core values as JSON and back, for the ledger and the spool."""
 
 import hashlib
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -9,9 +10,7 @@ from pydantic import TypeAdapter
 T = TypeVar("T")
 
 
-@cache
-def _adapter(kind: type[Any]) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def to_json(value: object) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence, Set
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from demur.config.judges import SpendConfig
@@ -51,10 +51,9 @@ async def work(workspace: Workspace, *, drain: bool = False) -> int:
     jobs, worker = Jobs(workspace.ledger.database), _Worker(workspace)
     await Gate(workspace).close()  # A bad setting should stop the worker, not fail each of its batches.
     widest = max((judge.concurrency for judge in workspace.config.judges), default=0)
-    try:
+    async with worker.spent:
+        worker.spent.push_async_callback(worker.close_gates)
         await jobs.work(worker.check, 2 + widest // JOB_ITEMS, drain=drain, tell=workspace.tell)
-    finally:
-        await worker.close_gates()
     return worker.settled
 
 
@@ -65,6 +64,7 @@ class _Worker:
         self.settled = 0
         self._workspace = workspace
         self._gates: dict[str, Gate] = {}
+        self.spent = AsyncExitStack()
         self._underway: Counter[str] = Counter()
 
     async def check(self, run: str, start: int, items: list[Item]) -> None:
@@ -76,6 +76,11 @@ class _Worker:
             gate, items = self._gates[run], list(advised(items, self._workspace))
             evidence = await gate.examine(items)
             self.settled += len(gate.settle(run, start, items, evidence))
+        except LedgerError:
+            # Its policy may have counted a batch that was never written, so the next attempt starts anew.
+            if spent := self._gates.pop(run, None):
+                self.spent.push_async_callback(spent.close)
+            raise
         finally:
             self._underway[run] -= 1
 

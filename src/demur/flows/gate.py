@@ -67,6 +67,7 @@ class Gate:
         finally:
             for *_, examining in underway:
                 examining.cancel()
+            await asyncio.gather(*(examining for *_, examining in underway), return_exceptions=True)
 
     async def examine(self, items: Sequence[Item]) -> list[Evidence]:
         """Gathers the evidence. It stores the replies that it pays for, and decides nothing."""

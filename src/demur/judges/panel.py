@@ -8,6 +8,7 @@ from typing import Protocol
 
 from demur.codec import content_key
 from demur.config.judges import JudgeConfig
+from demur.core.errors import DemurError
 from demur.core.evidence import Verdict, Vote
 from demur.core.items import Item, Json
 from demur.judges.ballot import material, request_for, vote_in
@@ -52,6 +53,7 @@ class Panel:
         self.reused = 0
         self._store, self._fresh = store, fresh
         self._in_flight: dict[str, asyncio.Future[Reply]] = {}
+        self._store_fault: DemurError | None = None
         self._seats: dict[str, _Seat] = {}
         twins: Counter[tuple[str, str]] = Counter()
         for judge in judges:
@@ -112,11 +114,17 @@ class Panel:
 
     async def _ask(self, question: _Question) -> Reply:
         async with question.seat.unsaved:
+            if self._store_fault:
+                raise self._store_fault
             reply = await question.seat.caller.ask(question.request)
             if reply.usage.calls:
                 # An abstention is kept as a record, but the next run asks again.
                 answered = vote_in(reply, "").verdict is not Verdict.ABSTAIN
-                await self._store.keep(question.key, reply, reusable=answered)
+                try:
+                    await self._store.keep(question.key, reply, reusable=answered)
+                except DemurError as fault:
+                    self._store_fault = fault  # No more is paid for than can be kept.
+                    raise
         del self._in_flight[question.key]
         return reply
 

@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, make_url
@@ -37,7 +37,10 @@ class Database:
             raise LedgerError(f"there is no ledger at {address}")
         try:
             self._engine = self._new_engine()
-            self._prepare()
+            with ExitStack() as on_failure:
+                on_failure.callback(self.close)
+                self._prepare()
+                on_failure.pop_all()
         except LedgerError:
             raise
         except (DemurError, OSError) as error:

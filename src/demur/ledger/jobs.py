@@ -122,6 +122,6 @@ class Jobs:
                         for job, attempts in connection.execute(_UNDERWAY, {"queue": QUEUE})
                         if (job, attempts) in ended
                     ]
-                for job_id in {*lost, *(job.id for job in stalled)}:
+                for job_id in {*lost, *(job.id for job in stalled if job.id)}:
                     await manager.retry_job_by_id_async(job_id, datetime.now(UTC))
                 self._ended -= ended

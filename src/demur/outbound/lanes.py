@@ -19,6 +19,7 @@ class Lane:
         self._name = f"pace/{name}"
         self._meter = meter
         self._slots = asyncio.Semaphore(concurrency)
+        self._booking = asyncio.Lock()
         self._held_until = 0.0
 
     def hold(self, seconds: float) -> None:
@@ -31,7 +32,9 @@ class Lane:
             while (wait := self._held_until - time.monotonic()) > 0:  # noqa: ASYNC110 - a hold can grow
                 await asyncio.sleep(wait)
             if self.interval:
-                await asyncio.sleep(self._meter.book(self._name, self.interval))
+                # One turn is booked at a time, or a stall would release all the overdue ones together.
+                async with self._booking:
+                    await asyncio.sleep(self._meter.book(self._name, self.interval))
         except BaseException:
             self._slots.release()
             raise

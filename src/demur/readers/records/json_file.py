@@ -9,12 +9,13 @@ from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.files import decode
-from demur.readers.records.fields import Record
+from demur.readers.records.fields import CONTENT, Record
 from demur.readers.records.lines import numbered_lines, too_long
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*")
-_WRAPPER = re.compile(r'\{\s*"(?:items|runs|data|records)"\s*:\s*(?=\[)', re.IGNORECASE)
+_LIST_KEYS = frozenset({"items", "runs", "data", "records"})
+_KEY = re.compile(r'[{,]\s*"([^"\\]*)"\s*:\s*')
 _ESCAPES = re.compile(r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)")
 _TOO_DEEP = f"nested more deeply than the limit of {limits.NESTING}"
 
@@ -77,8 +78,8 @@ def _document_values(file: BinaryIO, name: str) -> Iterator[tuple[Any, Location]
     file.seek(0)
     text = _without_half_characters(decode(file.read(), Location(name, 1)))
     position, line, counted = _skip(text, 0), 1, 0
-    wrapper = _WRAPPER.match(text, position)
-    position = wrapper.end() if wrapper else position
+    wrapper = _wrapped_list(text, position, Location(name, 1))
+    position = wrapper or position
     in_array = text.startswith("[", position)
     position = _skip(text, position + in_array)
     while position < len(text) and not (in_array and text[position] == "]"):
@@ -87,10 +88,22 @@ def _document_values(file: BinaryIO, name: str) -> Iterator[tuple[Any, Location]
         yield value, Location(name, line)
         position = _skip(text, position)
         position = _skip(text, position + text.startswith(",", position))
-    closing = text[position:].strip()
-    if in_array and not (closing.startswith("]") and closing.endswith("}") if wrapper else closing == "]"):
+    if in_array and not wrapper and text[position:].strip() != "]":
         end = Location(name, line + text.count("\n", counted, position))
         raise InputError("not valid JSON: the array is not closed, or more text follows it", end)
+
+
+def _wrapped_list(text: str, position: int, location: Location) -> int | None:
+    """Where the list starts in a document such as {"version": 2, "runs": [...]}."""
+    if not text.startswith("{", position) or not any(f'"{key}"' in text for key in _LIST_KEYS):
+        return None
+    starts = {}
+    while key := _KEY.match(text, position):
+        starts[key[1].lower()] = key.end()
+        position = _skip(text, _value_at(text, key.end(), location)[1])
+    if text[position:].strip() != "}" or not starts.keys().isdisjoint(CONTENT):
+        return None
+    return next((start for key, start in starts.items() if key in _LIST_KEYS and text[start] == "["), None)
 
 
 def _skip(text: str, position: int) -> int:
