@@ -8,12 +8,14 @@ from demur.config.judges import JudgeConfig, SpendConfig
 from demur.config.manuscript import ManuscriptConfig
 from demur.config.registries import RegistriesConfig
 from demur.config.routing import RoutingConfig
+from demur.config.server import TokenConfig
 
 
 class Config(Section):
     judges: tuple[JudgeConfig, ...] = Field(default=(), alias="judge")
     checks: tuple[CheckConfig, ...] = Field(default=(), alias="check")
     rules: tuple[RuleConfig, ...] = Field(default=(), alias="rule")
+    tokens: tuple[TokenConfig, ...] = Field(default=(), alias="token")
     routing: RoutingConfig = Field(default_factory=RoutingConfig)
     probes: ProbesConfig = Field(default_factory=ProbesConfig)
     spend: SpendConfig = Field(default_factory=SpendConfig)

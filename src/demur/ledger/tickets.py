@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Row, bindparam, func, literal, or_, select
 
 from demur.core.entries import Entry
 from demur.core.queue import WAITING, State, Ticket, after_run, superseded
@@ -61,6 +61,18 @@ class Tickets(Store):
         oldest = (select(func.min(tickets.c.opened_at)).where(tickets.c.state == state) for state in WAITING)
         return min((found for query in oldest if (found := self._rows(query)[0][0])), default=None)
 
+    def classes(self, up_to: int) -> list[str]:
+        """It hops through the index from class to class, where DISTINCT would read every ticket."""
+        first = select(func.min(tickets.c.item_class).label("name"), literal(1).label("place"))
+        found = first.cte(recursive=True)
+        following = select(func.min(tickets.c.item_class)).where(tickets.c.item_class > found.c.name)
+        found = found.union_all(
+            select(following.scalar_subquery(), found.c.place + 1).where(
+                found.c.name.is_not(None), found.c.place < up_to
+            )
+        )
+        return [row.name for row in self._rows(select(found.c.name)) if row.name is not None]
+
     def follow(self, entries: Sequence[Entry]) -> None:
         """Opens, moves and closes tickets for a run's new entries."""
         places = {(storable(entry.id), storable(entry.location.file)) for entry in entries}
@@ -105,4 +117,5 @@ def _values(ticket: Ticket) -> dict[str, Any]:
 
 
 def _ticket(row: Row[*tuple[Any, ...]]) -> Ticket:
-    return Ticket(**{name: getattr(row, name) for name in _FIELDS} | {"state": State(row.state)})
+    values: dict[str, Any] = {name: getattr(row, name) for name in _FIELDS} | {"state": State(row.state)}
+    return Ticket(**values)

@@ -1,0 +1,1 @@
+"""The pages, a module each. They call the same flows as the commands do."""

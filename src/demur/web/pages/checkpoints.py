@@ -1,0 +1,24 @@
+"""Both sides of each checkpoint."""
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from demur.core.errors import InputError
+from demur.flows.checkpoint import list_checkpoints, load_checkpoint
+from demur.web.rendering import page
+from demur.web.site import Reading
+
+router = APIRouter()
+
+
+@router.get("/checkpoints")
+def show_checkpoints(request: Request, sitting: Reading) -> Response:
+    return page(request, "checkpoints.html", checkpoints=list_checkpoints(sitting.ledger))
+
+
+@router.get("/checkpoints/{checkpoint_id}")
+def show_checkpoint(request: Request, sitting: Reading, checkpoint_id: str) -> Response:
+    try:
+        checkpoint = load_checkpoint(sitting.ledger, checkpoint_id)
+    except InputError as error:
+        raise HTTPException(404, "no checkpoint has this id") from error
+    return page(request, "checkpoint.html", checkpoint=checkpoint)

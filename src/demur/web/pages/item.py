@@ -1,0 +1,100 @@
+"""One item, and what a reviewer does with it. Its address is its entry's number, as an id can be any text."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException, Path, Request, Response
+
+from demur.core.entries import Entry
+from demur.core.errors import ConflictError, InputError
+from demur.core.queue import STATE_AFTER, Act, State, standing
+from demur.flows.explain import explain
+from demur.flows.review import ticket_of
+from demur.reports.wording import telling_findings
+from demur.web import marking
+from demur.web.pages.queue import take_next
+from demur.web.rendering import go_to, page
+from demur.web.site import LARGEST_NUMBER, Posting, Reading, TheSite
+from demur.web.sitting import Sitting
+from demur.web.transcript import steps_of
+
+Number = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
+
+router = APIRouter()
+
+
+@router.get("/items")
+def find_item(request: Request, sitting: Reading, id: str = "") -> Response:
+    if entry := sitting.ledger.entries.latest(id.strip()):
+        return go_to(request, f"/items/{entry.number}")
+    raise HTTPException(404, f"no item has the id “{id}”")
+
+
+@router.get("/items/{number}")
+def show_item(request: Request, sitting: Reading, number: Number, only: str = "") -> Response:
+    entry = _entry(sitting, number)
+    ticket = ticket_of(sitting.ledger, entry)
+    if ticket.waiting and ticket.entry != number:
+        return go_to(request, f"/items/{ticket.entry}", only=only)
+    return _item_page(request, sitting, entry, only)
+
+
+@router.post("/items/{number}")
+def act_on_item(
+    request: Request,
+    site: TheSite,
+    sitting: Posting,
+    number: Number,
+    act: Annotated[Act, Form()],
+    version: Annotated[int, Form()],
+    note: Annotated[str, Form()] = "",
+    assignee: Annotated[str, Form()] = "",
+    only: str = "",
+) -> Response:
+    entry, note, assignee = _entry(sitting, number), note.strip(), assignee.strip()
+    was_waiting = ticket_of(sitting.ledger, entry).waiting
+    try:
+        if act is Act.ASSIGN and site.access.tokens and assignee not in site.access.reviewers:
+            raise InputError(f"no reviewer is called “{assignee}”")
+        sitting.act(entry, act, version, note, assignee if act is Act.ASSIGN else None)
+    except (ConflictError, InputError) as error:
+        status = 409 if isinstance(error, ConflictError) else 400
+        return _item_page(request, sitting, entry, only, status, str(error), note)
+    if was_waiting and act in STATE_AFTER:
+        return take_next(request, sitting, only)
+    return go_to(request, f"/items/{number}", only=only)
+
+
+def _entry(sitting: Sitting, number: int) -> Entry:
+    if entry := sitting.ledger.entries.numbered([number]).get(number):
+        return entry
+    raise HTTPException(404, "no item has this number")
+
+
+def _item_page(
+    request: Request,
+    sitting: Sitting,
+    entry: Entry,
+    only: str,
+    status: int = 200,
+    refusal: str = "",
+    note: str = "",
+) -> Response:
+    with sitting.ledger.database.snapshot():
+        story = explain(sitting.ledger, entry)
+    work, findings = story.item.work, telling_findings(entry)
+    return page(
+        request,
+        "item.html",
+        status,
+        story=story,
+        findings=findings,
+        steps=steps_of(work.messages, findings),
+        diff=list(marking.diff(work.diff, findings)) if work.diff else [],
+        marking=marking,
+        revealed=story.ticket.state is State.DECIDED,
+        last_word=next(reversed(standing(list(story.actions))), None),
+        last=sitting.last_done(),
+        only=only,
+        refusal=refusal,
+        note=note,
+    )

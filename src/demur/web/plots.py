@@ -1,0 +1,52 @@
+"""The geometry of the plots, in percent of their area, so that they stretch and their text does not."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+BAR_SHARE = 0.72
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    series: str
+    label: str
+    value: float
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[float]]
+    """A value for each label."""
+    top: float
+    marks: Sequence[Mark]
+
+
+def columns(labels: Sequence[str], series: Mapping[str, Sequence[float]], *, stacked: bool = False) -> Plot:
+    groups = list(zip(*series.values(), strict=True))
+    top = round_top(max(map(sum if stacked else max, groups)))
+    slot = 100 / len(labels)
+    width = slot * BAR_SHARE / (1 if stacked else len(series))
+    marks = []
+    for place, (label, group) in enumerate(zip(labels, groups, strict=True)):
+        x, floor = slot * (place + (1 - BAR_SHARE) / 2), 100.0
+        for name, value in zip(series, group, strict=True):
+            height = 100 * value / top
+            if value:
+                marks.append(Mark(name, label, value, x, floor - height, width, height))
+            x, floor = (x, floor - height) if stacked else (x + width, floor)
+    return Plot(labels, series, top, marks)
+
+
+def round_top(highest: float) -> float:
+    """The top of an axis: a round number whose half is round too."""
+    if highest <= 0:
+        return 2
+    power = 10.0 ** math.floor(math.log10(highest))
+    steps = (2, 4, 6, 8, 10) if power == 1 and highest >= 1 else (1, 2, 3, 4, 6, 8, 10)
+    return next(step * power for step in steps if step * power >= highest)

@@ -1,0 +1,79 @@
+"""What pages and the API share, and how a request comes by it."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from anyio import CapacityLimiter
+from fastapi import Depends, Form, Request
+
+from demur.core.errors import DemurError
+from demur.flows.workspace import Workspace
+from demur.web.access import Access
+from demur.web.sessions import Sessions
+from demur.web.sitting import Sitting
+
+LARGEST_NUMBER = 2**31 - 1
+"""The most that both databases take for a row's number."""
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    workspace: Workspace
+    access: Access
+    sessions: Sessions
+    one_run: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
+    """Runs take turns, so that the judges' rate limits hold and users' commands never run side by side."""
+
+
+class NotSignedInError(Exception):
+    pass
+
+
+class StaleFormError(DemurError):
+    def __init__(self, note: str) -> None:
+        super().__init__("this page is from an earlier session, so nothing was recorded; open it again")
+        self.note = note
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]
+
+
+def begin_session(request: Request, site: Site, reviewer: str) -> Sitting:
+    sitting = request.state.sitting = Sitting(site.workspace.ledger, reviewer)
+    request.state.new_session = site.sessions.begin(sitting)
+    return sitting
+
+
+async def _known_sitting(request: Request, site: TheSite) -> Sitting | None:
+    sitting = request.state.sitting = site.sessions.find(request.cookies.get(site.sessions.cookie, ""))
+    return sitting
+
+
+KnownSitting = Annotated[Sitting | None, Depends(_known_sitting)]
+
+
+async def _reading(request: Request, site: TheSite, sitting: KnownSitting) -> Sitting:
+    if sitting:
+        return sitting
+    if site.access.local_reviewer is None:
+        raise NotSignedInError
+    return begin_session(request, site, site.access.local_reviewer)
+
+
+async def _posting(
+    sitting: KnownSitting, csrf: Annotated[str, Form()] = "", note: Annotated[str, Form()] = ""
+) -> Sitting:
+    if sitting is None or not secrets.compare_digest(csrf.encode(errors="replace"), sitting.csrf.encode()):
+        raise StaleFormError(note)
+    return sitting
+
+
+Reading = Annotated[Sitting, Depends(_reading)]
+Posting = Annotated[Sitting, Depends(_posting)]
+"""The reviewer behind a form that this server gave them."""
