@@ -12,6 +12,7 @@ from support.gate import configure, item, judges, start, table, votes, write_ite
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.readers.records import read_items
+from demur.readers.records.fields import FIELDS
 
 ITEMS = [
     {"id": "a", "class": "x", "output": "Café, ready"},
@@ -179,7 +180,18 @@ def test_a_bad_config_is_named_with_its_line(demur, text, message):
 
 
 names = st.sampled_from(
-    "id class output claim messages votes diff upstream truth role content tool_calls function name arguments verdict confidence type text".split()
+    [
+        *FIELDS,
+        "role",
+        "content",
+        "tool_calls",
+        "function",
+        "name",
+        "arguments",
+        "verdict",
+        "confidence",
+        "type",
+    ]
 )
 values = st.recursive(
     st.none()
