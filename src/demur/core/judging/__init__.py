@@ -1,0 +1,1 @@
+"""What votes and people's truths say about the judges."""
