@@ -1,15 +1,17 @@
 """Plain GET requests: paced, retried, bounded in time and size, and guarded at every redirect."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import aiohttp
 from yarl import URL
 
 from demur.core import limits
 from demur.outbound.guard import PrivateAddressError, public_socket
 from demur.outbound.lanes import Lane, retry_after
+
+if TYPE_CHECKING:
+    from aiohttp import ClientSession
 
 TIMEOUT_SECONDS = 30
 BACKOFF_SECONDS = (1.0, 4.0)
@@ -33,10 +35,15 @@ class Reply:
     charset: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class Client:
-    _direct: aiohttp.ClientSession
-    _guarded: aiohttp.ClientSession
+    """Use it with `contextlib.aclosing`. The HTTP library loads with the first request."""
+
+    def __init__(self) -> None:
+        self._sessions: dict[bool, ClientSession] = {}
+
+    async def aclose(self) -> None:
+        for session in self._sessions.values():
+            await session.close()
 
     async def get(
         self, url: URL, lane_for: LaneFor, headers: Mapping[str, str], *, configured: bool
@@ -48,8 +55,7 @@ class Client:
                 raise FetchError("not an http or https address")
             if (lane := lane_for(url)) is None:
                 raise FetchError(f"no consent to contact {url.host}")
-            session = self._direct if url.origin() == home else self._guarded
-            reply = await _patiently(session, url, lane, headers)
+            reply = await _patiently(self._session(guarded=url.origin() != home), url, lane, headers)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply
             try:
@@ -58,26 +64,21 @@ class Client:
                 raise FetchError("it redirects to a malformed address") from error
         raise FetchError(f"more than {limits.REDIRECTS} redirects")
 
+    def _session(self, *, guarded: bool) -> "ClientSession":
+        import aiohttp
 
-@asynccontextmanager
-async def http_client() -> AsyncIterator[Client]:
-    def session(connector: aiohttp.TCPConnector, *, proxy: bool) -> aiohttp.ClientSession:
-        timeout, no_cookies = aiohttp.ClientTimeout(TIMEOUT_SECONDS), aiohttp.DummyCookieJar()
-        return aiohttp.ClientSession(
-            connector=connector, timeout=timeout, cookie_jar=no_cookies, trust_env=proxy
-        )
-
-    # Behind a proxy the guard would see the proxy's address and not the page's, so it takes none.
-    async with (
-        session(aiohttp.TCPConnector(), proxy=True) as direct,
-        session(aiohttp.TCPConnector(socket_factory=public_socket), proxy=False) as guarded,
-    ):
-        yield Client(direct, guarded)
+        if guarded not in self._sessions:
+            self._sessions[guarded] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(socket_factory=public_socket if guarded else None),
+                timeout=aiohttp.ClientTimeout(TIMEOUT_SECONDS),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                # Behind a proxy the guard would see the proxy's address, and not the page's.
+                trust_env=not guarded,
+            )
+        return self._sessions[guarded]
 
 
-async def _patiently(
-    session: aiohttp.ClientSession, url: URL, lane: Lane, headers: Mapping[str, str]
-) -> Reply:
+async def _patiently(session: "ClientSession", url: URL, lane: Lane, headers: Mapping[str, str]) -> Reply:
     for backoff in (*BACKOFF_SECONDS, None):
         async with lane:
             reply = await _once(session, url, headers)
@@ -92,7 +93,9 @@ async def _patiently(
     return reply
 
 
-async def _once(session: aiohttp.ClientSession, url: URL, headers: Mapping[str, str]) -> Reply:
+async def _once(session: "ClientSession", url: URL, headers: Mapping[str, str]) -> Reply:
+    import aiohttp
+
     try:
         async with session.get(url, headers=headers, allow_redirects=False) as response:
             body = bytearray()

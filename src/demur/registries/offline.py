@@ -1,7 +1,6 @@
 """Look-ups in a registry file, through its index."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from demur.core.manuscript import Reference
 from demur.core.matching.authors import people
 from demur.core.matching.identifiers import cited_dois
 from demur.core.matching.records import Answer, Record
-from demur.core.matching.titles import NEAR, leading_keys, readings, title_key
+from demur.core.matching.titles import NEAR, inner_keys, leading_keys, readings, title_key
 from demur.core.matching.venues import claimed_venue, identify
 from demur.registries.files import read_coverage
 from demur.registries.indexing import ReadRecords, open_index, place_key
@@ -58,22 +57,21 @@ class OfflineRegistry:
         return self._answer(reference, rows)
 
     def search(self, reference: Reference) -> Answer:
-        """Slower, for what `look_up` did not settle: longer titles, and the first author's like titles."""
+        """For what `look_up` did not settle: longer or misread titles, and the first author's like ones."""
         key = title_key(reference.title or "")
         rows = self._rows("title > ?1 AND title < ?1 || x'ff'", key) if key else []
+        if not reference.structured:
+            rows += [row for inner in inner_keys(reference.text) for row in self._rows("title = ?", inner)]
         return self._answer(reference, [*rows, *self._by_first_author(reference, key)])
 
-    def _by_first_author(self, reference: Reference, key: str) -> Iterator[int]:
+    def _by_first_author(self, reference: Reference, key: str) -> list[int]:
         titles: dict[int, str] = {}
         for lead in (lead for name in people(reference.authors[:1]) for lead in name.keys):
             query = "SELECT rowid, title FROM records WHERE lead BETWEEN ?1 AND ?2 AND title != ''"
             # A family name cited alone stands for every initial.
             titles.update(self._database.execute(query, (lead, f"{lead}~" if lead.endswith(" ") else lead)))
         nearest = process.extract(key, titles, scorer=fuzz.ratio, limit=NEAREST, score_cutoff=NEAR)
-        yield from (row for _, _, row in nearest)
-        if not reference.structured:
-            text = title_key(reference.text)
-            yield from [row for row, title in titles.items() if title in text][:NAMESAKES]
+        return [row for _, _, row in nearest]
 
     def _rows(self, condition: str, key: str) -> list[int]:
         query = f"SELECT rowid FROM records WHERE {condition} LIMIT {NAMESAKES}"

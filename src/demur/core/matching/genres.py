@@ -33,7 +33,7 @@ _BOOKS = {
 _PAGES = {"online", "electronic", "www", "software", "dataset"}
 _LEGAL = re.compile(
     r"§|\bU\.? ?S\.? ?C\b\.? ?\d|\bC\.F\.R\.|\bPub\. ?L\.|\b\d+ (?:Stat\.|U\.S\.|F\.\dd) \d"
-    r"|\bAct,? (?:of )?\(?\d{4}|\b(?:Regulation|Directive) \(?(?:EU|EC|\d+/\d+)"
+    r"|\bAct,? (?:Amendments )?(?:of )?\(?\d{4}|\b(?:Regulation|Directive) \(?(?:EU|EC|\d+/\d+)"
 )
 _PUBLISHED_AS_BOOK = re.compile(
     r"\b(?:Press|Publish\w+|Verlag|[Tt]hesis|[Dd]issertation|ISBN|edition|[Ee]ds?\.)"

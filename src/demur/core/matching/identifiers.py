@@ -7,6 +7,7 @@ from demur.core.manuscript import Reference
 
 ARXIV_DOI = "10.48550/arxiv."
 
+_DOI_CHARS = 500
 _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
 _ARXIV_ID = re.compile(
     r"(?:(?P<archive>[a-z-]+)(?:\.[a-z]{2})?/(?P<old>\d{7})|(?P<new>\d{4}\.\d{4,5}))(?!\d)"
@@ -20,7 +21,7 @@ _NEVER_REGISTERED = "10.5555/"
 
 def clean_doi(written: str | None) -> str | None:
     """In lower case, without a resolver, LaTeX escapes, closing punctuation or an arXiv version."""
-    found = _DOI.search(_LATEX_ESCAPE.sub("", unquote(written or "")).lower())
+    found = _DOI.search(_LATEX_ESCAPE.sub("", unquote((written or "")[:_DOI_CHARS])).lower())
     if not found or found[0].startswith(_NEVER_REGISTERED):
         return None
     doi = found[0].rstrip(".,;")

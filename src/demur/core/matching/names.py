@@ -32,7 +32,8 @@ _PARTICLES = {
 }
 _GROUP = re.compile(
     r"\b(?:team|group|collaborat\w+|consorti\w+|committee|project|institute|organi[sz]ation|association|society"
-    r"|council|network|investigators|contributors|developers|community|foundation|university|labs?|inc)\b",
+    r"|council|network|investigators|contributors|developers|community|foundation|university|labs?|inc"
+    r"|congress|parliament|commission|government|agency|ministry|department)\b",
     re.IGNORECASE,
 )
 _ET_AL = re.compile(r"(?:^|[\s,])(?:et\.?\s*al(?:ii|\.)?|(?:and )?others|\.\.\.|…)[.,\s]*$", re.IGNORECASE)
@@ -69,13 +70,19 @@ def name_words(text: str) -> list[str]:
     ]
 
 
+def _in_order(written: str) -> str:
+    """BibTeX takes the "al." of "Ada King et al." for a family name, and puts it first."""
+    family, _, given = written[:200].partition(", ")
+    return f"{given} {family}" if _ET_AL.fullmatch(family) or family in ("al", "al.") else written[:200]
+
+
 def shortens_list(written: str) -> bool:
-    return bool(_ET_AL.search(written))
+    return bool(_ET_AL.search(_in_order(written)))
 
 
 @lru_cache(maxsize=4096)
 def parse_name(written: str) -> Name | None:
-    text = _ET_AL.sub("", written[:200])
+    text = _ET_AL.sub("", _in_order(written))
     if not text.isupper():
         text = _RUN_OF_INITIALS.sub(lambda run: run[0] if run[0] in ("II", "III") else " ".join(run[0]), text)
     before, _, after = text.partition(",")

@@ -16,6 +16,7 @@ NEAR = 70
 DISTINCTIVE_WORDS = 5
 """Unrelated works often share a title that is shorter than this."""
 READ_CHARS = 2_000
+_SHORTEST_INNER_KEY = 15
 
 _EDITORIAL_MARK = re.compile(r"^\W*(?:retracted|withdrawn)(?: article)?\s*[:\]]", re.IGNORECASE)
 _SUBTITLE = re.compile(r"[:?!(\[—]|\.\s|\s[-–]+\s")
@@ -39,6 +40,13 @@ def readings(reference: Reference) -> list[str]:
 def leading_keys(title: str) -> list[str]:
     """The title's key cut at each punctuation mark, for where a subtitle or a journal may begin."""
     return list(dict.fromkeys(filter(None, accumulate(map(squash, _PUNCTUATION.split(title))))))
+
+
+def inner_keys(text: str) -> list[str]:
+    """Where else in free text a title may stand: each short run of the pieces between punctuation."""
+    pieces = [piece for piece in map(squash, _PUNCTUATION.split(text[:READ_CHARS])) if piece]
+    runs = (accumulate(pieces[start : start + 4]) for start, piece in enumerate(pieces) if len(piece) > 2)
+    return [key for run in runs for key in run if len(key) >= _SHORTEST_INNER_KEY]
 
 
 def is_distinctive(title: str | None) -> bool:

@@ -25,8 +25,11 @@ _SIDE_TRACK = re.compile(
     r"|blog\w*|doctoral|late.breaking|challenge|shared task)\b",
     re.IGNORECASE,
 )
-_BREAK = re.compile(r"[,;:()\[\]]|\s[-–—]+\s|--|–|(?<=[a-z]{7})\.\s")
+_BREAK = re.compile(r"[,;:()\[\]]|\s[-–—]+\s|--|–|(?<=[a-z]{7})\.\s| and (?=the |\d)")
+_NOISE = re.compile(r"(?<=[a-z])(?=\d\d)|(?<=ieee )computer society", re.IGNORECASE)
 _ACRONYM = re.compile(r"\b[A-Z][A-Za-z]{0,4}[A-Z]+(?![A-Za-z])")
+_SHORTEST_STEM = 8
+"""A shorter name of one word, such as "Nature" or "ICML", abbreviates nothing."""
 _MEETING = {"conference", "conf", "meeting", "meet", "symposium", "symp", "congress", "workshop"}
 _INTERNATIONAL = {"international", "int", "intl", "internat"}
 _SMALL = {"of", "on", "the", "in", "and", "for", "at", "to", "de", "fur", "der", "und"}
@@ -142,9 +145,7 @@ def _whole(name: str) -> list[_Reading]:
 @lru_cache(maxsize=4096)
 def _read(name: str) -> _Reading:
     parts = [
-        word
-        for word in words(re.sub(r"(?<=[A-Za-z])(?=\d\d)", " ", name))
-        if word not in _SPONSORS and not _NUMBER.fullmatch(word)
+        word for word in words(_NOISE.sub(" ", name)) if word not in _SPONSORS and not _NUMBER.fullmatch(word)
     ]
     meeting = not _MEETING.isdisjoint(parts)
     dropped = _FILLER | _MEETING | (_INTERNATIONAL if meeting else set())
@@ -155,7 +156,7 @@ def _read(name: str) -> _Reading:
 def _alike(one: _Reading, other: _Reading) -> bool:
     if len(one.topic) != len(other.topic):
         return False
-    if len(one.topic) == 1 and not (one.meeting or other.meeting):
+    if len(one.topic) == 1 and min(len(one.topic[0]), len(other.topic[0])) < _SHORTEST_STEM:
         return one.topic == other.topic
     # The journal "Machine Learning" is not the conference on it. A longer topic names only one of the two.
     if one.meeting != other.meeting and len(one.topic) == 2:

@@ -41,13 +41,18 @@ def decide(reference: Reference, answers: Sequence[Answer], this_year: int) -> V
         verdict = _weigh(replace(best, rows=_with_identifiers(cited, best, matches, answers)))
     else:
         verdict = _without_record(cited, answers)
-    if verdict.result is not Result.REFUTES and (fault := contradiction(cited, this_year)):
-        if verdict.result is Result.SUSPECTS:
-            return replace(verdict, message=f"{verdict.message} {fault}")
-        if verdict.match and verdict.match.standing is Standing.SAME:
-            return verdict
-        return replace(verdict, status=Status.MISMATCH, result=Result.SUSPECTS, message=fault)
-    return verdict
+    return _with_contradiction(verdict, cited, this_year)
+
+
+def _with_contradiction(verdict: Verdict, cited: Cited, this_year: int) -> Verdict:
+    identifiers_confirmed = verdict.match is not None and set(cited.dois) <= {verdict.match.record.doi}
+    if verdict.status is Status.VERIFIED and identifiers_confirmed:
+        return verdict
+    if not (fault := contradiction(cited, this_year)):
+        return verdict
+    if verdict.result in (Result.REFUTES, Result.SUSPECTS):
+        return replace(verdict, message=f"{verdict.message} {fault}")
+    return replace(verdict, status=Status.MISMATCH, result=Result.SUSPECTS, message=fault)
 
 
 def _rank(match: Match) -> tuple[bool, Standing, bool, int]:

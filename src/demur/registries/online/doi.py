@@ -34,6 +34,7 @@ class Agencies(Resolver):
 
     name = "the DOI's agency"
     batch = 1
+    refers_on = True
 
     async def resolve(self, dois: Sequence[str]) -> list[Record]:
         body = await self.get(dois[0], {}, _CSL, may_lack=True)

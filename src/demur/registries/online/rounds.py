@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import aclosing, closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from demur.config.registries import RegistriesConfig
 from demur.core.matching.genres import Genre, genre_of
 from demur.core.matching.identifiers import arxiv_year, cited_dois, is_arxiv
 from demur.core.matching.records import Answer
-from demur.outbound.http import http_client
+from demur.outbound.http import Client
 from demur.outbound.lanes import Outbound
 from demur.registries.inquiries import Inquiry
 from demur.registries.online.arxiv import Arxiv
@@ -40,7 +40,7 @@ async def consult_online(
     inquiries: Sequence[Inquiry], config: RegistriesConfig, outbound: Outbound, cache: Path
 ) -> list[str]:
     """Adds to each inquiry what the services and its own URL say. Gives notes on what was not consulted."""
-    async with http_client() as client:
+    async with aclosing(Client()) as client:
         services, refused = open_services(config, outbound, client)
         pages = Pages(outbound, client)
         await pages.visit(inquiries)

@@ -43,6 +43,8 @@ class Service(ABC):
     name: ClassVar[str]
     interval: ClassVar[float] = 1.0
     """Seconds between requests, until the service's own headers say otherwise."""
+    refers_on: ClassVar[bool] = False
+    """Its job is to redirect, so consent to it covers the host that it names."""
 
     def __init__(self, line: Line) -> None:
         self.line = line
@@ -73,7 +75,7 @@ class Service(ABC):
             self._in_a_row += 1
             try:
                 url, headers = url.update_query(self.credentials()), {"User-Agent": agent, "Accept": accept}
-                reply = await line.client.get(url, lambda _: lane, headers, configured=True)
+                reply = await line.client.get(url, self._lane_to, headers, configured=True)
                 self.learn_pace(reply, lane)
                 body = self._body(reply, may_lack)
             except FetchError as error:
@@ -85,6 +87,9 @@ class Service(ABC):
     async def get_json(self, path: str, query: Mapping[str, str | int], *, may_lack: bool = False) -> Any:
         body = await self.get(path, query, "application/json", may_lack=may_lack)
         return None if body is None else orjson.loads(body)
+
+    def _lane_to(self, url: URL) -> Lane | None:
+        return self.line.lane if self.refers_on or url.host == self.line.url.host else None
 
     def _body(self, reply: Reply, may_lack: bool) -> bytes | None:
         if reply.status == 404 and may_lack:
