@@ -3,13 +3,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from support.outside import unavailable
 
 from demur.core.items import Work
 from demur.probes.support import support_probes
 from demur.probes.support.passages import Source
-from support.outside import unavailable
 
-BIB = "@article{trial, title={A Placeholder Trial of Sleep}, author={{Example Group}}, year=2020, doi={10.5555/ab.1}}"
+BIB = "@article{trial, title={A Placeholder Trial of Sleep}, year=2020, doi={10.5555/ab.1}}"
 HEAD = "---\nbibliography: refs.bib\n---\n\n"
 SOURCE = (
     "We enrolled 1,204 adults, and twenty-five left. Sleep im-\nproved in 61.8% of them. "

@@ -41,6 +41,9 @@ def results_for(text):
         "It shows a {}% increase in speed (from 100 to 130).",
         "Cost went from $1,000 to $1,300 (+{}%).",
         "Time dropped from 50.0 ms to 35.0 ms, a decrease of {}%.",
+        "We see a {}% reduction in loss (0.50 → 0.35).",
+        "We see a {}% reduction in loss (0.35 vs. 0.50).",
+        "The baseline took 2000 steps, while pruning cut this to 1400 steps, a {}% reduction.",
         "It rose from 40% to 70%, a gain of {} percentage points.",
         "It rose from 2.0 in the controls to 60.0 in the patients, a {}-fold increase.",
     ],
@@ -90,6 +93,12 @@ def test_only_plain_arithmetic_refutes(text, expected):
         "Accuracy rose from 80% to 85%, a 5% improvement.",
         "Accuracy rose from 80% to 85%, a 25% reduction in error.",
         "When we raise the depth from 6 to 12, a 5% improvement is seen.",
+        "It went from 80% to 85%, a 25% reduction in error.",
+        "Accuracy went from 0.80 to 0.85 with a 20% reduction in cost.",
+        "The new loss improved the score from 3.1 to 4.2.",
+        "Despite a higher loss, the score improved from 3.1 to 4.2.",
+        "Steps before 99% accuracy went from 2400 to 1200, a 50% improvement.",
+        "There was a 25% reduction in risk (10.2% vs. 13.0%).",
         "Weight loss improved from 2.1 to 4.5 kg.",
         "It fell from 0.354 to 0.345, a 2.4% reduction.",
         "It fell from 100 to 52, a reduction of nearly 50%.",
@@ -129,6 +138,20 @@ def test_the_abstract_is_held_against_the_table(findings, abstract, expected):
     assert [result for probe, result in found if probe == "table"] == expected
 
 
+@pytest.mark.parametrize(
+    ("abstract", "expected"),
+    [
+        ("The odds ratio was 1.52 (95% CI 1.10 to 2.10).", "confirms"),
+        ("The odds ratio was 1.25 (95% CI 1.10 to 2.10).", "suspects"),
+        ("Mortality was 12.5% with the drug.", "confirms"),
+        ("Mortality was 13.5% with the drug.", "suspects"),
+    ],
+)
+def test_the_abstract_of_a_trial_is_held_against_its_table(findings, abstract, expected):
+    table = "| Outcome | Drug | OR |\n|-|-|-|\n| Mortality | 25 (12.5) | 1.52 (1.10–2.10) |"
+    assert findings(f"# Abstract\n\n{abstract}\n\n# Results\n\n{table}") == [("table", expected)]
+
+
 def test_an_average_is_suspect_where_the_others_recompute(check):
     rows = "| A | 10.0 | 20.0 | 15.0 |\n| B | 30.0 | 20.0 | 25.0 |\n| C | 30.0 | 40.0 | 37.5 |"
     ran = check(f"| Model | X | Y | Avg. |\n|-|-|-|-|\n{rows}")
@@ -141,5 +164,6 @@ def test_averages_that_are_all_weighted_are_left_alone(findings):
 
 
 def test_text_behind_a_bare_percent_sign_is_reported_and_still_checked(findings):
-    text = "\\begin{document}\nWe reach 99% accuracy. Steps fell from 2000 to 1000, a 70% reduction.\n\\end{document}"
+    text = "We reach 99% accuracy. Steps fell from 2000 to 1000, a 70% reduction."
+    text = f"\\begin{{document}}\n{text}\n\\end{{document}}"
     assert findings(text, name="paper.tex") == [("hidden-text", "suspects"), ("change", "refutes")]

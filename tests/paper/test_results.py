@@ -32,13 +32,9 @@ def outcomes(ran):
     [
         RUNS,
         {"out/a.csv": "model,accuracy,loss\nbaseline,71.304,0.41178\ndeeper net,78.861,0.35521\n"},
-        {
-            "out/a.CSV": "\ufeffFinal scores\r\n\r\nmodel;accuracy;loss\r\nbaseline;71,3;0,412\r\ndeep;78,9;0,355\r\n"
-        },
+        {"out/a.CSV": "\ufeffScores\r\n\r\nmodel;acc;loss\r\nbase;71,3;0,412\r\ndeep;78,9;0,355\r\n"},
         {"out/a.tsv": "accuracy\tloss\n71.3%\t0.412 ± 0.01\n78.9%\t0.355 ± 0.01\n"},
-        {
-            "out/a.jsonl": '{"run": "a", "acc": 0.713, "loss": 0.412}\n\n{"run": "b", "acc": 0.789, "loss": 0.355}'
-        },
+        {"out/a.jsonl": '{"run": "a", "acc": 0.713, "loss": 0.412}\n\n{"acc": 0.789, "loss": 0.355}'},
         {"out/train.log": "step 90 acc=0.713 loss: 4.1178e-01\nstep 99 acc=0.789, loss: 0.35521.\n"},
         {
             "out/baseline.json": '{"accuracy": [0.70, 0.726], "loss": [0.4, 0.424]}',
@@ -82,6 +78,13 @@ def test_a_row_from_another_run_than_the_one_named_goes_to_review(trace):
 )
 def test_results_in_prose_are_traced_and_settings_are_not(trace, sentence, expected):
     assert outcomes(trace(f"{PAPER}\n{sentence}", RUNS))[2:] == expected
+
+
+def test_minutes_in_a_table_are_traced_to_seconds(trace):
+    ran = trace(
+        "| Model | Time (min) |\n|-|-|\n| Run 1: small | 2.05 |", {"out/run_1.json": '{"time": 123.1}'}
+    )
+    assert outcomes(ran) == ["pass"]
 
 
 def test_a_table_with_no_backing_at_all_is_one_item(trace):

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from support.outside import EXAMPLES, public_data
 
 FLAGGED = {

@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -79,12 +79,12 @@ def place(
 ) -> dict[str, Placement]:
     """One tier for each reference. The fingerprints of an `earlier` version make this the final gate."""
     citing = citing_sentences(manuscript)
-    weight = {sentence: impacts(sentence) for sentence in manuscript.sentences if sentence.cites}
+    weights = _weights(manuscript, marks)
     placed = {}
     for reference in manuscript.references:
         key = reference.key
-        marked = {impact: "marked by the user" for impact, keys in marks.items() if key in keys}
-        if reasons := _first_of_each([marked, *(weight[sentence] for sentence in citing[key])]):
+        if shown := weights.get(key):
+            reasons = tuple(f"{impact}: {shown[impact]}" for impact in Impact if impact in shown)
             placed[key] = Placement(Tier.HIGH_IMPACT, reasons)
         elif earlier is not None and (change := _change(reference, citing[key], earlier)):
             placed[key] = Placement(Tier.NEW_CHANGED, (change,))
@@ -97,12 +97,17 @@ def place(
     return {key: placed.get(key, sampled if key in drawn else Placement()) for key in citing}
 
 
-def _first_of_each(found: Iterable[Mapping[Impact, str]]) -> tuple[str, ...]:
-    shown = defaultdict(list)
-    for each in found:
-        for impact, evidence in each.items():
-            shown[impact].append(evidence)
-    return tuple(f"{impact}: {shown[impact][0]}" for impact in Impact if impact in shown)
+def _weights(manuscript: Manuscript, marks: Mapping[Impact, Set[str]]) -> dict[str, dict[Impact, str]]:
+    """For each key, the first evidence of each kind of impact."""
+    weights: dict[str, dict[Impact, str]] = defaultdict(dict)
+    for impact, keys in marks.items():
+        for key in keys:
+            weights[key][impact] = "marked by the user"
+    for sentence in manuscript.sentences:
+        found = impacts(sentence) if sentence.cites else {}
+        for key in sentence.cites:
+            weights[key] = found | weights[key]
+    return weights
 
 
 def _change(reference: Reference, citing: Sequence[Sentence], earlier: Set[str]) -> str | None:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,20})?|\d{1,18}(?:\.\d{1,20})?|\.\d{1,20})"
@@ -78,6 +78,9 @@ class Figure:
     @property
     def could_be_year(self) -> bool:
         return len(self.text) == 4 and self.text.isdigit() and not self.percent and 1800 <= self.value <= 2100
+
+    def times(self, factor: float) -> "Figure":
+        return replace(self, value=self.value * factor, half_unit=self.half_unit * factor)
 
     def meets(self, low: float, high: float) -> bool:
         return self.low <= high and low <= self.high

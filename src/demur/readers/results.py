@@ -5,6 +5,7 @@ import io
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from demur.core.location import Location
 from demur.core.recorded import Recorded
 from demur.files import read_text
 
-MOST_VALUES = 2_000_000
+MOST_VALUES = 1_000_000
 
 Names = tuple[str, ...]
 Entry = tuple[float, int | None, Names]
@@ -24,6 +25,8 @@ Entry = tuple[float, int | None, Names]
 _NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d+)?|\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _CELL = re.compile(rf"[$€£]?({_NUMBER})\s?%?(?:\s?(?:±|\+/?-|\()\s?({_NUMBER})%?\)?)?")
 _LOGGED = re.compile(rf"(?:\b([A-Za-z][\w@/-]{{0,60}})[\"']?\s{{0,3}}[:=\s]\s{{0,9}})?(?<![\w.-])({_NUMBER})")
+_SPREADSHEET_NUMBER = re.compile(r"-?\d+(?:[ '.,]\d{3}){0,6}(?:[.,]\d+)?(?: ?%|[eE][-+]?\d+)?")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SEPARATORS = "\t;,|"
 
 
@@ -121,10 +124,11 @@ def _table(text: str) -> Iterator[Entry]:
     opening = text[:20_000].split("\n")
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in opening))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    comma_is_decimal = separator == ";" and bool(re.search(r"\d,(?:\d\d?|\d{4,})\b|\b0,\d", text))
     header: list[str] = []
     in_body = False
     for row in reader:
-        cells = [_decimal_point(cell.strip(), separator) for cell in row]
+        cells = [_respelt(cell, comma_is_decimal) for cell in row]
         numeric = any(_CELL.fullmatch(cell) for cell in cells)
         if not in_body and not numeric and sum(map(bool, cells)) >= sum(map(bool, header)):
             header = cells
@@ -135,15 +139,19 @@ def _table(text: str) -> Iterator[Entry]:
             yield from _cell(cell, reader.line_num, (*labels, *header[place : place + 1]))
 
 
-def _decimal_point(cell: str, separator: str) -> str:
-    grouping = separator != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell)
-    return (
-        cell.replace(",", ".") if not grouping and re.fullmatch(r"-?\d+,\d+(?: ?%|[eE]\S+)?", cell) else cell
-    )
+def _respelt(cell: str, comma_is_decimal: bool) -> str:
+    """A number with a decimal point and no grouping, as a spreadsheet in any locale meant it."""
+    cell = unicodedata.normalize("NFKC", cell).strip()
+    if not _SPREADSHEET_NUMBER.fullmatch(cell):
+        return cell
+    cell = re.sub("[ ']", "", cell)
+    if comma_is_decimal:
+        return re.sub(r"\.(?=\d{3}(?:[.,]|$))", "", cell).replace(",", ".")
+    return cell if _CELL.fullmatch(cell) and not cell.startswith("0,") else cell.replace(",", ".")
 
 
 def _log(text: str) -> Iterator[Entry]:
-    for line, words in enumerate(text.split("\n"), 1):
+    for line, words in enumerate(_COLOUR.sub("", text).split("\n"), 1):
         for name, number in _LOGGED.findall(words):
             yield float(number.replace(",", "")), line, (name,) if name else ()
 

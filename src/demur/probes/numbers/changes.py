@@ -11,14 +11,18 @@ from demur.core.manuscript import Sentence
 from demur.probes.numbers.grid import Lines
 from demur.probes.numbers.movements import Measure, Movement, Size, movements
 from demur.probes.numbers.wording import BETTER, FALL, METRIC, RISE, WORSE, Way, better_way, way_of
-from demur.probes.printed import plain
+from demur.probes.printed import Figure, plain
 from demur.probes.spots import Criterion, Spot
 
 CHANGE = Criterion("change", "A stated change follows from the two figures that it lies between.")
 DIRECTION = Criterion("direction", "A rise, fall or improvement agrees with the way that its figures move.")
 
 _HEDGE_ROOM = 0.2
+_TINY = 1e-30
+_UNITS = {Measure.PERCENT: "", Measure.POINTS: " points", Measure.FACTOR: "-fold"}
 _OF_AVERAGES = re.compile(r"\b(?:mean|median|average[ds]?|adjusted|annual\w*|per year|real terms)\b", re.I)
+_CLAUSE_START = re.compile(r"[,;] (?!$)| (?:while|whereas|but|and) ")
+_OBJECT = re.compile(r"\bimprov(?:e[sd]?|ing) (?!(?:on|for|in|by|over|\w+ly)\b)(\w.*)", re.I)
 _EVERYWHERE = re.compile(r"\b(?:across|on|in|for) (?:all|every|each)\b", re.I)
 _QUALIFIED = re.compile(r"\b(?:not|except|but|almost|nearly|average|apart from|other than)\b", re.I)
 
@@ -49,39 +53,53 @@ def check_changes(sentences: Sequence[Sentence], lines: Lines) -> Iterator[Spot]
         yield from (spot for sentence in sentences for spot in _check_sweeping(sentence, setbacks))
 
 
-def _check_size(movement: Movement, size: Size, of_averages: bool) -> Finding | None:
-    first, last, claimed = movement.first, movement.last, size.figure
-    corners = [
-        _readings(movement, size, *ends) for ends in product((first.low, first.high), (last.low, last.high))
-    ]
-    exact = _readings(movement, size, first.value, last.value)
-    room = _HEDGE_ROOM * claimed.value if size.hedged else 0
-    unit = {Measure.PERCENT: "", Measure.POINTS: " points", Measure.FACTOR: "-fold"}[size.measure]
-    for value, *ends in zip(exact, *corners, strict=True):
-        if claimed.meets(min(value, *ends) - room, max(value, *ends) + room):
-            return CHANGE.finds(Result.CONFIRMS, f"from {first} to {last} is {claimed.like(value)}{unit}")
-    message = f"from {first} to {last} is {claimed.like(exact[0])}{unit}, not {claimed}{unit}"
+def _check_size(movement: Movement, size: Size, of_averages: bool) -> Finding:
+    claimed, unit = size.figure, _UNITS[size.measure]
+    # Beside "A versus B", a percentage is often a model's estimate, which the raw figures only come near.
+    rough = size.hedged or (not movement.ordered and movement.first.percent)
+    room = _HEDGE_ROOM * claimed.value if rough else 0
+    pairs = _orders(movement)
+    for first, last in pairs:
+        points = [(first.value, last.value), *product((first.low, first.high), (last.low, last.high))]
+        for values in zip(*(_readings(movement, size, *point) for point in points), strict=True):
+            if claimed.meets(min(values) - room, max(values) + room):
+                return CHANGE.finds(
+                    Result.CONFIRMS, f"from {first} to {last} is {claimed.like(values[0])}{unit}"
+                )
+    first, last = pairs[0]
+    usual = _readings(movement, size, first.value, last.value)[0]
+    message = f"from {first} to {last} is {claimed.like(usual)}{unit}, not {claimed}{unit}"
     # The mean of each case's change need not be the change of the means.
-    loose = size.hedged or of_averages or not _is_one_quantity(movement)
-    return CHANGE.finds(Result.SUSPECTS if loose else Result.REFUTES, message)
+    certain = movement.ordered and _is_one_quantity(movement) and not (rough or of_averages or size.subject)
+    return CHANGE.finds(Result.REFUTES if certain else Result.SUSPECTS, message)
+
+
+def _orders(movement: Movement) -> list[tuple[Figure, Figure]]:
+    """Where it started and ended. For "A versus B", only a word such as "reduction" tells."""
+    if movement.ordered:
+        return [(movement.first, movement.last)]
+    small, large = sorted((movement.first, movement.last), key=lambda figure: figure.value)
+    orders = {Way.UP: (small, large), Way.DOWN: (large, small)}
+    said = {way_of(word) for word in movement.words}
+    return [order for way, order in orders.items() if way in said] or list(orders.values())
 
 
 def _readings(movement: Movement, size: Size, first: float, last: float) -> list[float]:
     """Each thing that a writer may fairly mean, the usual one first."""
-    gap, last = abs(last - first), max(last, 1e-300)
-    shares = max(movement.first.value, movement.last.value) <= 1 and not movement.first.percent
-    points = [100 * gap, gap] if shares else [gap]
+    gap, first, last = abs(last - first), max(first, _TINY), max(last, _TINY)
+    largest = max(movement.first.value, movement.last.value)
+    whole = 1 if largest <= 1 and not movement.first.percent else 100
     if size.measure is Measure.POINTS:
-        return points
+        return [100 * gap / whole, gap]
     if size.measure is Measure.FACTOR:
         return [max(first / last, last / first), gap / first]
     readings = [100 * gap / first]
     if any(re.match("speed|faster", word, re.I) for word in movement.words):
         readings.append(100 * gap / last)
-    if shares or movement.first.percent or better_way(movement.lead) is Way.UP:
-        readings.append(points[0])
-        if "error" in movement.lead or last > first:
-            readings.append(100 * gap / max((1 if shares else 100) - first, 1e-300))
+    if movement.first.percent or (largest <= 100 and not movement.unit):
+        readings.append(100 * gap / whole)
+        if "error" in movement.lead + size.subject:
+            readings.append(100 * gap / max(whole - first, _TINY))
     return readings
 
 
@@ -92,17 +110,13 @@ def _is_one_quantity(movement: Movement) -> bool:
 
 def _way(movement: Movement) -> Way | None:
     first, last = movement.first, movement.last
-    return (
-        None
-        if first.meets(last.value, last.value) or last.meets(first.value, first.value)
-        else Way.UP
-        if last.value > first.value
-        else Way.DOWN
-    )
+    if not movement.ordered or first.meets(last.value, last.value) or last.meets(first.value, first.value):
+        return None
+    return Way.UP if last.value > first.value else Way.DOWN
 
 
 def _check_way(movement: Movement, size: Finding | None) -> Finding | None:
-    """One word that fits is enough: in "rose, a 20% reduction in error" the other has another subject."""
+    """One word that fits is enough, since another may have another subject."""
     said = {way: word for word in movement.words if (way := way_of(word))}
     moved = _way(movement)
     if not moved or not said or moved in said:
@@ -124,9 +138,10 @@ def _check_merit(movement: Movement, measure: str) -> Finding | None:
 
 def _measure_named(movement: Movement, lines: Lines) -> str:
     """What the figures measure: by their own clause, or else by the table that holds both."""
-    if METRIC.search(movement.lead):
-        return movement.lead
-    return " ".join(lines.labels_over(movement.first, movement.last))
+    clause = _CLAUSE_START.split(movement.lead)[-1]
+    # In "the new loss improved the score from", it is the score that moved.
+    moved = found[1] if (found := _OBJECT.search(clause)) else clause
+    return moved if METRIC.search(moved) else " ".join(lines.labels_over(movement.first, movement.last))
 
 
 def _check_sweeping(sentence: Sentence, setbacks: dict[str, Setback]) -> Iterator[Spot]:

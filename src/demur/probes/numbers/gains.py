@@ -2,10 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from demur.probes.numbers.wording import MOVEMENT, Way
 from demur.probes.printed import Figure, after, before
+
+MOST_CELLS = 500
+"""Among more values than this, some pair fits any change."""
 
 _AS_CHANGE_BEFORE = re.compile(r"\b(?:by|of up to|by up to|by as much as) (?:an? )?$", re.I)
 _NOUN_BEFORE = re.compile(rf"\b{MOVEMENT} (?:in (?:[\w-]+ ){{1,4}})?of $", re.I)
@@ -28,10 +31,12 @@ def stated_changes(plain_text: str, figures: Iterable[Figure]) -> list[Figure]:
 
 
 def pair_behind(
-    change: Figure, values: Iterable[Figure], way: Way | None = None
+    change: Figure, values: Sequence[Figure], way: Way | None = None
 ) -> tuple[Figure, Figure] | None:
     """Two values that differ by that much: in per cent of the first, or in points."""
-    ordered = sorted((value for value in values if value.value > 0), key=lambda value: value.value)
+    ordered = sorted(
+        (value for value in values[:MOST_CELLS] if value.value > 0), key=lambda value: value.value
+    )
     lows, highs = [value.low for value in ordered], [value.high for value in ordered]
     for first in ordered:
         for sign in (way.value,) if way else (1, -1):

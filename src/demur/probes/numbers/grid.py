@@ -4,16 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 
 from demur.core.location import Location
 from demur.core.manuscript import Row, Table
-from demur.probes.numbers.wording import label_words, words
-from demur.probes.printed import NUMBER, PERCENT, Figure, plain
+from demur.probes.numbers.wording import METRIC, better_way, label_words, metrics_in, words
+from demur.probes.printed import DIGITS, NUMBER, PERCENT, Figure, plain
 
 LONGEST_LABEL = 6
 """In words."""
 
+_MOST_LINES = 20
+_LABEL_CHARS = 200
 _CELL = re.compile(
     rf"[$€£+]?(?P<value>{NUMBER})(?P<percent>{PERCENT})? ?(?:[×x]|m?s|min|h)?[ *†‡↑↓]*"
     r"(?:(?:±|\+/?-) ?[\d.]+ ?%?|[(\[][^()\[\]]{1,40}[)\]])?[ *†‡]*"
@@ -26,6 +29,8 @@ class Cell:
     column: int
     header: tuple[str, ...]
     """The labels above it, from the top."""
+    share: Figure | None
+    """The percentage in a cell such as "25 (12.5%)"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +41,7 @@ class GridRow:
     location: Location
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Line:
     """The numbers of a row or a column."""
 
@@ -49,6 +54,8 @@ class Line:
 class Grid:
     caption: str
     rows: tuple[GridRow, ...]
+    topic: frozenset[str]
+    """The words of its caption and headers."""
 
     @classmethod
     def of(cls, table: Table) -> "Grid":
@@ -57,13 +64,18 @@ class Grid:
         for place, row in enumerate(table.rows):
             numbers = {column: figure for column, cell in enumerate(row.cells) if (figure := _figure(cell))}
             if place and numbers:
-                cells = (Cell(figure, column, headers[column]) for column, figure in numbers.items())
+                cells = (
+                    Cell(figure, at, headers[at], _share(row.cells[at])) for at, figure in numbers.items()
+                )
                 labels = _labels(row, min(numbers), rows[-1].labels if rows else ())
                 rows.append(GridRow(" | ".join(row.cells), labels, tuple(cells), row.location))
             elif not rows and place < 4:
                 for column, cell in enumerate(row.cells):
-                    headers[column] = tuple(dict.fromkeys(filter(None, (*headers[column], cell))))
-        return cls(table.caption, tuple(rows))
+                    headers[column] = tuple(
+                        dict.fromkeys(filter(None, (*headers[column], cell[:_LABEL_CHARS])))
+                    )
+        heading = " ".join([table.caption, *(label for labels in headers.values() for label in labels)])
+        return cls(table.caption, tuple(rows), frozenset(words(heading)))
 
     @property
     def location(self) -> Location:
@@ -86,12 +98,15 @@ class Grid:
         return (Figure.exactly(fmean(values)) for values in groups.values() if len(values) > 1)
 
     def lines(self) -> Iterator[Line]:
-        """Rows that share a label make one line, and so do columns."""
-        under = defaultdict(list)
+        """Rows that share a label make one line, and so do columns. So does a table of one measure."""
+        under: dict[str, list[Figure]] = defaultdict(list)
         for row in self.rows:
             for cell in row.cells:
                 for label in dict.fromkeys((*cell.header, *row.labels)):
-                    under[label].append(cell.figure)
+                    under[label] += filter(None, (cell.figure, cell.share))
+        metric = METRIC.search(self.caption) if better_way(self.caption) else None
+        if metric and not any(map(METRIC.search, under)):
+            under[metric[0]] = [cell.figure for row in self.rows for cell in row.cells]
         return (Line(label, tuple(figures), self) for label, figures in under.items())
 
 
@@ -103,21 +118,24 @@ class Lines:
         self._by_value: dict[float, dict[str, None]] = defaultdict(dict)
         for grid in grids:
             for line in grid.lines():
-                label = label_words(line.label)
-                if len("".join(label)) > 1 and not "".join(label).isdigit():
-                    self._by_label[label].append(line)
+                for name in {label_words(line.label), *metrics_in(line.label)}:
+                    if len("".join(name)) > 1 and not "".join(name).isdigit():
+                        self._by_label[name].append(line)
                 for figure in line.figures:
                     self._by_value[figure.value][line.label] = None
 
     def named_in(self, text: str) -> list[Line]:
         said = words(text)
         phrases = (said[at : at + size] for at in range(len(said)) for size in range(1, LONGEST_LABEL + 1))
-        return [line for phrase in dict.fromkeys(phrases) for line in self._by_label.get(phrase, ())]
+        named = (
+            line for phrase in dict.fromkeys(phrases) for line in self._by_label.get(phrase, ())[:_MOST_LINES]
+        )
+        return list(dict.fromkeys(named))
 
     def labels_over(self, first: Figure, second: Figure) -> list[str]:
         """The labels of the lines that hold both."""
         others = self._by_value.get(second.value, {})
-        return [label for label in self._by_value.get(first.value, ()) if label in others]
+        return [label for label in islice(self._by_value.get(first.value, ()), 200) if label in others]
 
 
 def _figure(cell: str) -> Figure | None:
@@ -125,7 +143,12 @@ def _figure(cell: str) -> Figure | None:
     return Figure.of(found["value"], bool(found["percent"])) if found else None
 
 
+def _share(cell: str) -> Figure | None:
+    found = re.fullmatch(rf"[\d,]+ ?\(({DIGITS}) ?%?\)", plain(cell))
+    return Figure.of(found[1], percent=True) if found else None
+
+
 def _labels(row: Row, count: int, above: tuple[str, ...]) -> tuple[str, ...]:
     """A blank label repeats the one above it."""
     inherited = above if len(above) == count else ("",) * count
-    return tuple(cell or label for cell, label in zip(row.cells, inherited, strict=False))
+    return tuple(cell[:_LABEL_CHARS] or label for cell, label in zip(row.cells, inherited, strict=False))

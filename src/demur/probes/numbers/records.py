@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 from demur.core.recorded import Recorded
 from demur.probes.numbers.wording import words
@@ -17,6 +18,7 @@ Name = tuple[str, ...]
 
 MOST_MATCHES = 200
 
+_MOST_NAMES = 5_000
 _REPEAT = re.compile(r"(?i)(?:(?:seed|fold|trial|rep)[\W_]?)?\d+$")
 
 
@@ -53,7 +55,11 @@ class Records:
     def filed_under(self, names: Sequence[Name]) -> dict[tuple[Name, ...], Backing]:
         """The last value under each full name that includes all of these."""
         fewest = min((self._by_name.get(name, {}) for name in names), key=len, default={})
-        return {full: backing for full, backing in fewest.items() if all(name in full for name in names)}
+        return {
+            full: backing
+            for full, backing in islice(fewest.items(), _MOST_NAMES)
+            if all(name in full for name in names)
+        }
 
     def series(self) -> list[list[Figure]]:
         """For each measure, the values that a change could lie between."""
@@ -76,7 +82,7 @@ class _Sorted:
 
 def _summaries(direct: Sequence[Backing]) -> Iterator[Backing]:
     """Papers report a measure's mean over a file's entries, or over seeds, whether or not a file holds it."""
-    groups = defaultdict(list)
+    groups: dict[object, list[Backing]] = defaultdict(list)
     unnumbered = cache(lambda name: _REPEAT.sub("", name))
     for backing in direct:
         record = backing.record

@@ -14,16 +14,17 @@ _WHOLE = r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?![.,]?\d)"
 _PART = rf"(?<![\w.,/-])(?<!\d )(?P<part>{_WHOLE})"
 _TOTAL = rf"(?P<total>{_WHOLE})(?![/%-]| \d| (?:million|billion|thousand))"
 _OF = r" (?:out )?of (?:the |these |those |all |a total of )?"
+_COUNTS = rf"{_PART}(?: ?/ ?|{_OF}){_TOTAL}"
 _NOUN = r"(?P<noun>(?: (?!(?:and|or|in|with|at|to|for|by|of|than|were|was|had)\b)[A-Za-z-]{2,20}){0,2})"
 _SHARE = rf"(?P<hedge>(?:{HEDGE_WORDS} |[~≈] ?))?(?<![\d.,<>-])(?P<share>{DIGITS}){PERCENT}"
-_CLOSE = r"(?= ?[)\],;])"
+_CLOSE = r"(?: ?[)\]]|(?= ?[,;]))"
 _FORMS = tuple(
     re.compile(form)
     for form in (
-        rf"{_PART}(?: ?/ ?|{_OF}){_TOTAL}{_NOUN} ?[(\[]{_SHARE}{_CLOSE}",
-        rf"{_PART}(?: ?/ ?|{_OF}){_TOTAL}{_NOUN}(?:, or | ?= ?){_SHARE}",
-        rf"[(\[](?:n ?= ?)?{_PART}(?: ?/ ?|{_OF}){_TOTAL}{_NOUN}[,;] {_SHARE}{_CLOSE}",
-        rf"{_SHARE}(?: of(?: the)?)?{_NOUN} ?[(\[](?:[Nn] ?= ?)?{_PART}(?: ?/ ?|{_OF}){_TOTAL}(?: [a-z]+)?{_CLOSE}",
+        rf"{_COUNTS}{_NOUN} ?[(\[]{_SHARE}{_CLOSE}",
+        rf"{_COUNTS}{_NOUN}(?:, or | ?= ?){_SHARE}",
+        rf"[(\[](?:n ?= ?)?{_COUNTS}{_NOUN}[,;] {_SHARE}{_CLOSE}",
+        rf"{_SHARE}(?: of(?: the)?)?{_NOUN} ?[(\[](?:[Nn] ?= ?)?{_COUNTS}(?: [a-z]+)?{_CLOSE}",
         rf"{_PART}{_NOUN} ?[(\[]{_SHARE}[)\]]{_OF}{_TOTAL}",
         rf"\b[Oo]f (?:the |these |all )?{_TOTAL}{_NOUN}, (?:only )?{_PART} ?[(\[]{_SHARE}{_CLOSE}",
     )

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from demur.core.evidence import Finding, Result
-from demur.core.manuscript import Part, Sentence
-from demur.probes.numbers.gains import pair_behind, stated_changes
-from demur.probes.numbers.grid import Grid, Line, Lines
+from demur.core.manuscript import Part, Sentence, Table
+from demur.probes.numbers.estimates import Estimate, Estimates, estimates, same, spelt
+from demur.probes.numbers.gains import MOST_CELLS, pair_behind, stated_changes
+from demur.probes.numbers.grid import Line, Lines
 from demur.probes.numbers.known import Known
 from demur.probes.numbers.wording import FALL, METRIC, RISE, Way, words
 from demur.probes.printed import Figure, after, before, figures, hedged, is_pointer, plain
@@ -17,7 +18,6 @@ SUMMARY = Criterion("table", "A result in the abstract, introduction or conclusi
 
 _NEAR = 0.15
 """A value this close to those of a line may be meant for one of them."""
-_MOST_CELLS = 500
 _SCOPE = re.compile(r" (?:for|on|in) (?:the )?((?:[\w-]+ ?){1,3})")
 _CLAUSE_END = re.compile(r"[,;()]| (?:and|while|whereas|but|versus|vs) ")
 _NOT_A_CELL = re.compile(
@@ -31,21 +31,23 @@ _POOLED = re.compile(r"\b(?:average[ds]?|mean|median|overall|total|combined|pool
 class _Paper:
     lines: Lines
     cells: Known
+    estimates: Estimates
     body: Known
     """The figures in the methods and results."""
 
 
-def check_summaries(sentences: Sequence[Sentence], grids: Sequence[Grid], lines: Lines) -> Iterator[Spot]:
-    if not grids:
+def check_summaries(sentences: Sequence[Sentence], tables: Sequence[Table], lines: Lines) -> Iterator[Spot]:
+    if not (rows := [row for table in tables for row in table.rows]):
         return
     own = [(sentence, plain(sentence.text)) for sentence in sentences if not sentence.cites]
     paper = _Paper(
         lines,
-        Known(figure for grid in grids for row in grid.rows for figure in figures(plain(row.text))),
+        Known(figure for row in rows for figure in figures(plain(" | ".join(row.cells)))),
+        Estimates(rows),
         Known(figure for sentence, text in own if not _sums_up(sentence) for figure in figures(text)),
     )
     for sentence, text in own:
-        if _sums_up(sentence) and (findings := tuple(_check_sentence(text, paper))):
+        if _sums_up(sentence) and (findings := tuple(_check_sentence(text, sentence.part, paper))):
             yield Spot(sentence.text[:1000], sentence.location, findings)
 
 
@@ -54,13 +56,31 @@ def _sums_up(sentence: Sentence) -> bool:
     return sentence.part in (Part.ABSTRACT, Part.CONCLUSION) or is_introduction
 
 
-def _check_sentence(text: str, paper: _Paper) -> Iterator[Finding]:
+def _check_sentence(text: str, part: Part, paper: _Paper) -> Iterator[Finding]:
     exact = [figure for figure in figures(text) if not hedged(text, figure) and not is_pointer(text, figure)]
     changes = set(stated_changes(text, exact))
-    for figure in exact:
-        check = _check_change if figure in changes else _check_value
-        if finding := check(figure, text, paper):
+    settled = set()
+    for estimate in estimates(text):
+        settled |= {figure.start for figure in estimate}
+        if finding := _check_estimate(estimate, paper):
             yield finding
+    for figure in exact:
+        if figure in changes:
+            finding = _check_change(figure, text, paper)
+        else:
+            finding = None if figure.start in settled else _check_value(figure, text, part, paper)
+        if finding:
+            yield finding
+
+
+def _check_estimate(estimate: Estimate, paper: _Paper) -> Finding | None:
+    """An estimate and its interval are known by their figures, whatever the table calls them."""
+    if not (near := paper.estimates.nearest(estimate)):
+        return None
+    tabled, location = near
+    if same(estimate, tabled):
+        return SUMMARY.finds(Result.CONFIRMS, f"{spelt(estimate)} stands in the table at {location}")
+    return SUMMARY.finds(Result.SUSPECTS, f"{spelt(estimate)} is in no table; {location} has {spelt(tabled)}")
 
 
 def _check_change(change: Figure, text: str, paper: _Paper) -> Finding | None:
@@ -86,7 +106,7 @@ def _check_change(change: Figure, text: str, paper: _Paper) -> Finding | None:
     return SUMMARY.finds(Result.SUSPECTS, f"no change under {_name(about[0])} is {change}; {widest}")
 
 
-def _check_value(figure: Figure, text: str, paper: _Paper) -> Finding | None:
+def _check_value(figure: Figure, text: str, part: Part, paper: _Paper) -> Finding | None:
     """As in "94.2% accuracy", where a table has a line of that name."""
     lead, tail = before(text, figure, 80), after(text, figure, 80)
     if not (figure.decimals or figure.percent) or _NOT_A_CELL.search(lead) or _DIFFERENCE.match(tail):
@@ -99,8 +119,9 @@ def _check_value(figure: Figure, text: str, paper: _Paper) -> Finding | None:
             return SUMMARY.finds(Result.CONFIRMS, message) if figure.significant_digits > 2 else None
     if not candidates or paper.cells.holds(figure) or _POOLED.search(clause):
         return None
-    # A figure that the body repeats may be one that no table shows, unless it is given a row and a column.
-    if paper.body.holds(figure) and not _crossing(_named(f"{lead} {tail}", paper)):
+    # Much is reported that no table shows: outside the abstract it takes a known measure or a named cell.
+    is_new_result = not paper.body.holds(figure) and (part is Part.ABSTRACT or METRIC.search(clause))
+    if not is_new_result and not _crossing(_named(f"{lead} {tail}", paper)):
         return None
     line, cell = min(candidates, key=lambda pair: _distance(figure, pair[1]))
     if _distance(figure, cell) > _NEAR or not (cell.decimals or cell.percent):
@@ -111,7 +132,7 @@ def _check_value(figure: Figure, text: str, paper: _Paper) -> Finding | None:
 
 
 def _named(text: str, paper: _Paper) -> list[Line]:
-    return [line for line in paper.lines.named_in(text)[:20] if len(line.figures) <= _MOST_CELLS]
+    return [line for line in paper.lines.named_in(text) if len(line.figures) <= MOST_CELLS]
 
 
 def _crossing(lines: Sequence[Line]) -> bool:
@@ -121,10 +142,7 @@ def _crossing(lines: Sequence[Line]) -> bool:
 
 def _same_topic(lead: str, line: Line) -> bool:
     """The sentence and the table speak of one measure."""
-    heading = " ".join(
-        [line.grid.caption, *(label for cell in line.grid.rows[0].cells for label in cell.header)]
-    )
-    shared = {word for word in {*words(lead)} & {*words(heading)} if len(word) > 4 or METRIC.fullmatch(word)}
+    shared = {word for word in line.grid.topic & {*words(lead)} if len(word) > 4 or METRIC.fullmatch(word)}
     return len(shared - {*words(line.label)}) > 1 or any(map(METRIC.fullmatch, shared))
 
 

@@ -13,6 +13,7 @@ from demur.probes.spots import Criterion, Spot
 
 TOTALS = Criterion("average", "An average or total in a table follows from the cells that it sums up.")
 
+_NEAR = 0.2
 _SUMMING = re.compile(r"(?:(?P<mean>avg\.?|average|mean)|total|sum)(?: \(%\))?", re.I)
 
 
@@ -35,13 +36,19 @@ class _Sum:
         return self.printed.meets(self.exact - room, self.exact + room)
 
     @property
+    def is_meant(self) -> bool:
+        """Under "Total", a rate or an age has its overall value, and counts that overlap have their union."""
+        return self.is_mean or abs(self.printed.value - self.exact) <= _NEAR * abs(self.exact)
+
+    @property
     def _divisor(self) -> int:
         return len(self.parts) if self.is_mean else 1
 
 
 def check_totals(grid: Grid) -> Iterator[Spot]:
     """An average may be weighted, and a total may overlap. Only where most fit is one that doesn't odd."""
-    for sums in (*_across(grid), *_down(grid)):
+    for line in (*_across(grid), *_down(grid)):
+        sums = [each for each in line if each.is_meant]
         if len(sums) < 2 or 2 * sum(each.fits for each in sums) <= len(sums):
             continue
         for each in sums:
@@ -70,7 +77,7 @@ def _down(grid: Grid) -> Iterator[list[_Sum]]:
     for row in grid.rows:
         if row.labels and (summing := _SUMMING.fullmatch(row.labels[-1])):
             sums = [_Sum(cell.figure, above[cell.column], bool(summing["mean"]), row) for cell in row.cells]
-            yield [each for each in _complete(sums) if len(each.parts) > 1 and not _is_a_rate(each)]
+            yield [each for each in _complete(sums) if len(each.parts) > 1]
             above = defaultdict(list)
         else:
             for cell in row.cells:
@@ -81,12 +88,3 @@ def _complete(sums: Sequence[_Sum]) -> list[_Sum]:
     """Without those that have a cell which could not be read."""
     most = max(len(each.parts) for each in sums)
     return [each for each in sums if len(each.parts) == most]
-
-
-def _is_a_rate(total: _Sum) -> bool:
-    """In a row of totals, a column of rates or ages has its overall value, which is no sum."""
-    return (
-        not total.is_mean
-        and not total.fits
-        and total.printed.value <= max(part.value for part in total.parts)
-    )

@@ -23,9 +23,8 @@ _SETTING = (
     r"|dimensions?|probability|threshold|param(?:eter)?s|hyper-?parameters?|alpha|beta|lambda|epsilon|[α-ω]"
     r"|confidence|CI|split|significance|percentile|GPUs?|years?)"
 )
-_SETTING_BEFORE = re.compile(
-    rf"(?:\b{_SETTING}(?: \w+)?(?: of| is| was| to| from)?|\b\w ?[=<>]) \(?$|[=<>]$", re.I
-)
+_SETTING_BEFORE = re.compile(rf"\b{_SETTING}(?: \w+)?(?: of| is| was| to| from)? \(?$", re.I)
+_EQUATED = re.compile(r"(\S*) ?[=<>] ?$")
 _SETTING_AFTER = re.compile(rf"[ -](?:{_SETTING}|of (?:the|all|our))\b", re.I)
 _SETTING_LABEL = re.compile(rf"\b(?:{_SETTING}|n|size|settings?|configurations?|statistics)\b|#", re.I)
 _VERSION_OF = re.compile(r"(?<!^)\b[A-Z]\w+ $")
@@ -33,6 +32,13 @@ _REPORTS = re.compile(
     rf"\b(?:{MOVEMENT}|achiev\w+|reach\w*|obtain\w*|attain\w*|scor\w+|yield\w*|outperform\w*|required|took)\b",
     re.I,
 )
+_WORKED_OUT = re.compile(
+    r"\b(?:gain|change|improvement|reduction|speed-?up|avg|average|total|diff(?:erence)?)\W*$|[Δ∆]", re.I
+)
+"""A row or column that the authors computed from the others."""
+_SECONDS = {"ms": 0.001, "min": 60, "mins": 60, "minutes": 60, "h": 3600, "hours": 3600}
+_NUMBERED = re.compile(r"\b[A-Za-z]{3,20}[ _-]?\d{1,4}\b")
+_MOST_SERIES = 400
 _BRACKETED = re.compile(r"\(([^()]{1,60})\)")
 
 
@@ -71,9 +77,9 @@ def trace(
     for grid in grids:
         yield from _trace_table(grid, evidence)
     for sentence in sentences:
-        if sentence.part is not Part.METHODS and not sentence.cites:
-            if findings := tuple(_trace_sentence(plain(sentence.text), evidence)):
-                yield Spot(sentence.text[:1000], sentence.location, findings)
+        is_own_result = sentence.part is not Part.METHODS and not sentence.cites
+        if is_own_result and (findings := tuple(_trace_sentence(plain(sentence.text), evidence))):
+            yield Spot(sentence.text[:1000], sentence.location, findings)
 
 
 def _aliases(sentences: Sequence[Sentence], labels: set[Name], records: Records) -> dict[Name, Name]:
@@ -112,7 +118,7 @@ def _trace_cell(cell: Cell, labels: Sequence[str], row: GridRow, evidence: _Evid
     figure, records = cell.figure, evidence.records
     spellings = (name for label in labels for name in _names_for(label, evidence))
     names = [name for name in dict.fromkeys(spellings) if records.knows(name)]
-    matches = records.matching(figure)
+    matches = [match for unit in _units(cell) for match in records.matching(figure.times(unit))]
     if found := next((match for match in matches if all(name in match.names for name in names)), None):
         return TRACE.finds(Result.CONFIRMS, f"{figure}: {found}")
     expected = records.filed_under(names)
@@ -121,28 +127,34 @@ def _trace_cell(cell: Cell, labels: Sequence[str], row: GridRow, evidence: _Evid
         return TRACE.finds(Result.SUSPECTS, f"{figure} is {misfiled[0]}; but {place} has {misfiled[1]}")
     if matches:
         return TRACE.finds(Result.CONFIRMS, f"{figure}: {matches[0]}")
-    if any(
-        re.search(rf"(?i)\b(?:{MOVEMENT}|avg|average|total|diff\w*)\b|[Δ∆]", label) for label in cell.header
-    ):
+    if any(map(_WORKED_OUT.search, labels)):
         return None
     instead = f"; they have {next(iter(expected.values()))}" if len(expected) == 1 else ""
     return TRACE.finds(Result.SUSPECTS, f"{figure} is not in the results{instead}")
 
 
+def _units(cell: Cell) -> set[float]:
+    """Programs mostly record seconds, whatever unit the table shows."""
+    return {1, *(_SECONDS.get(unit, 1) for label in cell.header for unit in _BRACKETED.findall(label))}
+
+
 def _names_for(label: str, evidence: _Evidence) -> Iterator[Name]:
     name = label_words(label)
     yield evidence.aliases.get(name, name)
+    yield from map(words, _NUMBERED.findall(label))
     yield from (words(inside) for inside in _BRACKETED.findall(label) if re.search(r"[^\W\d]{2}", inside))
 
 
 def _misfiled(
     matches: Sequence[Backing], expected: dict[tuple[Name, ...], Backing], names: Sequence[Name]
 ) -> tuple[Backing, Backing] | None:
-    """A match that is filed just like the expected value, but for one of the names that the table gives it."""
+    """A match that is filed just like the expected value, but for one of the table's names for it."""
     for match in matches:
         absent = [name for name in names if name not in match.names]
         for place in range(len(match.names) if len(absent) == 1 else 0):
-            if twin := expected.get((*match.names[:place], absent[0], *match.names[place + 1 :])):
+            twin = expected.get((*match.names[:place], absent[0], *match.names[place + 1 :]))
+            # A column headed "Loss" may well hold test_loss.
+            if twin and not {*absent[0]} <= {*match.names[place]}:
                 return match, twin
     return None
 
@@ -158,7 +170,9 @@ def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[Finding]:
         if figure.value in recomputed:
             continue
         matches = evidence.records.matching(figure)
-        pairs = (pair_behind(figure, values) for values in evidence.series if figure in changes)
+        pairs = (
+            pair_behind(figure, values) for values in evidence.series[:_MOST_SERIES] if figure in changes
+        )
         if evidence.settings.holds(figure) and not evidence.cells.holds(figure):
             continue
         if matches and figure.significant_digits > 2 and figure not in changes:
@@ -173,6 +187,8 @@ def _could_be_result(text: str, figure: Figure) -> bool:
     if hedged(text, figure) or is_pointer(text, figure) or figure.could_be_year:
         return False
     if _SETTING_BEFORE.search(lead) or _SETTING_AFTER.match(after(text, figure, 30)):
+        return False
+    if (equated := _EQUATED.search(lead)) and not METRIC.search(equated[1]):
         return False
     if figure.percent:
         return True

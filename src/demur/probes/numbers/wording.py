@@ -3,7 +3,10 @@
 import re
 from enum import Enum
 
-RISE = r"(?:increas(?:e[sd]?|ing)|r[ia]s(?:e[sdn]?|ing)|rose|gr[eo]w(?:s|n|th|ing)?|climb(?:s|ed)?|jump(?:s|ed)?|higher)"
+RISE = (
+    r"(?:increas(?:e[sd]?|ing)|ra?is(?:e[sdn]?|ing)|rose|gr[eo]w(?:s|n|th|ing)?|climb(?:s|ed)?|jump(?:s|ed)?"
+    r"|higher)"
+)
 FALL = (
     r"(?:decreas(?:e[sd]?|ing)|reduc(?:e[sd]?|ing|tions?)|drop(?:s|ped|ping)?|declin(?:e[sd]?|ing)"
     r"|fall(?:s|en|ing)?|fell|lower(?:s|ed|ing)?|shr[ia]nks?|cuts?|fewer)"
@@ -17,10 +20,10 @@ _LOWER_IS_BETTER = (
     r"|runtime|(?:training|inference|running|response|reaction) times?"
 )
 _HIGHER_IS_BETTER = (
-    r"accurac(?:y|ies)|f1|auc|auroc|bleu|rouge|precision|recall|throughput|psnr|ssim|success rate"
+    r"acc(?:uracy|uracies)?|f1|auc|auroc|bleu|rouge|precision|recall|throughput|psnr|ssim|success rate"
 )
 METRIC = re.compile(rf"\b(?:(?P<lower>{_LOWER_IS_BETTER})|{_HIGHER_IS_BETTER})\b", re.I)
-_TURNED = re.compile(r"\b(?:weight|hearing|negative|gap|reduction in|steps to|time to)\b|-free\b", re.I)
+_TURNED = re.compile(r"\b(?:weight|hearing|negative|gap|reduction in|steps to|time to)\b|-free\b|\d ?%", re.I)
 
 
 class Way(Enum):
@@ -55,3 +58,8 @@ def words(text: str) -> tuple[str, ...]:
 def label_words(label: str) -> tuple[str, ...]:
     """Without a unit in brackets at the end."""
     return words(re.sub(r"\s[(\[][^\d()\[\]]{1,12}[)\]]\W*$", "", label))
+
+
+def metrics_in(text: str) -> set[tuple[str, ...]]:
+    """The well-known measures that a label or a caption names, each as a sentence would spell it."""
+    return {words(found[0]) for found in METRIC.finditer(re.sub(r"(?i)\bacc\b", "accuracy", text))}

@@ -65,7 +65,7 @@ def check_p_values(manuscript: Manuscript, alpha: float) -> tuple[list[Spot], li
         setting = Setting(alpha, one_tailed, adjusted, one_tailed_anywhere, sphericity)
         spots += [_check(result, place, setting) for result in results if result.computable]
         notes += [
-            f"{place.location}: not checked, as its degrees of freedom are missing or do not suit: {result.text}"
+            f"{place.location}: not checked, for lack of suitable degrees of freedom: {result.text}"
             for result in results
             if not result.computable
         ]
@@ -148,6 +148,8 @@ def _excuse(reported: Reported, usual: Recomputed, setting: Setting) -> str | No
     """An innocent reading, which leaves the matter to a person."""
     if reported.p and reported.p.value == 0 and usual.low < reported.p.high:
         return "No p is exactly zero; give an upper bound"
+    if reported.p and reported.p.value in (0.001, 0.0001) and usual.high < reported.p.value:
+        return 'It would fit with "<" for "="'
     if reported.test.has_two_tails and _fits(reported, usual.halved(), setting.alpha):
         mention = "mentions such tests elsewhere" if setting.one_tailed_elsewhere else "mentions no such test"
         return f"It would fit a one-tailed test; the manuscript {mention}"

@@ -24,7 +24,7 @@ _SCALE = re.compile(rf" ?({'|'.join(_SCALES)})\b", re.I)
 _CITATION = re.compile(
     r"\[[\d,; -]{1,60}\]|(?:et al\.?,?|(?<=[^\W\d]),|(?<=[^\W\d]) ?[(\[]) ?(?:19|20)\d\d[a-z]?(?=[);,:\]])"
     r"|(?<=[(;]) ?[A-Z][^\d();]{1,60}(?:19|20)\d\d[a-z]?(?=[);,])|(?<=\d{4}), (?:19|20)\d\d[a-z]?(?=[);,])"
-    r"|et al\.?,? (?:19|20)\d\d|(?<=\b(?:19|20)\d\d)-\d\d\b|https?://\S+"
+    r"|et al\.?,? \(?(?:19|20)\d\d|(?<=\b(?:19|20)\d\d)-\d\d\b|https?://\S+"
 )
 _PART_OF_NAME = re.compile(r"-?[A-Za-z]+\d|[A-Z]\b(?<![KMB])")
 _GROUPED = re.compile(r"(?<=\d),? (?=\d{3}\b)|(?<=\d\.) (?=\d)")
@@ -38,8 +38,7 @@ class Stated:
     scale: float
 
     def place_in(self, sorted_values: Sequence[float]) -> int | None:
-        scaled = [(low * self.scale, high * self.scale) for low, high in self.figure.spans()[:1]]
-        return first_within([*self.figure.spans(), *scaled], sorted_values)
+        return first_within([*self.figure.spans(), *self.figure.times(self.scale).spans()], sorted_values)
 
 
 class NumberProbe(SourceProbe):
