@@ -21,8 +21,8 @@ def _wagers() -> list[tuple[float, float, float]]:
 
     Bold wagers win on few audits and cautious ones on many; `rate` is the share of bad passes that suits one.
     """
-    boldness = {3.0: 0.2, 1.5: 0.3, 0.8: 0.35, 0.4: 0.1, 0.2: 0.03, 0.1: 0.01, 0.05: 0.006, 0.02: 0.004}
-    rates = {0.05: 0.35, 0.3: 0.4, 0.6: 0.25}
+    boldness = {3.0: 0.03, 1.0: 0.87, 0.4: 0.07, 0.15: 0.02, 0.05: 0.007, 0.015: 0.003}
+    rates = {0.02: 0.08, 0.15: 0.32, 0.45: 0.45, 0.7: 0.15}
     return [
         (log(share * part), -stake * (1 - rate), stake * rate)
         for stake, share in boldness.items()
@@ -52,6 +52,10 @@ class Stratum:
     bad: int = 0
     """`good` and `bad` count the audits that a person has answered."""
 
+    @property
+    def unanswered(self) -> int:
+        return self.audited - self.good - self.bad
+
     def add(self, *, audited: bool, answer: Truth | None = None) -> None:
         self.passes += 1
         if audited:
@@ -75,6 +79,14 @@ class Audits:
 
     def copy(self) -> "Audits":
         return Audits({chance: replace(stratum) for chance, stratum in self.by_chance.items()})
+
+    def with_bad_audits(self, count: int) -> "Audits":
+        worse = self.copy()
+        if worse.by_chance:
+            stratum = worse.at(max(worse.by_chance))
+            for _ in range(count):
+                stratum.add(audited=True, answer=Truth.BAD)
+        return worse
 
     @property
     def total(self) -> Stratum:

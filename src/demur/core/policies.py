@@ -1,16 +1,21 @@
 """Policies: which of the accepted items a person should still see."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
-from demur.core.evidence import Evidence, Truth
+from demur.core.evidence import Evidence
 
 CONFIDENT = 0.9
 """With a single judge, this confidence stands in for unanimity."""
 
 FIXED_POLICIES = {"D": ("D",), "T1": ("T1",), "T2": ("T2",), "D+T2": ("D", "T2")}
-POLICY_NAMES = (*FIXED_POLICIES, "learned")
+LEARNED = "learned"
+POLICY_NAMES = (*FIXED_POLICIES, LEARNED)
+MAX_ESCAPE = "max_escape"
+
+Budget = float | Literal["D"]
+"""The share of accepted items that may be escalated, or as many as D would."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,23 +28,15 @@ class Assessment:
 
 
 class Policy(Protocol):
-    name: str
-    weighs_splits: bool
-    """In the live gate it may pass a split that leans to pass."""
-
-    def spare_to_ask(
-        self, evidence: Evidence, spares: Sequence[str], known_reversals: Set[str]
-    ) -> str | None:
-        """The spare judge worth asking next about an accepted item, if any."""
+    @property
+    def weighs_splits(self) -> bool:
+        """In the live gate it may pass a split that leans to pass."""
 
     def assess(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
         """Decide an accepted item. Called once for each, in order."""
 
-    def risk(self, evidence: Evidence) -> float | None:
-        """An estimate that orders the queue, for any item. It changes nothing."""
-
-    def learn(self, evidence: Evidence, truth: Truth) -> None:
-        """A person has decided an item."""
+    def estimate(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
+        """The risk that orders the queue, for any item. It decides nothing and changes nothing."""
 
 
 def agreed(evidence: Evidence) -> bool:
@@ -54,18 +51,10 @@ class FixedPolicy:
     name: str
     weighs_splits: bool = False
 
-    def spare_to_ask(
-        self, evidence: Evidence, spares: Sequence[str], known_reversals: Set[str]
-    ) -> str | None:
-        return None
-
     def assess(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
         known, sure = evidence.item_class in known_reversals, agreed(evidence)
         fired = {"D": not sure, "T1": known, "T2": known and sure}
         return Assessment(tuple(trigger for trigger in FIXED_POLICIES[self.name] if fired[trigger]))
 
-    def risk(self, evidence: Evidence) -> float | None:
-        return None
-
-    def learn(self, evidence: Evidence, truth: Truth) -> None:
-        """It has only the known reversals to go by, and is handed those."""
+    def estimate(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
+        return Assessment()

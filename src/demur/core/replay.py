@@ -1,14 +1,16 @@
 """Recorded votes under a policy, as if they came to the gate one by one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from demur.core.audit import drawn_for_audit
 from demur.core.bounds import Audits
 from demur.core.evidence import Evidence, Truth, Verdict, Vote
 from demur.core.items import Item
-from demur.core.policies import FixedPolicy, Policy, agreed
+from demur.core.learning.guard import Guarded
+from demur.core.learning.policy import LearnedPolicy
+from demur.core.learning.risk import RiskModel
+from demur.core.policies import LEARNED, Budget, FixedPolicy, Policy, agreed
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +20,7 @@ class Settings:
     """A class that is never a known reversal."""
     frozen: bool = False
     deepen: bool = False
-    budget: float | Literal["D"] = "D"
+    budget: Budget = "D"
     max_escape: float | None = None
     audit: float = 0.1
     seed: int = 0
@@ -51,30 +53,25 @@ def case_of(item: Item, truth: Truth, panel: int, *, ignore_abstentions: bool) -
     return Case(Evidence(item.item_class, seated), spares, truth)
 
 
-@dataclass(slots=True)
 class Trial:
     """One policy's way through the accepted items."""
 
-    policy: Policy
-    settings: Settings
-    audits: Audits = field(default_factory=Audits)
-    caught: int = 0
-    escalated: int = 0
-    escaped: int = 0
-    extra_calls: int = 0
-    _known: set[str] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self._known = set(self.settings.known) - {self.settings.hold_out}
-
-    @classmethod
-    def of(cls, name: str, settings: Settings) -> "Trial":
-        return cls(FixedPolicy(name), settings)
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.settings, self.audits = settings, Audits()
+        self.caught = self.escalated = self.escaped = self.extra_calls = 0
+        self._known = set(settings.known) - {settings.hold_out}
+        self._model = RiskModel()
+        self._learned = LearnedPolicy(self._model, settings.budget) if name == LEARNED else None
+        self._policy: Policy = self._learned or FixedPolicy(name)
+        if settings.max_escape is not None:
+            self._policy = Guarded(self._policy, self._model, self.audits, settings.max_escape)
 
     def take(self, case: Case, *, drawn: bool) -> bool:
         """Whether the policy escalated it. `drawn` says whether it is audited if it passes."""
-        evidence = self._deepened(case) if self.settings.deepen else case.evidence
-        escalated, bad = bool(self.policy.assess(evidence, self._known).reasons), case.truth is Truth.BAD
+        evidence = (
+            self._deepened(case, self._learned) if self._learned and self.settings.deepen else case.evidence
+        )
+        escalated, bad = bool(self._policy.assess(evidence, self._known).reasons), case.truth is Truth.BAD
         if escalated:
             self.escalated += 1
             self.caught += bad
@@ -82,14 +79,18 @@ class Trial:
             self.escaped += bad
             self.audits.at(self.settings.audit).add(audited=drawn, answer=case.truth)
         if (escalated or drawn) and not self.settings.frozen:
-            self.policy.learn(evidence, case.truth)
-            if bad and evidence.item_class != self.settings.hold_out:
-                self._known.add(evidence.item_class)
+            self._learn(evidence, case.truth)
         return escalated
 
-    def _deepened(self, case: Case) -> Evidence:
+    def _learn(self, evidence: Evidence, truth: Truth) -> None:
+        if not isinstance(self._policy, FixedPolicy):
+            self._model.learn(evidence, truth)
+        if truth is Truth.BAD and evidence.item_class != self.settings.hold_out:
+            self._known.add(evidence.item_class)
+
+    def _deepened(self, case: Case, policy: LearnedPolicy) -> Evidence:
         evidence, unasked = case.evidence, list(case.spares)
-        while unasked and (spare := self.policy.spare_to_ask(evidence, unasked, self._known)):
+        while unasked and (spare := policy.spare_to_ask(evidence, unasked, self._known)):
             unasked.remove(spare)
             self.extra_calls += 1
             evidence = replace(evidence, spare_votes=(*evidence.spare_votes, case.spares[spare]))

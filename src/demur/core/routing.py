@@ -28,22 +28,26 @@ class Route:
 
 
 def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Route:
+    def review(*reasons: str) -> Route:
+        estimate = policy.estimate(evidence, known_reversals)
+        return Route(Outcome.REVIEW, reasons, estimate.risk, estimate.why)
+
     if evidence.found(Result.REFUTES):
         return Route(Outcome.REJECT, ("refuted",))
     fails, doubts = evidence.count(Verdict.FAIL), _doubts(evidence)
     if fails and fails == len(evidence.votes):
         if confirmed(evidence):
-            return Route(Outcome.REVIEW, (*doubts, "conflict"), policy.risk(evidence))
+            return review(*doubts, "conflict")
         return Route(Outcome.REJECT, ("panel_failed",))
     if confirmed(evidence) and not fails and not agreed(evidence):
         # The probe's word is enough, and no judge spoke against it.
         return _weigh(replace(evidence, votes=()), policy, known_reversals)
     if not fails and not confirmed(evidence) and _unheard(evidence):
         if doubts:
-            return Route(Outcome.REVIEW, doubts, policy.risk(evidence))
+            return review(*doubts)
         return Route(Outcome.UNCHECKED, ("no_verdict" if evidence.votes else "no_evidence",))
     if evidence.votes and not evidence.accepted:
-        return Route(Outcome.REVIEW, (*doubts, "D"), policy.risk(evidence))
+        return review(*doubts, "D")
     return _weigh(evidence, policy, known_reversals)
 
 
@@ -61,11 +65,23 @@ def _unheard(evidence: Evidence) -> bool:
     return not evidence.count(Verdict.PASS) or any(vote.cause in NOT_ASKED for vote in evidence.votes)
 
 
+def up_to_policy(evidence: Evidence, policy: Policy) -> bool:
+    """The panel accepted it, and nothing sends it to review whatever the policy says."""
+    return evidence.accepted and not evidence.found(Result.REFUTES) and not _held(evidence, policy)
+
+
+def _held(evidence: Evidence, policy: Policy) -> tuple[str, ...]:
+    split = evidence.count(Verdict.ABSTAIN) or (evidence.count(Verdict.FAIL) and not policy.weighs_splits)
+    return (*_doubts(evidence), *(["D"] if split else []))
+
+
 def _weigh(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Route:
     """The item would pass. Should a person see it first?"""
-    assessment = policy.assess(evidence, known_reversals)
-    split = evidence.count(Verdict.ABSTAIN) or (evidence.count(Verdict.FAIL) and not policy.weighs_splits)
-    reasons = tuple(dict.fromkeys((*_doubts(evidence), *(["D"] if split else []), *assessment.reasons)))
+    held = _held(evidence, policy)
+    # A budget is not spent on an item that goes to review anyway.
+    weigh = policy.estimate if held and policy.weighs_splits else policy.assess
+    assessment = weigh(evidence, known_reversals)
+    reasons = tuple(dict.fromkeys((*held, *assessment.reasons)))
     if reasons:
         return Route(Outcome.REVIEW, reasons, assessment.risk, assessment.why)
     grounds = "confirmed" if confirmed(evidence) else "panel_passed"

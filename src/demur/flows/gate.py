@@ -84,7 +84,7 @@ class Gate:
             )
             for place, given in zip(judged, votes, strict=True):
                 found[place] = replace(found[place], votes=given)
-        if self.panel.spares:
+        if self.panel.spares and self.steering.deepens:
             deepened = await asyncio.gather(*(self._deepen(items[place], found[place]) for place in judged))
             for place, evidence in zip(judged, deepened, strict=True):
                 found[place] = evidence
@@ -96,18 +96,18 @@ class Gate:
         """Routes a batch and records it, all or nothing. A place that has its outcome keeps it."""
         stored = [stored_form(item) for item in items]
         with self._ledger.database.write():
-            self.steering.catch_up()
+            keys = [key for key, _ in stored]
+            self.steering.catch_up(keys)
             done = self._ledger.entries.positions(run, start, start + len(items))
-            decisions = self._ledger.actions.decisions_on([key for key, _ in stored])
+            decisions = self._ledger.actions.decisions_on(keys)
             entries = [
                 self._entry(run, position, item, key, found, decisions.get(key))
-                for position, (item, (key, _), found) in enumerate(
-                    zip(items, stored, evidence, strict=True), start
-                )
+                for position, (item, key, found) in enumerate(zip(items, keys, evidence, strict=True), start)
                 if position not in done
             ]
             entries = self._ledger.entries.add(entries, dict(stored))
             self._ledger.tickets.follow(entries)
+            self.steering.save()
         return entries
 
     def _needs_panel(self, item: Item, evidence: Evidence) -> bool:
@@ -120,7 +120,12 @@ class Gate:
 
     async def _deepen(self, item: Item, evidence: Evidence) -> Evidence:
         spares = list(self.panel.spares)
-        while spares and evidence.accepted and (spare := self.steering.spare_to_ask(evidence, spares)):
+        asked = self.steering.spares_asked(stored_form(item)[0])
+        if asked is not None:
+            # The same judges as before, whose votes are kept, so that a second run pays nothing.
+            (votes,) = await self.panel.votes([item], [spare for spare in asked if spare in spares])
+            return replace(evidence, spare_votes=votes)
+        while spares and (spare := self.steering.spare_to_ask(evidence, spares)):
             spares.remove(spare)
             (vote,) = await self.panel.votes([item], [spare])
             evidence = replace(evidence, spare_votes=evidence.spare_votes + vote)
@@ -130,10 +135,10 @@ class Gate:
         self, run: str, position: int, item: Item, key: str, evidence: Evidence, decision: Decision | None
     ) -> Entry:
         decided = decision.settles(evidence) if decision else None
-        route = decided or self.steering.route(evidence)
+        route = decided or self.steering.route(evidence, item.kind, key)
         auditable = route.outcome is Outcome.PASS and item.kind.takes_judgement and not decided
         chance = self._routing.audit if auditable else 0.0
-        return Entry(
+        entry = Entry(
             run,
             position,
             key,
@@ -148,9 +153,11 @@ class Gate:
             audit_chance=chance,
             audit=auditable and drawn_for_audit(self._seed, key, chance),
             upstream=item.upstream,
-            shadow_routes={} if decided else self.steering.shadow_routes(evidence),
+            shadow_routes={} if decided else self.steering.shadow_routes(evidence, item.kind, key),
             details=item.details,
         )
+        self.steering.note(entry)
+        return entry
 
 
 def batches(items: Iterable[Item], most: int = BATCH_ITEMS) -> Iterator[tuple[int, list[Item]]]:

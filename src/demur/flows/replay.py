@@ -31,9 +31,9 @@ async def replay(
     source: Source, policies: Sequence[str], settings: Settings, workspace: Workspace, *, sweep: bool = False
 ) -> ReplayReport:
     """With `sweep`, the learned policy is also tried at a range of budgets."""
-    trials = {name: Trial.of(name, settings) for name in policies}
+    trials = {name: Trial(name, settings) for name in policies}
     budgets = SWEPT_BUDGETS if sweep and "learned" in policies else ()
-    swept = [Trial.of("learned", replace(settings, budget=share, max_escape=None)) for share in budgets]
+    swept = [Trial("learned", replace(settings, budget=share, max_escape=None)) for share in budgets]
     played = Replay(settings, [*trials.values(), *swept])
     holding = _Holding(settings.hold_out, settings, workspace) if settings.hold_out else None
     for item, case in _cases(source, workspace):
@@ -48,7 +48,7 @@ async def replay(
 class _Holding:
     def __init__(self, item_class: str, settings: Settings, workspace: Workspace) -> None:
         self.found = HoldOut(item_class)
-        self._recurrence = Trial.of("D+T2", replace(settings, max_escape=None))
+        self._recurrence = Trial("D+T2", replace(settings, max_escape=None))
         self._prober = Prober(workspace.config)
 
     async def take(self, item: Item, case: Case, *, drawn: bool) -> None:

@@ -1,13 +1,14 @@
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from demur.cli import options
 from demur.core.errors import InputError
+from demur.core.policies import POLICY_NAMES, Budget
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -97,15 +98,14 @@ def _listed(given: list[str]) -> list[str]:
 
 def _policies(given: list[str] | None) -> list[str]:
     from demur.config.routing import policy_name
-    from demur.core.policies import POLICY_NAMES
 
     try:
-        return [policy_name(name) for name in _listed(given or []) or POLICY_NAMES[:4]]
+        return [policy_name(name) for name in _listed(given or []) or POLICY_NAMES]
     except ValueError as error:
         raise InputError(str(error)) from error
 
 
-def _budget(text: str) -> float | Literal["D"]:
+def _budget(text: str) -> Budget:
     return "D" if text.strip().upper() == "D" else _share(text, "--budget", "D or ")
 
 

@@ -1,0 +1,22 @@
+import typer
+
+from demur.cli import options
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(status)
+
+
+def status(
+    chosen: options.FormatOption = options.Format.TEXT,
+    config: options.ConfigOption = None,
+    ledger: options.LedgerOption = None,
+) -> None:
+    """Show the escape bound, the review load and the queue's age."""
+    from demur.cli.running import open_workspace, show
+    from demur.flows import status as flow
+    from demur.reports.status import draw_status, status_json
+
+    with open_workspace(config, ledger) as workspace:
+        found = flow.status(workspace)
+    show(chosen, status_json(found), lambda page: draw_status(page, found))

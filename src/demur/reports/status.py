@@ -1,0 +1,108 @@
+"""What `demur status` shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from demur.core.bounds import Stratum
+from demur.core.items import Json
+from demur.core.runs import counted
+from demur.reports.terminal import Page
+from demur.reports.wording import age, timestamp
+
+
+@dataclass(frozen=True, slots=True)
+class BoundPoint:
+    """The bound on the passes made up to a moment, with their audits as answered today."""
+
+    at: float
+    auto_passed: int
+    bound: float
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    policy: str
+    bound: float | None
+    """None until a pass has been audited."""
+    passes: Stratum
+    """The automatic passes and their audits."""
+    max_escape: float | None
+    max_escape_holds: bool | None
+    accepted: int
+    escalated: int
+    """These two are among the latest items."""
+    waiting: int
+    oldest_seconds: float | None
+    over_time: Sequence[BoundPoint]
+
+    @property
+    def load(self) -> float | None:
+        return self.escalated / self.accepted if self.accepted else None
+
+
+def status_json(status: Status) -> Json:
+    passes = status.passes
+    return {
+        "policy": status.policy,
+        "escape_bound": status.bound,
+        "auto_passed": passes.passes,
+        "audited": passes.audited,
+        "audits": {"good": passes.good, "bad": passes.bad, "unanswered": passes.unanswered},
+        "max_escape": status.max_escape,
+        "max_escape_holds": status.max_escape_holds,
+        "accepted": status.accepted,
+        "escalated": status.escalated,
+        "load": status.load,
+        "queue": {"waiting": status.waiting, "oldest_seconds": status.oldest_seconds},
+        "bound_over_time": [
+            {"at": timestamp(point.at), "auto_passed": point.auto_passed, "escape_bound": point.bound}
+            for point in status.over_time
+        ],
+    }
+
+
+def draw_status(page: Page, status: Status) -> None:
+    page.heading("Escapes")
+    for line in bound_in_words(status.bound, status.passes):
+        page.line(line, 2)
+    if status.max_escape is not None and status.max_escape_holds:
+        page.line(f"max_escape of {status.max_escape * 100:g}% holds.", 2, "green")
+    elif status.max_escape is not None:
+        page.line(not_yet_in_words(status.max_escape, status.passes), 2, "yellow")
+    page.blank()
+    page.heading("Review load")
+    if status.load is None:
+        page.line("Nothing has been accepted yet.", 2)
+    else:
+        sent = f"{status.escalated:,} of the latest {counted(status.accepted, 'accepted item')}"
+        page.line(f"{status.load:.1%}: {sent} went to review. The policy is {status.policy}.", 2)
+    page.blank()
+    page.heading("Queue")
+    if status.oldest_seconds is None:
+        page.line("Nothing waits.", 2)
+    else:
+        page.line(
+            f"{counted(status.waiting, 'item')} waiting; the oldest for {age(status.oldest_seconds)}.", 2
+        )
+
+
+def bound_in_words(bound: float | None, passes: Stratum) -> list[str]:
+    if bound is None:
+        return [f"There is no bound yet: {passes.passes:,} passed automatically, and none was audited."]
+    return [
+        f"At most {bound:.1%} of the {passes.passes:,} automatic passes are bad, with 95% confidence.",
+        f"Audits: {passes.good:,} good, {passes.bad:,} bad, {passes.unanswered:,} unanswered"
+        + (" (these count as bad)." if passes.unanswered else "."),
+    ]
+
+
+def not_yet_in_words(max_escape: float, passes: Stratum) -> str:
+    remedy = (
+        f"Answering the {counted(passes.unanswered, 'open audit')} may lower the bound."
+        if passes.unanswered
+        else "More good passes, or a higher audit share, would lower the bound."
+    )
+    return (
+        f"The audit cannot yet show that max_escape of {max_escape * 100:g}% holds, "
+        f"so any item with a higher risk goes to review. {remedy}"
+    )
