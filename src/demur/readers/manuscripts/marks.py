@@ -14,7 +14,7 @@ ADDRESS = re.compile(f"{LINK}([^{ANY}]*){END}")
 SUPERSCRIPT = re.compile(f"{RAISED}([^{ANY}]*){END}")
 
 _SUBSCRIPT = re.compile(f"{LOWERED}([^{ANY}]*){END}")
-_SCRIPT_RUN = re.compile(rf"([{RAISED}{LOWERED}])[^{ANY}]*{END}(?:\1[^{ANY}]*{END})+")
+_SCRIPT_RUN = re.compile(rf"([{RAISED}{LOWERED}])[^{ANY}]*{END}(?: ?\1[^{ANY}]*{END})+")
 _DEGREES_OF_FREEDOM = re.compile(
     rf"((?<![^\W\d])[tFrQ]|χ2|χ{RAISED}2{END}){LOWERED}\s?(\d[\d.,\s]{{0,20}}){END}(?=\s*[=<>])"
 )
@@ -48,7 +48,9 @@ def normalise(text: str) -> str:
     """Ligatures and mathematical letters as ordinary ones; raised digits as a superscript."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKC", _RAISED_DIGITS.sub(lambda run: raised(run[0]), text))
+    return unicodedata.normalize(
+        "NFKC", _RAISED_DIGITS.sub(lambda run: raised(run[0].replace("˒", ",")), text)
+    )
 
 
 def plain(text: str) -> str:

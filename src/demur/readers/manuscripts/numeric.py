@@ -13,7 +13,7 @@ BRACKETS = re.compile(
     rf"(?:,\s(?:pp?\.|[A-Z][a-z]+\.?)\s[^\]\[]{{1,20}}|†[^\]】]{{0,40}})?\s?[\]】]"
 )
 _PARENTHESES = re.compile(rf"(?<=\s)\((?:refs?\.\s)?({_RUN})\)(?!\s?[=<>])")
-_SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN})[,\s]?{marks.END}")
+_SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN})[,\s]?{marks.END}(?![A-Z])")
 _FLATTENED = re.compile(
     r"(?:(?<=[a-z]{3})|(?<=[a-z)]{2}[.,;]))(\d{1,3}(?:[,–-]\d{1,3}){0,60})(?=[.,;]?(?:\s|\Z))"
 )
@@ -21,7 +21,7 @@ _FLATTENED = re.compile(
 _NOT_A_CITATION = {
     BRACKETS: re.compile(r"(?:\bCIs?|\bIQR|interval|range|shape|[∈=×]|\b[tFχ]2?(?=\Z))[\s:=]{0,3}\Z"),
     _PARENTHESES: re.compile(r"(?:\b(?:[Ee]q\w*\.?|[tFrQ])|χ\W?2\W?|[\d:])\s\Z"),
-    _SUPERSCRIPTS: re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cmkμn]m)|(?<!\d{3})\d|^|\s)\Z"),
+    _SUPERSCRIPTS: re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cmkμn]m)|(?<!\d{3})\d|^)\s?\Z"),
     _FLATTENED: re.compile(r"(?:\b(?:Figs?|Eqs?|log)\.?|[/_=@]\S*)\Z"),
 }
 _WIDEST_RANGE = 200

@@ -45,7 +45,7 @@ def _ends_sentence(step: re.Match[str], start: int) -> bool:
         return False
     before = _LAST_WORD.search(step.string, max(start, step.start() - 12), step.start())
     if step["stop"] != "." or not before:
-        return True
+        return not (following[0].isdigit() and step.string[step.start() - 1] in " =<>")
     word = before[0]
     if _NEVER_LAST.fullmatch(word) or (word.isdigit() and before.start() == start):
         return False

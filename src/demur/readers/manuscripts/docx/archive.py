@@ -10,7 +10,8 @@ from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.readers.manuscripts.markup import parse_xml
 
-_PARTS = ("document", "styles", "numbering", "footnotes", "endnotes")
+_PARTS = {part: f"word/{part}.xml" for part in ("document", "styles", "numbering", "footnotes", "endnotes")}
+_PARTS["links"] = "word/_rels/document.xml.rels"
 _OLE = b"\xd0\xcf\x11\xe0"
 _LIKELY_RATIO = 200
 """Word's XML packs 5 to 50 times. A large part that packs far better is a bomb, even under the limit."""
@@ -25,7 +26,7 @@ def read_parts(data: bytes, file: str) -> dict[str, Element]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {info.filename: info for info in archive.infolist()}
             members.setdefault("word/document.xml", members.get("word/document2.xml") or zipfile.ZipInfo())
-            found = {part: members[name] for part in _PARTS if (name := f"word/{part}.xml") in members}
+            found = {part: members[name] for part, name in _PARTS.items() if name in members}
             if not found["document"].file_size:
                 raise InputError("not a Word document: it has no word/document.xml", Location(file))
             _refuse_bomb(list(found.values()), file)

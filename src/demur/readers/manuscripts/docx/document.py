@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -21,6 +22,7 @@ from demur.readers.manuscripts.references.freetext import parse_reference
 from demur.readers.manuscripts.sections import is_heading, opens_references
 
 _LIST_FIELD = re.compile(r"ZOTERO_BIBL|CSL_BIBLIOGRAPHY|EN\.REFLIST|^\s*BIBLIOGRAPHY")
+_MANAGER = re.compile(r"zotero\.org/google-docs|paperpile\.com/|sciwheel\.com/|f1000\.com/work")
 _LIST_STYLE = re.compile(r"(?:endnote ?)?bibliography|references?")
 
 
@@ -39,8 +41,9 @@ class _Document:
         self._notes = {
             (kind, note.get("id")): note for kind in ("footnote", "endnote") for note in parts[f"{kind}s"]
         }
+        self._links = {link.get("Id"): link.get("Target", "") for link in parts["links"]}
         self._draft = Draft(file, links_cite=True)
-        self._runs = Runs(self._field, self._note)
+        self._runs = Runs(self._field, self._pointer)
         self._at = Location(file, 0)
         self._embedded: dict[str, Reference] = {}
         self._remarks: list[Block] = []
@@ -99,15 +102,19 @@ class _Document:
             for paragraph in outermost(table, "p"):
                 self._paragraph(paragraph)
         else:
-            cells_by_row = [([self._cell(cell) for cell in cells], at) for cells, at in rows]
-            self._draft.tables.append(
-                Table(self._draft.caption_above(), grid(cells_by_row, placeholders=True))
-            )
+            self._draft.tables.append(Table(self._draft.caption_above(), grid(list(self._cells(rows)))))
 
-    def _cell(self, cell: Element) -> Cell:
-        """Each part of a vertical merge hands its text on to the next; a cell outside one has its own."""
-        merged = value(cell, "tcPr/vMerge") is not None
-        return Cell(self._paragraphs(cell), span(value(cell, "tcPr/gridSpan")), 2 if merged else 1)
+    def _cells(self, rows: list[tuple[list[Element], Location]]) -> Iterator[tuple[list[Cell], Location]]:
+        """A cell that is merged with the one above it has no text of its own."""
+        above: dict[int, str] = {}
+        for elements, at in rows:
+            cells, column = [], 0
+            for element in elements:
+                if value(element, "tcPr/vMerge") not in ("", "continue"):
+                    above[column] = self._paragraphs(element)
+                cells.append(Cell(above.get(column, ""), span(value(element, "tcPr/gridSpan"))))
+                column += cells[-1].columns
+            yield cells, at
 
     def _paragraphs(self, element: Element) -> str:
         return " ".join(map(self._runs.text, outermost(element, "p")))
@@ -115,7 +122,7 @@ class _Document:
     def _field(self, code: str) -> str:
         """Zotero and Mendeley keep each cited work's record in the citation's field."""
         if link := re.match(r'\s*HYPERLINK "(https?://[^"]+)"', code):
-            return marks.link(link[1])
+            return _link(link[1])
         if "CSL_CITATION" not in code:
             return ""
         try:
@@ -125,9 +132,13 @@ class _Document:
             return ""
         return marks.cite(self._embed(work) for work in works)
 
-    def _note(self, kind: str, note_id: str) -> str:
-        note = self._notes.pop((kind, note_id), None)
-        text = "" if note is None else Runs(self._field, lambda *_: "").text(note).strip()
+    def _pointer(self, element: Element) -> str:
+        if element.tag == "hyperlink":
+            return _link(self._links.get(element.get("id"), ""))
+        note = self._notes.pop((element.tag.removesuffix("Reference"), element.get("id")), None)
+        return "" if note is None else self._note(Runs(self._field, lambda _: "").text(note).strip())
+
+    def _note(self, text: str) -> str:
         if cited := marks.CITATION.search(text):
             return cited[0]
         self._remarks.append(Block(Kind.PARAGRAPH, text, (self._at,)))
@@ -137,6 +148,11 @@ class _Document:
 
     def _embed(self, work: Reference) -> str:
         return self._embedded.setdefault(work.text, replace(work, key=str(len(self._embedded) + 1))).key
+
+
+def _link(address: str) -> str:
+    """Reference managers make each citation a link to themselves, which is no source."""
+    return marks.link(address) if address.startswith("http") and not _MANAGER.search(address) else ""
 
 
 def _level_by_look(paragraph: Element, text: str) -> int | None:

@@ -20,10 +20,10 @@ def is_on(element: Element, path: str) -> bool:
 
 
 class Runs:
-    """`on_field` is given each field's code and `on_note` each note's kind and id; both return marks."""
+    """`on_field` is given each field's code, and `on_pointer` each link or call of a note. Both give marks."""
 
-    def __init__(self, on_field: Callable[[str], str], on_note: Callable[[str, str], str]) -> None:
-        self._on_field, self._on_note = on_field, on_note
+    def __init__(self, on_field: Callable[[str], str], on_pointer: Callable[[Element], str]) -> None:
+        self._on_field, self._on_pointer = on_field, on_pointer
         self._codes: list[list[str]] = []
 
     def text(self, element: Element) -> str:
@@ -44,8 +44,8 @@ class Runs:
                 return self._field(element)
             case "sym":
                 return _symbol(element.get("char", ""))
-            case "footnoteReference" | "endnoteReference":
-                return self._on_note(tag.removesuffix("Reference"), element.get("id", ""))
+            case "footnoteReference" | "endnoteReference" | "hyperlink":
+                return self.text(element) + self._on_pointer(element)
             case "oMath":
                 return marks.spaced(self.text(element))
         return _CHARACTERS.get(tag) or self._equation(element)

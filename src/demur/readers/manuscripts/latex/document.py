@@ -168,6 +168,7 @@ class _Paper(Typesetter):
             self.write(" ", token)
         elif name == "document" and len(self._open_files) == 1:
             stream.pending.clear()
+            self._open_files.clear()
         elif name == "abstract":
             self._enter("", token)
         elif _FLOAT.fullmatch(name) and self._first_table is not None:
@@ -250,12 +251,10 @@ class _Paper(Typesetter):
             self._draft.references += read_biblatex(text, str(path))
         else:
             self._open_files.append(real)
-            stream.push(
-                [*tokenise(text, Location(str(path), 1)), Token(PARAGRAPH, at), Token(_END_OF_FILE, at)]
-            )
+            stream.push([*tokenise(text, Location(str(path), 1)), Token(_END_OF_FILE, at)])
 
     def _close_file(self, _token: Token, _stream: Stream) -> None:
-        self._open_files.pop()
+        del self._open_files[-1:]
 
     def _name_databases(self, token: Token, stream: Stream) -> None:
         stream.option()
@@ -266,9 +265,9 @@ class _Paper(Typesetter):
         """The .bib files if all are there; else the .bbl that was made from them; else those that are."""
         found = {name.text: self._database(name) for name in self._databases}
         absent = [name for name in self._databases if not found[name.text]]
-        if absent and (printed := self._printed_bibliography()):
+        if (absent or not found) and (printed := self._printed_bibliography()):
             stream = Stream([])
-            self._open(printed, absent[0].location, stream)
+            self._open(printed, Location(str(self._path)), stream)
             self.run(stream)
             return
         for name in absent:
@@ -289,5 +288,5 @@ class _Paper(Typesetter):
 
     def _printed_bibliography(self) -> Path | None:
         beside = list(self._path.parent.glob("*.bbl"))
-        name = beside[0].name if len(beside) == 1 else f"{self._path.stem}.bbl"
+        name = beside[0].name if len(beside) == 1 and self._databases else f"{self._path.stem}.bbl"
         return self._locate(name, "", Location(str(self._path)))

@@ -8,9 +8,12 @@ from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.readers.manuscripts.latex.tokens import LITERAL, PARAGRAPH, Token, source_of
 
+ORIGINAL = "\\original "
+"""Before a command's name: its meaning in LaTeX, whatever the paper goes on to define it as."""
+
 _LONGEST_OPTION = 500
-_FREE_EXPANSION = 300_000
-_EXPANSION_PER_CHARACTER = 10
+_FREE_EXPANSION = 100_000
+_EXPANSION_PER_CHARACTER = 3
 
 
 class Stream:
@@ -115,7 +118,8 @@ class Macros:
         if command == "\\let":
             target = stream.argument()
             target = stream.argument() if source_of(target) == "=" else target
-            macro = self.known.get(source_of(target), Macro(target))
+            original = [Token(ORIGINAL + t.text, t.at) if t.text.startswith("\\") else t for t in target]
+            macro = self.known.get(source_of(target), Macro(original))
         elif command.endswith("def"):
             parameters = 0
             while stream.pending and not stream.at_group():
@@ -124,7 +128,12 @@ class Macros:
         else:
             count, default = source_of(stream.option() or []), stream.option()
             macro = Macro(stream.argument(), int(count) if count in set("123456789") else 0, default)
-        if _is_safe(name, macro) and not (command == "\\providecommand" and name in self.known):
+        appends = command == "\\edef" and name in source_of(macro.body)
+        if (
+            _is_safe(name, macro)
+            and not appends
+            and not (command == "\\providecommand" and name in self.known)
+        ):
             self.known[name] = macro
 
     def expand(self, token: Token, stream: Stream) -> None:
@@ -149,16 +158,13 @@ class Macros:
             if token.children is not None:
                 filled.append(Token("", at, self._fill(token.children, values, at, depth + 1)))
             elif token.text in values:
-                self._pay_for(values[token.text], at, depth)
+                self._fill(values[token.text], {}, at, depth)  # Pays for the copy.
                 filled += values[token.text]
             else:
                 filled.append(
                     Token(token.text.removeprefix("#") if token.text[:2] == "##" else token.text, at)
                 )
         return filled
-
-    def _pay_for(self, argument: list[Token], at: Location, depth: int) -> None:
-        self._fill(argument, {}, at, depth)
 
 
 def _is_safe(name: str, macro: Macro) -> bool:

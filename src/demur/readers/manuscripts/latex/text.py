@@ -9,7 +9,7 @@ from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.latex import vocabulary
-from demur.readers.manuscripts.latex.stream import Macro, Macros, Stream
+from demur.readers.manuscripts.latex.stream import ORIGINAL, Macro, Macros, Stream
 from demur.readers.manuscripts.latex.tokens import LITERAL, PARAGRAPH, Token, source_of, tokenise
 
 Handler = Callable[[Token, Stream], None]
@@ -100,15 +100,17 @@ class Typesetter:
             self.write(_LIGATURE.sub(lambda match: _LIGATURES[match[0]], token.text), token)
 
     def _command(self, token: Token, stream: Stream) -> None:
-        name = token.text
-        if name in vocabulary.DEFINERS:
+        name = token.text.removeprefix(ORIGINAL)
+        if name in self.handlers:
+            self.handlers[name](Token(name, token.at), stream)
+        elif name in vocabulary.DEFINERS:
             self.macros.define(name, stream)
         elif name in vocabulary.DROPPED_ARGUMENTS:
             stream.skip(vocabulary.DROPPED_ARGUMENTS[name])
-        elif name in self.macros.known and name not in vocabulary.STANDARD_CITES:
+        elif token.text in self.macros.known and name not in vocabulary.STANDARD_CITES:
             self._expand(token, stream)
         elif vocabulary.CITE.fullmatch(name):
-            self._cite(token, stream)
+            self._cite(Token(name, token.at), stream)
         elif name[1:] in vocabulary.ACCENTS:
             letters = self.text(stream.argument()).replace("ı", "i")
             self.write(letters[:1] + vocabulary.ACCENTS[name[1:]] + letters[1:] if letters else "", token)

@@ -19,6 +19,8 @@ _ACCENTS = dict(
     )
 )
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([^\\W\\d])")
+_RAISED_SEPARATOR = re.compile(rf"(?<=\d){marks.RAISED}([,–-]){marks.END}(?=\d)")
+"""Some fonts have superscript digits that stand on the baseline, and only the comma is raised."""
 _EDGE_LINES = 4
 
 
@@ -78,13 +80,15 @@ def _line(run: list[Glyph], page: int) -> Line:
     ).most_common(1)[0]
     pieces = []
     for before, glyph in pairwise([run[0], *run]):
-        if glyph.left - before.right > _SPACE * size:
-            pieces.append(" ")
         text, lift = marks.visible(glyph.text.replace("\xad", "-")), glyph.baseline - baseline
-        if glyph.size < 0.9 * size and abs(lift) > 0.1 * size:
+        is_script = glyph.size < 0.9 * size and abs(lift) > 0.1 * size
+        if glyph.left - before.right > _SPACE * size * (2 if is_script else 1):
+            pieces.append(" ")
+        if is_script:
             text = marks.raised(text) if lift > 0 else marks.lowered(text)
         pieces.append(text)
     text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], "".join(pieces))
+    text = _RAISED_SEPARATOR.sub(r"\1", text)
     bold = sum(glyph.bold for glyph in run) > 0.9 * len(run)
     return Line(
         marks.join_scripts(" ".join(text.split())), page, run[0].left, run[-1].right, baseline, size, bold
@@ -106,7 +110,8 @@ def _numbered_margins(runs: list[Line]) -> Iterator[int]:
     for place in numbers:
         column = sorted([*numbers[place], *numbers.get(place + 1, [])], key=lambda run: -run.baseline)
         steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(column))
-        if steps[1] >= max(5, 0.45 * rows) or steps[5] >= max(3, 0.1 * rows):
+        close = sum(above.baseline - below.baseline < 2.2 * above.size for above, below in pairwise(column))
+        if steps[1] >= max(5, 0.45 * rows) or min(steps[1], close) >= 30 or steps[5] >= max(3, 0.1 * rows):
             crossed = sum(run.left < column[0].left - 1 and run.right > column[0].right + 12 for run in runs)
             yield from (place, place + 1) if crossed < 0.1 * rows + 2 else ()
 

@@ -43,7 +43,7 @@ _ONLY_WHEREABOUTS = re.compile(r"in [A-Z]|[A-Z&]{2,6}, \d+\Z|in prep|private com
 
 def parse_reference(text: str, key: str, location: Location) -> Reference:
     """`text` may keep its line breaks, links and field boundaries; they all help."""
-    text = _TAG.sub("", text[:_LONGEST])
+    text = _TAG.sub("", text[:_LONGEST]).replace("``", "“").replace("''", "”")
     text = text[label.end() :] if (label := LABEL.match(text)) else text
     links = " ".join(marks.ADDRESS.findall(text))
     text = _mend_addresses(text)

@@ -33,7 +33,7 @@ _INITIALS_FIRST = re.compile(
 )
 _INVERTED_IN_FULL = re.compile(
     rf"(?P<family>(?:{PARTICLE} ){{0,3}}{_WORD}"
-    rf"(?: {_WORD}(?=, {_WORD}(?: {_WORD}| [{UPPER}])?(?:[.;]| \(\d)))?), "
+    rf"(?: {_WORD}(?=, {_WORD}(?: {_WORD}| [{UPPER}])?(?:[.;]| \(\d)))?)(?: [JS]r\.)?, "
     rf"(?P<given>{_GIVEN}){_TRAILING}{_JUNIOR}(?:(?<=\.)|{_ENDS})"
 )
 _IN_FULL = re.compile(
@@ -49,10 +49,14 @@ _STYLES = (
     (_INVERTED_IN_FULL, (_INVERTED_IN_FULL,)),
 )
 _FAMILY_FIRST = (_INVERTED, _VANCOUVER)
-_SEPARATOR = re.compile(r"[,;]? ?(?P<last>(?:and|und|et|AND|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)| ?[,;/] ?")
+_SEPARATOR = re.compile(
+    r"[,;]? ?(?P<last>(?:and|und|et|AND|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)| ?[,;/]{1,2} ?|(?<=[a-z])\. (?=[A-Z]{3,}, )"
+)
 _ET_AL = re.compile(r"[,;.]? ?(?:(?:& )?et\.? ?all?\b\.?|and (?:\d+ )?others|u\. ?a\.)", re.IGNORECASE)
 _ODD_NAME = re.compile(r"((?:[^\W\d]|[ '’-]|\.(?! \w\w)){2,32}), (?:and |& )?")
-_TITLE_WORD = re.compile(r"\b(?:The|Of|For|In|On|With|Journal|Proceedings|University|Press|Conference)\b")
+_TITLE_WORD = re.compile(
+    r"\b(?:The|Of|For|In|On|With|Journal|Proceedings|University|Press|Conference|Department)\b|^U\.S\. "
+)
 _BODY = re.compile(
     r"\b(?:Team|Organi[sz]ation|Association|Institutes?|Group|Consortium|Collaboration|Committee|Council|"
     r"Society|Agency|Foundation|Commission|Bank|Nations|Office|Bureau|Developers|Inc|Ltd)\b"
@@ -100,12 +104,9 @@ def _read(text: str, first: re.Pattern[str], later: tuple[re.Pattern[str], ...])
         if closed or not separator:
             break
         match = next(filter(None, (style.match(text, separator.end()) for style in later)), None)
-        odd = (
-            None
-            if match or len(names) < 2 or first is _INITIALS_FIRST
-            else _ODD_NAME.match(text, separator.end())
-        )
-        if odd and (match := later[0].match(text, odd.end())):
+        may_skip = later == (first,) and first is not _INITIALS_FIRST and len(names) > 1
+        odd = _ODD_NAME.match(text, separator.end()) if may_skip and not match else None
+        if odd and (match := first.match(text, odd.end())):
             names.append(odd[1])
         # Some lists have "and" between all names.
         joined = odd[0].endswith(("and ", "& ")) if odd else separator["last"]

@@ -24,6 +24,9 @@ _AT_IMPRINT = re.compile(rf"[,;] ?(?={_IMPRINT})| (?=[Ii]n:? Proc|{MONTH} \d{{4}
 _AT_COMMA = re.compile(rf"[,;] (?=[{UPPER}])")
 _SERIES = re.compile(r"\w+(?:, \w+)?, and ")
 """As in "Principles, Techniques, and Tools"."""
+_PUBLISHER_AND_PLACE = re.compile(
+    rf"(?<=[a-z]), (?:[{UPPER}][\w&-]*+ ?){{1,5}}, (?:[{UPPER}]\w++ ?){{1,2}}\.?\Z"
+)
 _AT_NUMBERS = re.compile(r"[,;]? ?(?:\(?\d|[Vv]ol|pp?\b|[Pp]ages|[Nn]o\b)")
 _VOLUME_NUMBER = re.compile(r"[a-z.],? (?:[Vv]ol\.? ?\d|\d{1,3} ?[,(:])")
 _NAMES_VENUE = re.compile(r", [^,]*\b(?:Journal|Transactions|Letters|Review|Studies|Annals|Conference)\b")
@@ -127,6 +130,13 @@ def _unquoted_end(text: str, stop: int, *, commas: bool) -> int:
         end < stop and not _AT_NUMBERS.match(text, end)
     ):
         return end
+    if (
+        stop >= len(text) - 1
+        and end == stop
+        and (imprint := _PUBLISHER_AND_PLACE.search(text))
+        and not commas
+    ):
+        return imprint.start()
     unfinished = commas and (stop >= len(text) - 1 or _CUT_SHORT.search(text[:stop]))
     if not (unfinished or _LOCATOR.search(text, 0, stop + 1)):
         return end

@@ -1,0 +1,53 @@
+from support.documents import cited, column, pdf, read, text_at
+
+
+def furnished(number, content):
+    return text_at(72, 760, "A running head") + content + text_at(300, 40, f"Page {number} of 2")
+
+
+def test_two_columns_with_hanging_entries_across_a_page_break():
+    left = ["Results", "Sleep helps (Doe, 2020) with consoli-", "dation, t(28) = 2.20,"]
+    right = ["p = .036. Roe and Poe (2019) agree.", "References", "Doe, J. (2020). On sleep and vulnera-"]
+    right += ["  bilities. Rest, 1, 2-3.", "Roe, R., & Poe, E. (2019). On naps in"]
+    last = ["  the day. Rest, 2, 4-5.", "Zoe, Z. (2018). On rest. Rest, 3, 6."]
+    paper = read(
+        "a.pdf", pdf(furnished(1, column(72, left) + column(320, right)), furnished(2, column(72, last)))
+    )
+    assert cited(paper) == [
+        ("Sleep helps (Doe, 2020) with consolidation, t(28) = 2.20, p = .036.", ("1",)),
+        ("Roe and Poe (2019) agree.", ("2",)),
+    ]
+    assert [(work.title, work.location.page) for work in paper.references] == [
+        ("On sleep and vulnerabilities", 1),
+        ("On naps in the day", 1),
+        ("On rest", 2),
+    ]
+
+
+def test_line_numbers_and_numbered_text_after_the_list():
+    lines = [
+        "Sleep helps [1,2].",
+        "References",
+        "1. Doe J. On sleep. Rest. 2020;",
+        "  1:2-3.",
+        "2. Roe R. On",
+    ]
+    lines += ["  naps. Rest. 2019;2:4.", "Appendix", "1. Go to bed.", "2. Get up."]
+    paper = read("a.pdf", pdf(column(72, lines) + column(40, [str(number) for number in range(1, 10)])))
+    assert [(work.key, work.title) for work in paper.references] == [("1", "On sleep"), ("2", "On naps")]
+    assert cited(paper)[0] == ("Sleep helps.", ("1", "2"))
+
+
+def test_superscripts_and_a_list_with_no_heading():
+    listed = [f"[{number}] J. Doe, Phys. Rev. B {number}, 11 (2020)." for number in (1, 2, 3)]
+    paper = read(
+        "a.pdf", pdf(text_at(72, 700, "It melts.") + text_at(109, 704, "1-3", 6) + column(72, listed, 600))
+    )
+    assert cited(paper) == [("It melts.", ("1", "2", "3"))]
+
+
+def test_a_page_with_no_text_is_noted():
+    assert (
+        "page 2"
+        in read("a.pdf", pdf(text_at(72, 700, "Only the first page has any text on it."), "")).notes[0]
+    )
