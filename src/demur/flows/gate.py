@@ -11,6 +11,7 @@ from demur.core.entries import Decision, Entry
 from demur.core.evidence import Evidence, Result
 from demur.core.items import Item
 from demur.core.routing import Outcome
+from demur.flows.alarms import Alarms
 from demur.flows.probing import Prober
 from demur.flows.steering import Steering
 from demur.flows.workspace import Workspace
@@ -34,6 +35,7 @@ class Gate:
         self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
         self.steering = Steering(config.routing, self._ledger)
         self.steering.catch_up()
+        self.alarms = Alarms(self._ledger)
         self._seed = self._ledger.audit_seed if config.routing.seed is None else str(config.routing.seed)
         # Enough batches to keep every judge busy while the oldest waits for its slowest vote.
         self._ahead = 3 + max((judge.concurrency for judge in config.judges), default=0) // BATCH_ITEMS
@@ -100,6 +102,7 @@ class Gate:
             self.steering.catch_up(keys)
             done = self._ledger.entries.positions(run, start, start + len(items))
             decisions = self._ledger.actions.decisions_on(keys)
+            evidence = self.alarms.screen(items, keys, evidence, decisions)
             entries = [
                 self._entry(run, position, item, key, found, decisions.get(key))
                 for position, (item, key, found) in enumerate(zip(items, keys, evidence, strict=True), start)

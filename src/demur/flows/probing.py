@@ -1,29 +1,49 @@
 """Runs the probes on an item, and says how independent each finding is."""
 
 import asyncio
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from difflib import get_close_matches
+from importlib.metadata import entry_points
 
 from demur.config import Config
+from demur.config.checks import ProbesConfig
+from demur.core.alarms import folded
+from demur.core.errors import InputError
 from demur.core.evidence import Finding, Independence, Result
 from demur.core.items import Item, Kind, Work
 from demur.probes.base import Probe
-from demur.probes.catalog import load_probes
+from demur.probes.catalog import PLUGIN_GROUP, load_probes
+from demur.probes.declared.checks import Check
 from demur.probes.support import support_probes
 
 
 class Prober:
     def __init__(self, config: Config) -> None:
-        self._shadow = config.probes.shadow
-        probes = load_probes(config)
-        support = [probe for probe in support_probes() if probe.name not in config.probes.off]
-        self._by_kind = {Kind.OUTPUT: probes, Kind.CLAIM: [*probes, *support]}
+        self._off, self._shadow = config.probes.off, config.probes.shadow
+        # A plug-in that is off by its entry point's name may be broken, so it alone is not loaded.
+        unplugged = [name for name in self._off if entry_points(group=PLUGIN_GROUP, name=name)]
+        general = load_probes(config.model_copy(update={"probes": ProbesConfig(off=tuple(unplugged))}))
+        self.probes = [*general, *support_probes()]
+        """Those that are off too."""
+        _check_names(config.probes, [*unplugged, *(probe.name for probe in self.probes)])
+        classless = _classless(general, config)
+        self._for_outputs = [probe for probe in general if probe.name not in self._off]
+        self._for_claims = [probe for probe in self.probes if probe.name not in self._off]
+        self._for_manuscripts = [probe for probe in self._for_claims if probe not in classless]
         self._one_at_a_time = asyncio.Lock()
 
+    def covering(self, item: Item) -> list[Probe]:
+        if not item.kind.takes_judgement:
+            return []
+        probes = self._for_outputs if item.kind is Kind.OUTPUT else self._for_claims
+        if _from_manuscript(item):
+            probes = self._for_manuscripts
+        return [probe for probe in probes if probe.covers(item.item_class)]
+
     async def findings(self, item: Item) -> tuple[Finding, ...]:
-        found = list(item.findings)
-        for probe in self._by_kind.get(item.kind, ()):
-            if not probe.covers(item.item_class):
-                continue
+        found = [finding for finding in item.findings if finding.probe not in self._off]
+        for probe in self.covering(item):
             if probe.waits:
                 async with self._one_at_a_time:
                     found += await asyncio.to_thread(_examine, probe, item.work)
@@ -32,11 +52,47 @@ class Prober:
         return tuple(
             replace(
                 finding,
-                independence=Independence.between(_folded(item.upstream), _folded(finding.upstream)),
+                independence=Independence.between(folded(item.upstream), folded(finding.upstream)),
                 shadow=finding.probe in self._shadow,
             )
             for finding in found
         )
+
+
+def manuscript_criteria() -> dict[str, str]:
+    """By name, the probes that run on a whole manuscript before the gate. They are slow to load."""
+    from demur.flows.references import PROBE
+    from demur.probes.manuscript import CRITERIA
+
+    return {
+        PROBE: "A bibliographic registry holds a record that agrees with the reference, and no retraction.",
+        "source": "The file given as a cited work's text can be read.",
+        **CRITERIA,
+    }
+
+
+def _classless(probes: Iterable[Probe], config: Config) -> list[Probe]:
+    """The checks that name no class. They are written for agents' work, and not for a paper's sentences."""
+    checks = (probe for probe in probes if isinstance(probe, Check))
+    tables = zip(checks, config.checks, strict=False)
+    return [check for check, table in tables if "classes" not in table.model_fields_set]
+
+
+def _from_manuscript(item: Item) -> bool:
+    """A record in a file has no way to give details, and all that a manuscript yields has them."""
+    return bool(item.details)
+
+
+def _check_names(settings: ProbesConfig, loaded: Collection[str]) -> None:
+    for setting, names in (("off", settings.off), ("shadow", settings.shadow)):
+        for name in names:
+            if name not in loaded and name not in (criteria := manuscript_criteria()):
+                close = "".join(
+                    f" (is it {near!r}?)" for near in get_close_matches(name, [*loaded, *criteria], 1)
+                )
+                raise InputError(
+                    f"`{setting}` under [probes] names {name!r}, but no probe is called that{close}"
+                )
 
 
 def _examine(probe: Probe, work: Work) -> list[Finding]:
@@ -44,7 +100,3 @@ def _examine(probe: Probe, work: Work) -> list[Finding]:
         return [replace(found, upstream=found.upstream or probe.upstream) for found in probe.examine(work)]
     except Exception as error:  # A probe that broke has not cleared the item.
         return [Finding(probe.name, Result.SUSPECTS, f"the probe broke: {error!r}"[:300], probe.upstream)]
-
-
-def _folded(sources: tuple[str, ...]) -> set[str]:
-    return {source.casefold() for source in sources}

@@ -4,6 +4,7 @@ import time
 
 from demur.core.escape_record import passed_automatically
 from demur.core.routing import Outcome
+from demur.flows.alarms import Alarms
 from demur.flows.escapes import Escapes
 from demur.flows.workspace import Workspace
 from demur.ledger.history import History
@@ -34,6 +35,7 @@ def status(workspace: Workspace) -> Status:
         escalated=sum(entry.outcome is Outcome.REVIEW for entry in accepted),
         waiting=ledger.tickets.count(Selection()),
         oldest_seconds=None if waiting_since is None else max(0.0, time.time() - waiting_since),
+        alarms=Alarms(ledger).standing(),
         over_time=[
             BoundPoint(mark.at, mark.audits.total.passes, bound)
             for mark in (*record.earlier, record.latest)

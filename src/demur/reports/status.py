@@ -1,11 +1,13 @@
 """What `demur status` shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
+from demur.core.alarms import Alarm
 from demur.core.bounds import Stratum
 from demur.core.items import Json
 from demur.core.runs import counted
+from demur.reports.alarms import alarm_in_words
 from demur.reports.terminal import Page
 from demur.reports.wording import age, timestamp
 
@@ -34,6 +36,7 @@ class Status:
     waiting: int
     oldest_seconds: float | None
     over_time: Sequence[BoundPoint]
+    alarms: Sequence[Alarm] = ()
 
     @property
     def load(self) -> float | None:
@@ -54,6 +57,7 @@ def status_json(status: Status) -> Json:
         "escalated": status.escalated,
         "load": status.load,
         "queue": {"waiting": status.waiting, "oldest_seconds": status.oldest_seconds},
+        "alarms": [asdict(alarm) for alarm in status.alarms],
         "bound_over_time": [
             {"at": timestamp(point.at), "auto_passed": point.auto_passed, "escape_bound": point.bound}
             for point in status.over_time
@@ -62,6 +66,9 @@ def status_json(status: Status) -> Json:
 
 
 def draw_status(page: Page, status: Status) -> None:
+    for alarm in status.alarms:
+        page.line(alarm_in_words(alarm), style="yellow")
+        page.blank()
     page.heading("Escapes")
     for line in bound_in_words(status.bound, status.passes):
         page.line(line, 2)
