@@ -47,9 +47,8 @@ def manuscripts():
         references = read_manuscript(path).references
         found = {letters(text) for work in references for text in (work.title, work.url)}
         titles = f"{sum(letters(title) in found for title in row['some_titles'])}/{len(row['some_titles'])}"
-        print(
-            f"| {path.parent.name} | {len(references)} | {row['references']} | {titles} | {seconds(path):.2f} |"
-        )
+        counts = f"{len(references)} | {row['references']}"
+        print(f"| {path.parent.name} | {counts} | {titles} | {seconds(path):.2f} |")
 
 
 def strings():

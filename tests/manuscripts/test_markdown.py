@@ -117,3 +117,8 @@ def test_tables(layout):
         [("Model", "F1"), ("Ours", "91.2")],
     )
     assert cited(paper) == [("Table 1: Scores.", ())]
+
+
+def test_prose_after_a_list_is_not_an_entry():
+    paper = read("a.md", "Sources:\n\n- https://example.org/a\n\nSales rose by a third in 2021.")
+    assert (len(paper.references), cited(paper)) == (1, [("Sales rose by a third in 2021.", ())])

@@ -64,7 +64,8 @@ def test_a_repeated_key_and_a_malformed_entry_are_reported():
 def test_bibtex_identifiers_and_inherited_fields():
     paper, _ = read(
         "a.bib",
-        r"""@inproceedings{a, title={50\% & more}, title={Again}, author={{The Team} and others}, eprint={1706.03762},
+        r"""@inproceedings{a, title={50\% & more}, title={Again}, author={{The Team} and others},
+            eprint={1706.03762},
             doi={https://doi.org/10.1000/a\_b}}
         @proceedings{p, title={Proceedings}, year=2017}""",
     ).references

@@ -32,7 +32,7 @@ class _Assembly:
         self._draft = draft
         blocks = [replace(block, text=marks.normalise(block.text)) for block in draft.blocks]
         keyed = any(marks.CITATION.search(block.text) for block in blocks)
-        marked_up = keyed and bool(draft.library or draft.references) and not draft.links_cite
+        marked_up = keyed and bool(draft.library or (draft.references and not draft.links_cite))
         self._blocks, lists = (blocks, []) if marked_up else take_lists(blocks)
         self._catalogue = catalogue = Catalogue(draft, lists)
         self._order = list(catalogue.entries)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from demur.core.location import Location
 from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.draft import Block, Kind
+from demur.readers.manuscripts.references.credit import read_credit
 from demur.readers.manuscripts.references.identifiers import LABEL, URL, YEAR
 from demur.readers.manuscripts.references.names import leading_authors
 from demur.readers.manuscripts.sections import opens_references
@@ -159,8 +160,17 @@ def _extent(section: Sequence[Block], *, headed: bool) -> tuple[int, int]:
 
 
 def _is_entry(block: Block) -> bool:
-    first = block.text[:_LONGEST_ENTRY]
-    return bool(LABEL.match(first)) or looks_like_reference(first)
+    """Prose may follow a list with no heading between, and prose has years and links too."""
+    text = block.text[:_LONGEST_ENTRY].strip()
+    if LABEL.match(text) or _BULLET.match(text):
+        return True
+    if not looks_like_reference(text):
+        return False
+    openings = (marks.plain(_unlabelled(line)[:600]) for line in [text, *text.split("\n")[1:3]])
+    is_short_link = len(marks.plain(text)) < 300 and bool(_SOURCE.search(text))
+    if block.kind is Kind.ITEM or is_short_link or _SOURCE.match(text):
+        return True
+    return any(read_credit(line, on_web=False) for line in openings)
 
 
 def _unheaded_extent(section: Sequence[Block]) -> tuple[int, int]:

@@ -20,7 +20,8 @@ _USUAL_HEADING = re.compile(
 )
 _LIST_HEADING = re.compile(
     r"(?:(?:key|main|selected|additional|supplementa\w+|list of|cited|primary|e-)\s?)?"
-    r"(?:references?(?: list| cited)?|bibliograph(?:y|ie)|sources?|citations|(?:end|foot)notes|notes(?= and)|"
+    r"(?:references?(?: list| cited)?|bibliograph(?:y|ie)|sources?(?: list)?|"
+    r"citations|(?:end|foot)notes|notes(?= and)|"
     r"(?:works|literature|sources) (?:cited|consulted|used)|(?:literatur|quellen)(?:verzeichnis)?|referenzen|"
     r"références(?: bibliographiques)?|refer[eê]ncias(?: bibliográficas)?|bibliograf[ií]a|fuentes|"
     r"(?:список )?литератур[аы]|참고\s?문헌|"

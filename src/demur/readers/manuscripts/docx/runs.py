@@ -20,7 +20,7 @@ def is_on(element: Element, path: str) -> bool:
 
 
 class Runs:
-    """`on_field` is given each field's code, and `on_pointer` each link or call of a note. Both give marks."""
+    """`on_field` is given each field's code, and `on_pointer` each link or call of a note."""
 
     def __init__(self, on_field: Callable[[str], str], on_pointer: Callable[[Element], str]) -> None:
         self._on_field, self._on_pointer = on_field, on_pointer

@@ -85,7 +85,9 @@ def _one_a_line(text: str, file: str) -> Iterator[tuple[object, Location]]:
 def _text(value: object) -> str:
     if isinstance(value, list) and value:
         value = value[0]
-    return marks.plain(html.unescape(_TAG.sub("", str(value)))) if isinstance(value, str | int) else ""
+    return (
+        marks.plain(html.unescape(_TAG.sub("", str(value)))) if isinstance(value, str | int | float) else ""
+    )
 
 
 def _name(person: object) -> str:

@@ -7,8 +7,8 @@ from demur.core.location import Location
 from demur.core.manuscript import Reference
 from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.references import identifiers as ids
-from demur.readers.manuscripts.references.identifiers import LABEL, MONTH, YEAR
 from demur.readers.manuscripts.references.credit import read_credit
+from demur.readers.manuscripts.references.identifiers import LABEL, MONTH, YEAR
 from demur.readers.manuscripts.references.imprint import tidy, with_imprint, year_of
 from demur.readers.manuscripts.references.names import UPPER
 from demur.readers.manuscripts.references.titles import split_title

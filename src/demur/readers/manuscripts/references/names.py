@@ -18,7 +18,10 @@ _DOTTED = rf"(?:{_INITIAL} ?-?){{0,4}}{_INITIAL}"
 _BARE = rf"[{UPPER}](?:-?[{UPPER}]){{0,3}}(?![\w'’-])"
 _LAST_UNDOTTED = rf"(?: ?[{UPPER}](?=[,;]| \(| and | &))?"
 _JUNIOR = r"(?:,? (?:Jr|Sr|II|III|2nd|3rd)\b\.?)?"
-_GIVEN = rf"(?:{_WORD}|[{UPPER}]\.?)(?:[ -]?[{UPPER}]\.| [{UPPER}]\b|(?<!\.) {_WORD}| {_WORD}(?=, (?:et al|and ))){{0,3}}"
+_GIVEN = (
+    rf"(?:{_WORD}|[{UPPER}]\.?)(?:[ -]?[{UPPER}]\.| [{UPPER}]\b|"
+    rf"(?<!\.) {_WORD}| {_WORD}(?=, (?:et al|and ))){{0,3}}"
+)
 _TRAILING = rf"(?:(?: {PARTICLE}){{1,2}}(?=[,.:;]| \(| et | and | &)|- ?[a-z]{{2,6}}(?=[,.]| \())?"
 
 _INVERTED = re.compile(
@@ -50,7 +53,8 @@ _STYLES = (
 )
 _FAMILY_FIRST = (_INVERTED, _VANCOUVER)
 _SEPARATOR = re.compile(
-    r"[,;]? ?(?P<last>(?:and|und|et|AND|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)| ?[,;/]{1,2} ?|(?<=[a-z])\. (?=[A-Z]{3,}, )"
+    r"[,;]? ?(?P<last>(?:and|und|et|AND|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)|"
+    r" ?[,;/]{1,2} ?|(?<=[a-z])\. (?=[A-Z]{3,}, )"
 )
 _ET_AL = re.compile(r"[,;.]? ?(?:(?:& )?et\.? ?all?\b\.?|and (?:\d+ )?others|u\. ?a\.)", re.IGNORECASE)
 _ODD_NAME = re.compile(r"((?:[^\W\d]|[ '’-]|\.(?! \w\w)){2,32}), (?:and |& )?")
