@@ -6,10 +6,14 @@ from dataclasses import dataclass
 
 from demur.core.queue import Act, Action, standing
 from demur.core.routing import Outcome
+from demur.flows.judges import judges_in_ledger
+from demur.flows.status import status
 from demur.flows.workspace import Workspace
 from demur.ledger import Ledger
 from demur.ledger.overview import Counts
+from demur.reports.judges import JudgesReport
 from demur.reports.reversals import reversals_json
+from demur.reports.status import Status
 
 UNITS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
 FEWEST_PERIODS = 12
@@ -36,6 +40,8 @@ class Periods:
 
 @dataclass(frozen=True, slots=True)
 class Overview:
+    status: Status
+    judges: JudgesReport | None
     periods: Periods
     outcomes: Mapping[Outcome, Sequence[int]]
     queued: Sequence[int]
@@ -52,24 +58,25 @@ class Overview:
 def overview(workspace: Workspace, now: float) -> Overview | None:
     """None until something has been checked."""
     ledger, counts = workspace.ledger, Counts(workspace.ledger.database)
-    with ledger.database.snapshot():
-        if (first := counts.first_at()) is None:
-            return None
-        periods = Periods.covering(first, now)
-        start, seconds, numbers = periods.starts.start, periods.starts.step, range(len(periods.starts))
-        outcomes, queued = counts.outcomes(start, seconds), counts.queued(start, seconds)
-        last_words = _last_words(ledger)
-        closed = Counter(periods.number_of(word.at) for word in last_words if word.act is not Act.SKIP)
-        reversals = reversals_json(ledger.reversals.known(), workspace.config.routing.known_reversals)
-        return Overview(
-            periods,
-            {outcome: [outcomes[number, outcome] for number in numbers] for outcome in Outcome},
-            [queued[number] for number in numbers],
-            [closed[number] for number in numbers],
-            counts.waiting_by_class(),
-            _by_reviewer(last_words, counts.held_by_reviewer(now)),
-            Counter({row["class"]: row["wrong_passes"] for row in reversals}),
-        )
+    if (first := counts.first_at()) is None:
+        return None
+    periods = Periods.covering(first, now)
+    start, seconds, numbers = periods.starts.start, periods.starts.step, range(len(periods.starts))
+    outcomes, queued = counts.outcomes(start, seconds), counts.queued(start, seconds)
+    last_words = _last_words(ledger)
+    closed = Counter(periods.number_of(word.at) for word in last_words if word.act is not Act.SKIP)
+    reversals = reversals_json(ledger.reversals.known(), workspace.config.routing.known_reversals)
+    return Overview(
+        status(workspace),
+        judges_in_ledger(workspace),
+        periods,
+        {outcome: [outcomes[number, outcome] for number in numbers] for outcome in Outcome},
+        [queued[number] for number in numbers],
+        [closed[number] for number in numbers],
+        counts.waiting_by_class(),
+        _by_reviewer(last_words, counts.held_by_reviewer(now)),
+        Counter({row["class"]: row["wrong_passes"] for row in reversals}),
+    )
 
 
 def _last_words(ledger: Ledger) -> list[Action]:

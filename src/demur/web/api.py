@@ -14,18 +14,14 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from demur.config.server import Role, TokenConfig
-from demur.core.errors import InputError
 from demur.core.items import Item
-from demur.core.location import Location
 from demur.core.queue import State, standing_decision
 from demur.flows.check import check_items
 from demur.flows.explain import explain
 from demur.flows.review import queue
 from demur.flows.workspace import Workspace
 from demur.ledger.tickets import Selection
-from demur.readers.records import json_file
-from demur.readers.records.fields import Fields
-from demur.readers.records.items import item_from
+from demur.readers.records import items_from, json_file
 from demur.reports.as_json import ticket_json, write_json
 from demur.reports.run import RunReport
 from demur.reports.story import story_json
@@ -125,17 +121,11 @@ def _check(workspace: Workspace, body: bytes, caller: TokenConfig | None) -> Res
 def _items(body: bytes, workspace: Workspace, caller: TokenConfig | None) -> Iterator[Item]:
     # A new version of an id replaces the waiting one from the same file, so each caller is its own file.
     name = f"<api: {caller.name}>" if caller else "<api>"
-    fields, used = Fields(workspace.config.fields), set[str]()
-    for record, location in json_file.records(BytesIO(body), name):
-        item = item_from(fields.of(record, location), location)
-        if item.id in used:
-            raise InputError(f"the id {item.id!r} is used twice", location)
+    records = (record for record, _ in json_file.records(BytesIO(body), name))
+    for item in items_from(records, name, workspace.config.fields):
         if item.votes and caller and caller.role is Role.SUBMIT:
             raise HTTPException(403, "votes replace the panel, so a submit-only token cannot give them")
-        used.add(item.id)
         yield item
-    if not used:
-        raise InputError("holds no items", Location(name))
 
 
 def _streamed(report: RunReport, status: int) -> Response:

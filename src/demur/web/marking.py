@@ -10,7 +10,6 @@ from demur.probes.transcripts.diffs import changes_in
 
 Piece = tuple[str, str]
 
-SUSPECT_FILE = "file suspect"
 LONGEST_SEARCHED = 200_000
 _FILE_HEADS = ("diff --git ", "index ", "new file mode", "deleted file mode", "rename ", "similarity ")
 
@@ -21,7 +20,7 @@ def diff(text: str, findings: Sequence[Finding]) -> Iterator[Piece]:
     kinds = map(_diff_kind, ["", *lines], lines, [*lines[1:], ""])
     for kind, run in groupby(zip(kinds, lines, strict=True), key=lambda pair: pair[0]):
         piece = "".join(f"{line}\n" for _, line in run)
-        yield SUSPECT_FILE if kind == "file" and _is_named(piece, findings) else kind, piece
+        yield "file suspect" if kind == "file" and _is_named(piece, findings) else kind, piece
 
 
 def _is_named(file_head: str, findings: Sequence[Finding]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 BAR_SHARE = 0.72
+WIDEST_BAR = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +32,11 @@ def columns(labels: Sequence[str], series: Mapping[str, Sequence[float]], *, sta
     groups = list(zip(*series.values(), strict=True))
     top = round_top(max(map(sum if stacked else max, groups)))
     slot = 100 / len(labels)
-    width = slot * BAR_SHARE / (1 if stacked else len(series))
+    filled = min(slot * BAR_SHARE, WIDEST_BAR)
+    width = filled / (1 if stacked else len(series))
     marks = []
     for place, (label, group) in enumerate(zip(labels, groups, strict=True)):
-        x, floor = slot * (place + (1 - BAR_SHARE) / 2), 100.0
+        x, floor = slot * place + (slot - filled) / 2, 100.0
         for name, value in zip(series, group, strict=True):
             height = 100 * value / top
             if value:

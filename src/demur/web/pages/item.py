@@ -89,7 +89,6 @@ def _item_page(
         story=story,
         findings=findings,
         steps=steps_of(work.messages, findings),
-        diff=list(marking.diff(work.diff, findings)) if work.diff else [],
         marking=marking,
         revealed=story.ticket.state is State.DECIDED,
         last_word=next(reversed(standing(list(story.actions))), None),

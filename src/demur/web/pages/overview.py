@@ -1,11 +1,14 @@
 """The overview and its plots."""
 
 import time
+from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 
 from demur.flows.overview import Periods, overview
-from demur.web.plots import columns
+from demur.reports.judges import rate_in_words
+from demur.reports.status import BoundPoint, bound_in_words
+from demur.web.plots import Plot, columns
 from demur.web.rendering import page
 from demur.web.site import Reading, TheSite
 
@@ -13,7 +16,7 @@ router = APIRouter()
 
 
 @router.get("/overview")
-def show_overview(request: Request, site: TheSite, sitting: Reading) -> Response:
+def show_overview(request: Request, site: TheSite, _: Reading) -> Response:
     found = overview(site.workspace, time.time())
     if found is None:
         return page(request, "overview.html", overview=None)
@@ -22,7 +25,9 @@ def show_overview(request: Request, site: TheSite, sitting: Reading) -> Response
         request,
         "overview.html",
         overview=found,
-        oldest=sitting.ledger.tickets.waiting_since(),
+        bound=_bound_plot(found.status.over_time),
+        bound_in_words=bound_in_words(found.status.bound, found.status.passes),
+        rate_in_words=rate_in_words,
         outcomes=columns(
             labels, {str(name): counts for name, counts in found.outcomes.items()}, stacked=True
         ),
@@ -31,5 +36,13 @@ def show_overview(request: Request, site: TheSite, sitting: Reading) -> Response
 
 
 def _labels(periods: Periods) -> list[str]:
-    pattern = "%d %b %H:00" if periods.unit == "hour" else "%d %b %Y"
-    return [time.strftime(pattern, time.gmtime(start)).lstrip("0") for start in periods.starts]
+    return [_date(start, "%H:00" if periods.unit == "hour" else "%Y") for start in periods.starts]
+
+
+def _bound_plot(points: Sequence[BoundPoint]) -> Plot | None:
+    labels = [f"{_date(point.at, '%H:%M')} ({point.auto_passed:,})" for point in points]
+    return columns(labels, {"upper bound": [100 * point.bound for point in points]}) if points else None
+
+
+def _date(at: float, ending: str) -> str:
+    return time.strftime(f"%d %b {ending}", time.gmtime(at)).lstrip("0")

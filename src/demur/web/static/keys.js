@@ -43,6 +43,7 @@ function whileTyping(event) {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (event.target.matches("input, textarea, select")) return whileTyping(event);
+  if (document.querySelector(":popover-open") && event.key !== "?") return;
   const control = all("[data-key]").find((element) => element.dataset.key === event.key);
   if (Object.hasOwn(MOVES, event.key)) {
     MOVES[event.key]();
@@ -55,6 +56,9 @@ document.addEventListener("keydown", (event) => {
     else if (!event.repeat && !leaving) control.click();
   }
 });
+
+// Space and the arrows scroll what has the focus.
+if (!document.querySelector("[autofocus]")) document.querySelector(".work")?.focus({ preventScroll: true });
 
 document.addEventListener("submit", () => (leaving = true));
 window.addEventListener("pageshow", () => (leaving = false));

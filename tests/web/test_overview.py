@@ -1,0 +1,76 @@
+import re
+import time
+
+from support.gate import configure, item, judges
+from support.loopback import chat, serving
+from support.outside import EXAMPLES
+
+DAY = 86400
+
+
+def panel(page, title):
+    """The rows of a panel's table, which is also its plot's text alternative."""
+    section = re.search(f"<h2>{title}</h2>(.*?)</section>", page.html, re.DOTALL)[1]
+    rows = re.findall("<tr>(.*?)</tr>", section.partition("<tbody>")[2], re.DOTALL)
+    return [[re.sub("<[^>]*>", "", cell).strip() for cell in row.split("</td>")[:-1]] for row in rows]
+
+
+def test_outcomes_and_load_fall_on_their_days(desk, monkeypatch):
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() - 3 * DAY)
+    desk.submit(item("a", "ppp"), item("b", "ppf"), item("c", "ppf", "sql"), item("d", "ppf"))
+    monkeypatch.setattr(time, "time", now)
+    desk.submit(item("e", "fff"), item("f"))
+    page = desk.reviewer()
+    page.open("b").press("Bad")
+    page.open("d").press("Good").press("Undo")
+    page.get("/overview")
+    outcomes, load = ([row[1:] for row in panel(page, title)] for title in ("Outcomes", "Review load"))
+    assert (outcomes[-4], outcomes[-1]) == (["1", "0", "3", "0"], ["0", "1", "0", "1"])
+    assert (load[-4], load[-1]) == (["3", "0"], ["0", "1"])
+    assert sorted(panel(page, "Waiting, by class")) == [["refund", "", "1"], ["sql", "", "1"]]
+    assert panel(page, "Known reversals, by class") == [["refund", "", "1"]]
+    assert panel(page, "Reviewers") == [["first", "0", "1", "0", "1"]]
+
+
+def test_the_bound_and_the_shared_errors_are_the_commands(serve, demur):
+    configure(audit=1)
+    desk = serve()
+    desk.submit(*(item(f"r{number}", "ppp") for number in range(6)), item("x", "ffp"))
+    page = desk.reviewer().press("Start reviewing")
+    for label in ("Bad", "Bad", "Good", "Good", "Good", "Good", "Good"):
+        page.press(label)
+    page.get("/overview")
+    bound = demur("status", "--format", "json").json["escape_bound"]
+    assert f"≤ {bound:.1%}" in page.text
+    assert panel(page, "Escape bound")[-1][1] == f"{100 * bound:.3g}%"
+    assert ["j0 and j1", "", "50% (25%)"] in panel(page, "Judges’ shared errors")
+
+
+def test_a_checkpoint_shows_both_sides(serve, demur):
+    other = {"decision": "reject", "drivers": ["No <control> group."], "confidence": "high"}
+    ours = ("--decision", "accept", "--driver", "It is sound.", "--confidence", "low", "--format", "json")
+    with serving(lambda request: chat(other)) as judge:
+        configure(judges(judge, ["strict"]))
+        held = demur("checkpoint", "editorial", EXAMPLES / "checkpoint" / "reviewer-1.md", *ours).json
+    page = serve().reviewer().get("/checkpoints")
+    assert "accept reject divergence" in page.text
+    page.get(f"/checkpoints/{held['id']}")
+    for words in (
+        "stands is accept",
+        "Accept low confidence It is sound.",
+        "Reject high confidence No <control>",
+    ):
+        assert words in page.text
+
+
+def test_the_desk_works_on_either_database(either_ledger, serve):
+    configure()
+    desk = serve()
+    desk.submit(item("a", "ppf"), item("b", "pff", "sql"), item("c", "ppf"))
+    page = desk.reviewer().press("Start reviewing").press("Skip").press("Bad")
+    assert page.get("/").listed == ["c", "b"]
+    assert page.get("/", only="class:sql").listed == ["b"]
+    assert page.get("/", view="yours", only="kind:output").listed == ["c"]
+    assert panel(page.get("/overview"), "Reviewers") == [["first", "0", "1", "0", "1"]]
+    assert sum(int(row[3]) for row in panel(page, "Outcomes")) == 3
