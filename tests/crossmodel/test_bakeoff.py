@@ -151,7 +151,10 @@ def own_set(*lines):
 
 
 def test_the_user_can_bring_a_larger_set(bakeoff):
-    assert bakeoff(*own_set({"version": 2}, *WORKS, WORKS[0] | {"id": 31})).json["calls"] == 1 + 31 * 6
+    assert (
+        bakeoff(*own_set({"version": 2}, *WORKS, WORKS[0] | {"id": 31, "label": "Easy "})).json["calls"]
+        == 1 + 31 * 6
+    )
 
 
 @pytest.mark.parametrize(

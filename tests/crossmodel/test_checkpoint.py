@@ -94,7 +94,7 @@ def test_the_bytes_sent_do_not_depend_on_the_primary(hold, demur, server, provid
         "## Design-Freeze Checkpoint Audit\nSECRET\n### Drivers\nSECRET\n",
         "## 7. design freeze checkpoint audit (draft)\n```\n# SECRET\n```\nSECRET\n",
         "Design–Freeze Checkpoint Audit\n---\nDecision: SECRET\n---\nSECRET\n",
-        "**Design-Freeze Checkpoint Audit**\n\nSECRET\n",
+        "**Design-Freeze Checkpoint Audit**\n\nSECRET\n### Drivers\nSECRET\n",
         "Design-Freeze Checkpoint Audit: SECRET\nSECRET\n",
         "\\subsection*{Design-Freeze Checkpoint Audit}\nSECRET\n",
         "## Checkpoint audit\nSECRET\n## Editorial Checkpoint Audit\nSECRET\n",
@@ -185,6 +185,10 @@ def test_a_named_judge_is_asked_and_an_unknown_one_is_an_error(hold, server):
 @pytest.mark.parametrize("wrong", [["--decision", "accept"], ["--confidence", "0.9"], ["--driver", "x"] * 3])
 def test_the_primary_is_held_to_the_same_form(hold, server, wrong):
     assert (hold(*wrong).status, server.received) == (2, [])
+
+
+def test_an_argument_that_is_not_utf8_is_still_recorded(hold):
+    assert hold(driver="caf\udce9").json["primary"]["drivers"] == ["caf?"]
 
 
 def test_a_dry_run_sends_and_records_nothing(hold, demur, server):
@@ -278,6 +282,7 @@ def test_a_checkpoint_runs_against_a_real_llama_server(hold):
     configure(
         {"name": "smol", "model": "smollm2", "provider": "local", "base_url": url, "max_output_tokens": 400}
     )
-    held = hold().json
+    attempts = (hold().json for _ in range(3))
+    held = next((held for held in attempts if "ended with length" not in str(held["problem"])), None)
     assert held["status"] in ("agreement", "divergence"), held["problem"]
     assert held["decision"] == "sound"

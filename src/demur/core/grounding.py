@@ -114,18 +114,16 @@ def concerns(source: Source, queries: tuple[str, ...], cited: Cited) -> bool:
     """Where the API hides the page, the search itself must have been for this reference."""
     if source.opaque and any(_seeks(query, cited) for query in queries):
         return True
-    address = unquote(source.url)
-    if any(_identifies(text, cited) for text in (address, source.title, source.passage)):
+    texts = [text[:_COMPARED_CHARS] for text in (source.title, source.passage, unquote(source.url))]
+    if any(_identifies(text, cited) for text in texts):
         return True
     title = cited.title or ""
-    return bool(_words(title)) and (
-        any(_names(text[:_COMPARED_CHARS], title) for text in (source.title, source.passage, address))
-        or _abridges(source.title[:_COMPARED_CHARS], title)
-    )
+    return bool(_words(title)) and (any(_names(text, title) for text in texts) or _abridges(texts[0], title))
 
 
 def _identifies(text: str, cited: Cited) -> bool:
-    marks = [cited.doi or "", *_ARXIV_ID.findall(cited.text), *_ADDRESS.findall(cited.text)]
+    entry = cited.text[:_COMPARED_CHARS]
+    marks = [cited.doi or "", *_ARXIV_ID.findall(entry), *_ADDRESS.findall(entry)]
     whole = (rf"(?<![\w.]){re.escape(mark)}(v\d+)?(?![\w-]|\.\d)" for mark in marks if mark)
     return any(re.search(pattern, text.replace("//www.", "//"), re.IGNORECASE) for pattern in whole)
 

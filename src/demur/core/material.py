@@ -20,8 +20,8 @@ _MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?!#)")
 _LATEX_HEADING = re.compile(r"\s*\\((?:sub){0,2})section\b")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*$")
 _FENCE = re.compile(r" {0,3}(?:```|~~~)")
-_UNMARKED = 7
-"""The level of a title in bold or plain text, below every heading's."""
+_UNMARKED = 2
+"""The level of a title in bold or plain text. It is high, since cutting too much is the lesser harm."""
 
 _PERSONAL_FIELD = re.compile(
     r"^([ \t>*_-]{0,9}(?:(?:corresponding )?authors?|affiliations?|e-?mail|orcid|reviewer name)[*_]{0,2}:).*",

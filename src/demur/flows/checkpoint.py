@@ -19,13 +19,12 @@ from demur.core.material import with_audit
 from demur.core.names import checked_name
 from demur.core.rebuttals import checked_rebuttal
 from demur.files import read_bytes, read_text
-from demur.flows.models import cross_model
-from demur.flows.opinion import read_material, second_opinion
+from demur.flows.opinion import cross_caller, read_material, second_opinion
 from demur.flows.workspace import Workspace
-from demur.judges.caller import Caller
 from demur.judges.opinions import NoOpinionError, position_request, read_position
 from demur.ledger import Ledger
 from demur.ledger.journal import Record
+from demur.ledger.logs import storable
 
 TOPIC = "checkpoint"
 """Each record holds the fields of a checkpoint that one step set."""
@@ -41,13 +40,12 @@ def hold_checkpoint(
     """The primary's decision is on disk before the other model is called."""
     if flaw := primary.flaw(stage):
         raise InputError(flaw)
-    model = cross_model(workspace.config, judge)
-    caller = model and Caller(model, workspace.outbound, _CONTENT[stage])
+    primary = replace(primary, drivers=tuple(map(storable, primary.drivers)))
+    caller = cross_caller(workspace, judge, _CONTENT[stage])
+    model = caller.judge.model if caller else None
     material = read_material(workspace, paths)
     request = position_request(stage, material)
-    checkpoint = Checkpoint(
-        secrets.token_hex(4), time.time(), stage, material, primary, model and model.model
-    )
+    checkpoint = Checkpoint(secrets.token_hex(4), time.time(), stage, material, primary, model)
     if not workspace.dry_run:
         checkpoint = replace(checkpoint, repeats=_already_answered(workspace.ledger, checkpoint))
         workspace.ledger.journal.append(TOPIC, checkpoint.id, checkpoint)
@@ -64,13 +62,15 @@ def hold_checkpoint(
 
 def rebut(ledger: Ledger, checkpoint_id: str, answers: Sequence[str]) -> Checkpoint:
     checkpoint = load_checkpoint(ledger, checkpoint_id)
-    return _record(ledger, replace(checkpoint, rebuttal=checked_rebuttal(checkpoint, answers)), "rebuttal")
+    rebuttal = checked_rebuttal(checkpoint, list(map(storable, answers)))
+    return _record(ledger, replace(checkpoint, rebuttal=rebuttal), "rebuttal")
 
 
 def rule(ledger: Ledger, checkpoint_id: str, decision: str, author: str, note: str = "") -> Checkpoint:
     """The user keeps or changes the decision. Both sides' decisions stay on record."""
     checkpoint = load_checkpoint(ledger, checkpoint_id)
-    ruling = Ruling(checkpoint.stage.decision(decision), checked_name(author, "the reviewer's name"), note)
+    checked_name(author, "the reviewer's name")
+    ruling = Ruling(checkpoint.stage.decision(decision), author, storable(note))
     return _record(ledger, replace(checkpoint, ruling=ruling), "ruling")
 
 

@@ -6,10 +6,8 @@ from pathlib import Path
 from demur.core.critiques import Critique, is_new, points_of
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.flows.models import cross_model
-from demur.flows.opinion import read_document, read_material, second_opinion
+from demur.flows.opinion import cross_caller, read_document, read_material, second_opinion
 from demur.flows.workspace import Workspace
-from demur.judges.caller import Caller
 from demur.judges.opinions import NoOpinionError, critique_request, read_critique
 
 
@@ -21,10 +19,10 @@ def seek_critique(
     material = read_material(workspace, paths)
     if own and any(own.samefile(path) for path in paths):
         raise InputError("your own critique cannot also be material: it would be sent", Location(str(own)))
-    model = cross_model(workspace.config, judge)
-    caller = model and Caller(model, workspace.outbound, "the full text of the files")
+    caller = cross_caller(workspace, judge, "the full text of the files")
+    model = caller.judge.model if caller else None
     try:
         received = second_opinion(workspace, caller, critique_request(material), read_critique)
     except NoOpinionError as error:
-        return Critique(model and model.model, problem=str(error))
-    return Critique(model and model.model, received, tuple(w for w in received if is_new(w, own_points)))
+        return Critique(model, problem=str(error))
+    return Critique(model, received, tuple(found for found in received if is_new(found, own_points)))

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -38,16 +39,18 @@ def judge_for(config: Config, model: str) -> JudgeConfig:
 
 
 def list_models(workspace: Workspace, ids: list[str]) -> list[Model]:
-    """Without ids: those in use, then the rest of the allowlist."""
+    """Without ids: those in use, then the rest of the allowlist, which needs no warnings."""
     config, listed = workspace.config, allowlist(workspace)
     if ids:
         return [_describe(judge_for(config, model), listed) for model in ids]
     judges = [*config.judges, *filter(None, [_from_environment()])]
     used = {judge.model for judge in judges}
-    judges += [
+    rest = [
         _bare(model) for model in dict.fromkeys(listed.validated + listed.provisional) if model not in used
     ]
-    return [_describe(judge, listed) for judge in judges]
+    return [_describe(judge, listed) for judge in judges] + [
+        replace(_describe(judge, listed), warnings=()) for judge in rest
+    ]
 
 
 def status_warning(workspace: Workspace, judge: JudgeConfig) -> str | None:
@@ -107,5 +110,8 @@ def _bare(model: str) -> JudgeConfig:
     judge = JudgeConfig(name=checked_name(model, "the model's id"), model=model)
     effort = os.environ.get("ARS_CROSS_MODEL_REASONING_EFFORT", "").strip().lower()
     if effort and route_of(judge).provider is Provider.OPENAI:
-        return judge.model_copy(update={"reasoning_effort": effort})
+        # Reasoning counts toward both limits, and without a config nothing else could raise them.
+        return judge.model_copy(
+            update={"reasoning_effort": effort, "max_output_tokens": 32_000, "timeout": 600}
+        )
     return judge

@@ -10,11 +10,12 @@ from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.core.material import Document, audit_sections
 from demur.files import read_text
-from demur.flows.models import status_warning
+from demur.flows.models import cross_model, status_warning
 from demur.flows.workspace import Workspace
 from demur.judges.caller import Caller
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.opinions import NoOpinionError
+from demur.ledger.logs import storable
 from demur.readers.manuscripts import read_plain_text
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ def read_material(workspace: Workspace, paths: Sequence[Path]) -> tuple[Document
             workspace.tell(
                 f"{path}: lines {cut.start + 1} to {cut.stop} are an earlier audit, and are left out."
             )
-        material.append(Document.without_audit(str(path), text))
+        material.append(Document.without_audit(storable(str(path)), text))
         if not material[-1].text.strip():
             raise InputError("there is no material here to judge", Location(str(path)))
     return tuple(material)
@@ -37,6 +38,11 @@ def read_material(workspace: Workspace, paths: Sequence[Path]) -> tuple[Document
 def read_document(path: Path) -> str:
     """A text file keeps its markup, and so its line numbers."""
     return read_plain_text(path) if path.suffix.lower() in (".docx", ".pdf") else read_text(path)
+
+
+def cross_caller(workspace: Workspace, judge: str | None, content: str) -> Caller | None:
+    model = cross_model(workspace.config, judge)
+    return Caller(model, workspace.outbound, content) if model else None
 
 
 def second_opinion(

@@ -3,9 +3,9 @@
 import hashlib
 from collections import Counter
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from demur.core.bakeoff import Label, ProbeSet, Work
 from demur.core.errors import InputError
@@ -28,7 +28,7 @@ class _Header(_Line):
 
 class _Entry(_Line):
     id: str = Field(min_length=1)
-    label: Label
+    label: Annotated[Label, BeforeValidator(lambda typed: str(typed).strip().lower())]
     reference: str = Field(min_length=1)
     title: str = Field(min_length=1)
     doi: str | None = None

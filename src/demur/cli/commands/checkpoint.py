@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 CheckpointId = Annotated[str, Argument(metavar="ID", help="The id that the checkpoint printed.")]
 _STAGES = {
-    "editorial": "Before a paper is decided: accept, minor_revision, major_revision or reject.",
-    "design-freeze": "Before a design is frozen: sound, revise_before_freeze or fundamental_concern.",
+    "editorial": "Check a decision on a paper. X is accept, minor_revision, major_revision or reject.",
+    "design-freeze": "Check a study design. X is sound, revise_before_freeze or fundamental_concern.",
 }
 
 
