@@ -11,11 +11,21 @@ if TYPE_CHECKING:
 class ReportFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
+    HTML = "html"
+    MARKDOWN = "markdown"
+    JUNIT = "junit"
+    SARIF = "sarif"
+    CSV = "csv"
 
 
 _WRITERS = {
     ReportFormat.TEXT: "text:write_text",
     ReportFormat.JSON: "as_json:write_json",
+    ReportFormat.HTML: "as_html:write_html",
+    ReportFormat.MARKDOWN: "as_markdown:write_markdown",
+    ReportFormat.JUNIT: "as_junit:write_junit",
+    ReportFormat.SARIF: "as_sarif:write_sarif",
+    ReportFormat.CSV: "as_csv:write_csv",
 }
 
 

@@ -1,0 +1,39 @@
+"""A row an item, for a spreadsheet."""
+
+import csv
+import re
+from typing import IO
+
+from demur.core.entries import Entry
+from demur.reports.attention import by_urgency, grounds
+from demur.reports.run import RunReport
+from demur.reports.terminal import one_line
+from demur.reports.wording import votes_in_words
+
+COLUMNS = (
+    *("id", "kind", "class", "outcome", "reasons", "audit", "file", "line", "page", "text", "why", "votes"),
+    *("status", "tier", "cross_model"),
+)
+
+# Where the list separator is a semicolon, a spreadsheet starts a new cell at each.
+_FORMULA = re.compile(r"""(^|;)(?=[ "]*[-=+@＝＋－＠])""")
+
+
+def write_csv(report: RunReport, file: IO[str]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    writer.writerows(map(_cell, _row(entry)) for entry in by_urgency(report))
+
+
+def _row(entry: Entry) -> tuple[object, ...]:
+    place, details = entry.location, entry.details
+    return (
+        *(entry.id, entry.kind, entry.item_class, entry.outcome, " ".join(entry.route.reasons)),
+        *(str(entry.audit).lower(), place.file, place.line, place.page, details.get("text") or entry.excerpt),
+        *(" | ".join(grounds(entry)), votes_in_words(entry.evidence.votes + entry.evidence.spare_votes)),
+        *(details.get("status"), details.get("tier"), details.get("cross_model")),
+    )
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else _FORMULA.sub(r"\1'", one_line(str(value)))

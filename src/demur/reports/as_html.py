@@ -1,0 +1,61 @@
+"""One page with no script and nothing to fetch, to send or to print."""
+
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import IO
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from demur.core.items import Kind
+from demur.core.routing import Outcome
+from demur.reports.attention import NOTHING_CHECKED, OPEN, grounds, opinions
+from demur.reports.run import RunReport
+from demur.reports.terminal import printable
+from demur.reports.text import TITLES
+
+
+def write_html(report: RunReport, file: IO[str]) -> None:
+    pages = Environment(
+        loader=PackageLoader("demur.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"grounds": grounds, "opinions": opinions, "number": "{:,}".format}
+    file.writelines(
+        pages.get_template("report.html").generate(
+            report=report,
+            subject=_subject(report),
+            headline=_headline(report),
+            titles=TITLES | {Outcome.PASS: "Passed"},
+            version=version("demur"),
+            Outcome=Outcome,
+            Kind=Kind,
+        )
+    )
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return printable(value)
+    return "" if value is None else value
+
+
+def _subject(report: RunReport) -> str:
+    """Named after the first file that is not a list of references."""
+    name = "demur"
+    for entry in report.entries(None):
+        name = PurePath(entry.location.file).name
+        if entry.kind is not Kind.REFERENCE:
+            break
+    return name
+
+
+def _headline(report: RunReport) -> str:
+    total, waiting = report.summary.total(), sum(report.summary[outcome] for outcome in OPEN)
+    if waiting:
+        return f"{waiting:,} of {total:,} {'needs' if waiting == 1 else 'need'} attention"
+    return f"{total:,} of {total:,} passed" if total else NOTHING_CHECKED

@@ -1,0 +1,51 @@
+"""What needs attention, in the order and the words that the exported reports share."""
+
+from collections.abc import Iterator
+
+from demur.core.entries import Entry
+from demur.core.evidence import Result, Verdict
+from demur.core.routing import Outcome
+from demur.reports.run import RunReport
+from demur.reports.wording import finding_in_words, telling_findings, votes_in_words, why
+
+OPEN = (Outcome.REJECT, Outcome.REVIEW, Outcome.UNCHECKED)
+"""The outcomes that are no pass, the most urgent first."""
+NOTHING_CHECKED = "Nothing was found to check, so nothing passed."
+
+_TOLD_BY_EVIDENCE = frozenset({"refuted", "suspected", "objection"})
+
+
+def open_entries(report: RunReport) -> Iterator[Entry]:
+    return (entry for outcome in OPEN if report.summary[outcome] for entry in report.entries(outcome))
+
+
+def by_urgency(report: RunReport) -> Iterator[Entry]:
+    yield from open_entries(report)
+    yield from report.entries(Outcome.PASS)
+
+
+def grounds(entry: Entry) -> list[str]:
+    """Why it has its outcome, the most telling first. There is always at least one."""
+    evidence = entry.evidence
+    if entry.outcome is Outcome.PASS:
+        return [*map(finding_in_words, evidence.found(Result.CONFIRMS))] or [why(entry)]
+    lines = [*map(finding_in_words, telling_findings(entry))]
+    lines += [f"{advice.adviser}: {advice.message}" for advice in evidence.advice if advice.objects]
+    if not lines or set(entry.route.reasons) - _TOLD_BY_EVIDENCE:
+        lines.append(why(entry))
+    return lines
+
+
+def opinions(entry: Entry) -> list[str]:
+    """The votes, then the reason of each judge who did not pass it."""
+    votes = entry.evidence.votes + entry.evidence.spare_votes
+    dissent = [
+        f"{vote.judge}: {vote.reason}" for vote in votes if vote.verdict is not Verdict.PASS and vote.reason
+    ]
+    return [f"Votes: {votes_in_words(votes)}", *dissent] if votes else []
+
+
+def account(entry: Entry) -> list[str]:
+    """All of the above, a line each."""
+    tier = [f"Tier {entry.details['tier']}"] if entry.details.get("tier") else []
+    return [*grounds(entry), *tier, *opinions(entry)]
