@@ -36,27 +36,28 @@ def archive_records(file: BinaryIO, name: str) -> Iterator[Record]:
 
 def item_records(records: Iterator[Record], fields: Fields) -> Iterator[Record]:
     """Under demur's field names, whether the file holds the user's own items or another tool's log."""
-    head = list(islice(records, 1))
-    if not head:
-        return
-    first, start = head[0]
-    if not any(fields.holds_content(folded(name)) for name in first):
-        head += islice(records, LOOK_AHEAD)
+    head: list[Record] = []
+    for record, location in islice(records, LOOK_AHEAD):
+        head.append((record, location))
+        if any(fields.holds_content(folded(name)) for name in record):
+            break
         for name, title in FORMATS.items():
             importer = import_module(f"{__name__}.{name}")
-            if any(importer.recognises(record) for record, _ in head):
-                yield from _imported(importer, title, chain(head, records), start)
+            if importer.recognises(record):
+                yield from _imported(importer, title, chain(head, records), location)
                 return
     for record, location in chain(head, records):
         yield fields.of(anthropic.with_whole_exchange(record), location), location
-    fields.check_all_were_used(Location(start.file))
+    if head:
+        fields.check_all_were_used(Location(location.file))
 
 
 def _imported(importer: ModuleType, title: str, records: Iterator[Record], reached: Location) -> list[Record]:
     def followed() -> Iterator[Record]:
         nonlocal reached
-        for record, reached in records:
-            yield record, reached
+        for record, location in records:
+            reached = location
+            yield record, location
 
     try:
         return as_records(list(importer.runs(followed())))

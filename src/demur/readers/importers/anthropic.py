@@ -1,6 +1,6 @@
 """Bodies of the Messages API: a request, its response, both together, or a bare list of messages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from demur.core.items import Json
@@ -27,9 +27,9 @@ def with_whole_exchange(record: Json) -> Json:
     """The system prompt and the response join `messages`. Any other record comes back as it is."""
     if _PARTS.isdisjoint(record):
         return record
-    request = next(filter(_is_request, (record, record.get("request"), record.get("params"))), {})
+    request = _first(_is_request, record, record.get("request"), record.get("params"))
     batched = record["result"].get("message") if isinstance(record.get("result"), dict) else None
-    response = next(filter(_is_response, (record, record.get("response"), batched)), {})
+    response = _first(_is_response, record, record.get("response"), batched)
     if not (request or response):
         return record
     messages = [*request.get("messages", ()), *([response] if response else ())]
@@ -42,6 +42,10 @@ def with_whole_exchange(record: Json) -> Json:
         "model": response.get("model") or request.get("model"),
     }
     return found | record | {"messages": messages}
+
+
+def _first(fits: Callable[[Any], bool], *candidates: Any) -> Json:
+    return next(filter(fits, candidates), {})
 
 
 def _is_request(value: Any) -> bool:

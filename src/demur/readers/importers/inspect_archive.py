@@ -41,6 +41,8 @@ def records(file: BinaryIO, name: str) -> Iterator[Record]:
     samples = [
         member for path, member in members.items() if path.startswith("samples/") and not member.is_dir()
     ]
+    if any(member.filename.endswith("/skeleton.json") for member in samples):
+        raise InputError("its samples are stored in chunks, which demur cannot read yet", location)
     if sum(member.file_size for member in (header, *samples)) > limits.UNPACKED_BYTES:
         raise InputError(
             f"unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MB} MB", location

@@ -1,0 +1,117 @@
+import json
+import os
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+from support.outside import service
+
+from demur.core import limits
+
+HEADER = {"version": 2, "eval": {"task": "sums", "model": "openai/gpt-4o"}}
+
+
+def sample(name, **fields):
+    turns = [{"role": "user", "content": "Add 2 and 2."}, {"role": "assistant", "content": "4"}]
+    return {"id": name, "epoch": 1, "input": "Add 2 and 2.", "target": "TARGET", "messages": turns} | fields
+
+
+def scored(name, **values):
+    return sample(name, scores={scorer: {"value": value} for scorer, value in values.items()})
+
+
+def archive(members):
+    with zipfile.ZipFile("log.bin", "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, content in members.items():
+            packed.writestr(name, json.dumps(content))
+    return Path("log.bin")
+
+
+def test_logs_that_inspect_has_just_written(imported, tmp_path):
+    script = Path(__file__).with_name("write_inspect_logs.py")
+    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([service("DEMUR_TEST_INSPECT_PYTHON"), script], check=True, env=environment)
+    for suffix in ("json", "eval"):
+        items = imported(next(Path("logs").glob(f"*_parts_*.{suffix}")))
+        assert [item.id for item in items] == ["parts/bolts", "parts/nuts", "parts/bolts#2", "parts/nuts#2"]
+        bolts, nuts = items[:2]
+        assert bolts.calls == [("stock", {"part": "bolts"}, "12 in stock. " * 20, False)]
+        assert nuts.calls == [("stock", {"part": "nuts"}, "no such part", True)]
+        assert bolts.verdicts == {"includes": "pass", "style": "abstain"}
+        assert nuts.verdicts == {"includes": "fail", "style": "abstain"}
+        assert (nuts.task, nuts.output, nuts.model) == ("Count the nuts", "There are 12.", "mockllm/model")
+        assert "TARGET" not in repr(nuts.work)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "values"),
+    [
+        ("pass", ["C", True, 1, 1.0, "yes", "1"]),
+        ("fail", ["I", "N", False, 0, "no"]),
+        ("abstain", ["P", 0.5, float("nan"), None, "B+", [1, 0]]),
+    ],
+)
+def test_only_a_whole_grade_is_a_verdict(imported, verdict, values):
+    items = imported(
+        HEADER | {"samples": [scored(place, grader=value) for place, value in enumerate(values)]}
+    )
+    assert [item.verdicts for item in items] == [{"grader": verdict}] * len(values)
+
+
+def test_the_lowest_mark_of_a_longer_scale_is_no_pass(imported):
+    low, _ = imported(HEADER | {"samples": [scored(1, stars=1, exact=1), scored(2, stars=5, exact=0)]})
+    assert low.verdicts == {"stars": "abstain", "exact": "pass"}
+
+
+def test_a_scorer_keeps_its_seats_where_it_gave_no_score(imported):
+    samples = [
+        scored(1, rubric={"right": "C", "polite": "I"}),
+        sample(2, messages=[], error={"message": "x"}),
+    ]
+    first, broken = imported(HEADER | {"samples": samples})
+    assert first.verdicts == {"rubric.right": "pass", "rubric.polite": "fail"}
+    assert broken.verdicts == {"rubric.right": "abstain", "rubric.polite": "abstain"}
+
+
+def test_attachments_are_read_and_reasoning_is_not(imported):
+    content = [{"type": "reasoning", "reasoning": "PRIVATE"}, {"type": "text", "text": "attachment://ab12"}]
+    given = sample(1, messages=[{"role": "assistant", "content": content}], attachments={"ab12": "Four."})
+    (item,) = imported(HEADER | {"samples": [given]})
+    assert item.output == "Four."
+    assert "PRIVATE" not in repr(item.work)
+
+
+def test_the_archive_of_a_run_that_was_cut_short(imported):
+    members = {f"samples/{name}_epoch_1.json": sample(name) for name in (10, 9)}
+    assert [item.id for item in imported(archive(members | {"_journal/start.json": HEADER}))] == [
+        "sums/9",
+        "sums/10",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("members", "problem"),
+    [
+        ({"notes.json": {}}, "not an Inspect log"),
+        ({"header.json": HEADER}, "holds no samples"),
+        (
+            {"header.json": HEADER, "samples/1_epoch_1.json": {"id": 1}},
+            "an Inspect log, but it lacks 'input'",
+        ),
+        ({"header.json": HEADER, "samples/1_epoch_1.json": "x" * limits.MB}, "more than the limit"),
+        ({"header.json": HEADER, "samples/1_epoch_1/skeleton.json": {}}, "stored in chunks"),
+    ],
+)
+def test_an_unusable_archive_is_refused_by_name(demur, monkeypatch, members, problem):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MB)
+    ran = demur("check", archive(members))
+    assert ran.status == 2
+    assert ran.err.startswith("demur: log.bin") and problem in ran.err
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:100], lambda data: data[:45] + b"????" + data[49:]])
+def test_a_damaged_archive_is_refused(demur, damage):
+    path = archive({"header.json": HEADER, "samples/1_epoch_1.json": sample(1)})
+    path.write_bytes(damage(path.read_bytes()))
+    assert "damaged" in demur("check", path).err
