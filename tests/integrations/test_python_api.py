@@ -1,0 +1,77 @@
+import asyncio
+import subprocess
+import sys
+from dataclasses import FrozenInstanceError
+from pathlib import Path
+
+import pytest
+from support.outside import EXAMPLES
+
+import demur as api
+
+RUNS, CONFIG = EXAMPLES / "agent" / "runs.jsonl", EXAMPLES / "agent" / "demur.toml"
+GOOD = {"id": "a", "class": "c", "output": "x", "votes": [{"verdict": "pass"}, {"verdict": "pass"}]}
+SPLIT = {"id": "b", "output": "y", "votes": [{"verdict": "pass"}, {"verdict": "fail"}]}
+
+
+def test_it_agrees_with_the_command_line(demur):
+    printed = demur("check", RUNS, "--config", CONFIG, "--format", "json").json["items"]
+    report = api.check(RUNS, config=CONFIG)
+    assert [(item.id, item.outcome, list(item.reasons), item.line) for item in report.items] == [
+        (item["id"], item["outcome"], item["reasons"], item["location"]["line"]) for item in printed
+    ]
+
+
+def test_only_a_pass_is_true():
+    assert api.check(GOOD)
+    mixed = api.check(item for item in (GOOD, SPLIT, {"output": "z"}))
+    assert not mixed
+    assert [bool(item) for item in mixed.items] == [True, False, False]
+    with pytest.raises(FrozenInstanceError):
+        mixed.items[1].outcome = "pass"
+
+
+def test_both_forms_work_inside_a_running_loop():
+    async def notebook():
+        return [api.check(GOOD), *await asyncio.gather(api.check_async(GOOD), api.check_async(SPLIT))]
+
+    assert [report.items[0].outcome for report in asyncio.run(notebook())] == ["pass", "pass", "review"]
+
+
+def test_a_decision_empties_the_queue_and_holds():
+    ledger = Path("mine.db")
+    api.check(SPLIT, ledger=ledger)
+    (waiting,) = api.queue(ledger=ledger)
+    api.decide(waiting, "bad", author="editor", ledger=ledger)
+    assert api.queue(ledger=ledger) == []
+    assert api.check(SPLIT, ledger=ledger).items[0].outcome == "reject"
+
+
+def test_a_reference_has_its_details():
+    Path("demur.toml").write_text(f"[registries]\nfiles = ['{EXAMPLES / 'paper' / 'registry.jsonl'}']")
+    report = api.check([str(EXAMPLES / "paper" / "references.bib")])
+    assert {item.id: item.details["status"] for item in report.items}["he2016"] == "mismatch"
+    assert any("consent" in note for note in report.notes)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "problem"),
+    [
+        (lambda: api.check([]), "holds no items"),
+        (lambda: api.check([GOOD, {"answer": 1}]), "<python>:2: nothing to check"),
+        (lambda: api.check({"output": {1, 2}}), "only what JSON can"),
+        (lambda: api.check([GOOD, "runs.jsonl"]), "either paths or dictionaries"),
+        (lambda: api.check("absent.jsonl"), "absent.jsonl: cannot be read"),
+        (lambda: api.decide("a", "dismiss", author="editor"), "good or bad"),
+    ],
+)
+def test_a_mistake_is_a_demur_error(mistake, problem):
+    with pytest.raises(api.DemurError, match=problem):
+        mistake()
+
+
+def test_importing_the_package_or_its_plug_in_loads_nothing_else():
+    script = (
+        "import sys, demur.pytest_plugin; print(*sorted(m for m in sys.modules if m.startswith('demur')))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "demur demur.pytest_plugin\n"
