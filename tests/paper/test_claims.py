@@ -3,6 +3,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from support.gate import configure, judges
+from support.loopback import serving, vote
 from support.outside import unavailable
 
 from demur.core.items import Work
@@ -75,6 +77,20 @@ def test_a_source_is_found_by_key_doi_or_title(check, name):
     (claim,) = claims_of(check(text, "--sources", "src", files={"refs.bib": BIB, f"src/{name}": SOURCE}))
     assert claim["outcome"] == "review"
     assert [found["message"] for found in claim["findings"]] == ["not found in the source: 68%"]
+
+
+def test_the_panel_is_given_the_claim_and_its_passage_and_can_pass_it(check):
+    source = "Unrelated words fill this line. " * 500 + SOURCE
+    with serving(lambda request: vote("pass")) as server:
+        configure(judges(server))
+        files = {"refs.bib": BIB, "src/trial.txt": source}
+        (claim,) = claims_of(
+            check(HEAD + "Most adults slept better [@trial].", "--sources", "src", files=files)
+        )
+    asked = [request.text for request in server.received if "safe for most adults" in request.text]
+    assert claim["outcome"] == "pass"
+    assert len(asked) == 3
+    assert all("Most adults slept better" in text and "Unrelated" not in text for text in asked)
 
 
 def test_a_claim_without_a_source_is_noted_and_is_no_item(check):

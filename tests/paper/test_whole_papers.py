@@ -54,3 +54,9 @@ def test_ids_survive_edits_elsewhere_and_differ_for_repeats(check):
     first, second = (list(check(each).items) for each in (text, f"A new opening, z = 1.00, ns.\n\n{text}"))
     assert len(first) == 3
     assert second[1:] == first
+
+
+def test_a_probe_that_is_off_leaves_no_item_behind(check):
+    config = {"demur.toml": '[probes]\noff = ["percentage"]'}
+    ran = check("It rose, z = 2.20, p = .028, in 12/40 (35%).", files=config)
+    assert (ran.status, [item["kind"] for item in ran.json["items"]]) == (0, ["statistic"])

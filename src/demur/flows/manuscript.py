@@ -56,6 +56,7 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     statistics = [item_at(spot, Kind.STATISTIC) for spot in (*tests, *check_means(manuscript))]
     numbers = [item_at(spot, Kind.NUMBER) for spot in check_numbers(manuscript, results.values)]
     rest = [*_citations_without_entry(manuscript), *claims.items, *statistics, *numbers]
+    rest = [item for item in rest if not _is_switched_off(item, workspace.config.probes.off)]
     if not workspace.dry_run:
         workspace.ledger.journal.append(
             JOURNAL_TOPIC, run, {"fingerprints": sorted(fingerprints(manuscript))}
@@ -125,6 +126,11 @@ def _citations_without_entry(manuscript: Manuscript) -> Iterator[Item]:
     for citation in manuscript.missing:
         finding = CITATION.finds(Result.SUSPECTS, f"{citation.text} is cited, but has no entry in the list")
         yield item_at(Spot(citation.text, citation.location, (finding,)), Kind.CLAIM)
+
+
+def _is_switched_off(item: Item, off: Sequence[str]) -> bool:
+    """An item that only a probe brought up goes with that probe, or it would stay unchecked for ever."""
+    return item.work.source is None and all(finding.probe in off for finding in item.findings)
 
 
 def _left_out(manuscript: Manuscript, incomplete: Sequence[str]) -> Iterator[str]:

@@ -1,0 +1,60 @@
+"""How often the statistics and number probes flag published articles, and how many planted faults they find.
+
+python benchmarks/false_alarms.py FOLDER    reads each JATS file below the folder, and prints each alarm
+
+The manual's figures come from the 122 PLOS articles in the source archive of allofplos 0.12.0.
+"""
+
+import re
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from demur.core.evidence import Result
+from demur.core.manuscript import Part
+from demur.probes.manuscript import check_numbers
+from demur.probes.printed import figures, plain
+from demur.probes.statistics.means import check_means
+from demur.probes.statistics.p_values import check_p_values
+from demur.readers.manuscripts import read_manuscript
+
+
+def alarms(spots):
+    return [(spot, found) for spot in spots for found in spot.findings if found.result is not Result.CONFIRMS]
+
+
+def planted_in_abstract(paper):
+    """Raises, one at a time, each precise figure of the abstract that a table repeats. Is it flagged?"""
+    cells = " ".join(plain(cell) for table in paper.tables for row in table.rows for cell in row.cells)
+    for place, sentence in enumerate(paper.sentences):
+        text = plain(sentence.text) if sentence.part is Part.ABSTRACT else ""
+        for figure in figures(text):
+            repeated = re.search(rf"(?<![\d.]){re.escape(figure.text)}(?!\d)", cells)
+            if repeated and figure.decimals and figure.significant_digits > 2:
+                wrong = f"{1.04 * figure.value + 2 * figure.half_unit:.{figure.decimals}f}"
+                sentences = list(paper.sentences)
+                changed = text[: figure.start] + wrong + text[figure.start + len(figure.text) :]
+                sentences[place] = replace(sentence, text=changed)
+                found = alarms(check_numbers(replace(paper, sentences=tuple(sentences))))
+                yield any(spot.location == sentence.location for spot, _ in found)
+
+
+def main(folder):
+    papers = [read_manuscript(path) for path in sorted(folder.rglob("*.xml"))]
+    counts, planted = Counter(), []
+    for paper in papers:
+        spots = [*check_p_values(paper, 0.05)[0], *check_means(paper), *check_numbers(paper)]
+        counts.update(f"{found.probe} {found.result}" for spot in spots for found in spot.findings)
+        for spot, found in alarms(spots):
+            print(f"{spot.location}: {found.message}")
+        planted += planted_in_abstract(paper)
+    print(f"{len(papers)} articles, {counts.total()} findings: {dict(sorted(counts.items()))}")
+    print(f"{sum(planted)} of {len(planted)} faults planted in abstracts were flagged")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 2:
+        main(Path(sys.argv[1]))
+    else:
+        print(__doc__)
