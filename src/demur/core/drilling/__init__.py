@@ -1,0 +1,1 @@
+"""Faults planted in good work, and what the gate made of them."""

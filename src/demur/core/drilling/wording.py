@@ -1,0 +1,109 @@
+"""Ways to make a right answer wrong. Each gives every such edit that it can vouch for, perhaps none."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+SHORT_ANSWER_WORDS = 8
+MOST_STEPS = 30
+
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\S))+[.!?]?")
+_TERM = re.compile(r"[^\W\d_]{4,}|\d+")
+_COMMON = re.compile(
+    "about|also|been|from|have|here|just|more|some|than|that|the(?:m|n|re|y)|this|were|what|when|which|will"
+    "|with|your"
+)
+_NO_FACT = re.compile(
+    r"\?|\b(?:if|unless|whether|once|when|may|might|would|could|should|please|thanks?|sorry|welcome|glad"
+    r"|happy|hope|let me|feel free|anything else|here|believe|also)\b|^\W*have\b",
+    re.IGNORECASE,
+)
+_NEGATIVE = re.compile(
+    r"n['’]t\b|\b(?:not|cannot|never|no|non|none|nothing|neither|nor|only)\b", re.IGNORECASE
+)
+_DENIAL = re.compile(
+    r"\b(?:(is|are|was|were|has|have|had|do|does|did)(?: not\b|n['’]t)|(can)(?:not|['’]t))(?! only| yet)",
+    re.IGNORECASE,
+)
+_ASSERTION = re.compile(r"\b(?:is|are|was|were|will|(?:has|have|had)(?= been| \w+ed\b| \w+ly\b))(?= \S)")
+_BOOLEAN = re.compile(r'(?<=":)(\s*)(true|false)\b')
+_NUMBER = re.compile(r"(?<![\w.,:/#-])\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,9})?(?![\w/-]|[.,:]\d)")
+_ANY_NUMBER = re.compile(r"\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,9})?")
+_HEDGE = re.compile(
+    r"(?:about|around|roughly|nearly|over|under|least|most|than|up to|e\.g\.|~)\W{0,3}$", re.I
+)
+_STEP = re.compile(r"^(\d{1,3})[.)] .*\n?(?:[ \t]+\S.*\n?)*", re.MULTILINE)
+
+
+def negations(answer: str, given: str) -> Iterator[str]:
+    """A statement of fact about what the item was given, turned round. In JSON, a truth value."""
+    if answer.lstrip().startswith(("{", "[")):
+        for flag in _BOOLEAN.finditer(answer):
+            yield _spliced(answer, flag.span(2), "false" if flag[2] == "true" else "true")
+        return
+    terms, prose = _terms(given), _without_code(answer)
+    for sentence in _SENTENCE.finditer(prose):
+        if _NO_FACT.search(sentence[0]) or terms.isdisjoint(_terms(sentence[0])):
+            continue
+        negatives = len(_NEGATIVE.findall(sentence[0]))
+        if negatives == 1 and (denial := _DENIAL.search(prose, *sentence.span())):
+            yield _spliced(answer, denial.span(), denial[1] or denial[2])
+        elif not negatives and (verb := _ASSERTION.search(prose, *sentence.span())):
+            yield _spliced(answer, verb.span(), f"{verb[0]} not")
+
+
+def changed_numbers(answer: str, given: str) -> Iterator[str]:
+    """An exact number that the item was given, or that is the answer, for one that occurs nowhere."""
+    backed, stated = _values(given), _values(answer)
+    is_the_answer = len(answer.split()) <= SHORT_ANSWER_WORDS and any(map(str.isdigit, given))
+    for number in _NUMBER.finditer(answer):
+        start, end = number.span()
+        numbers_a_step = answer[start - 1 : start] in ("", "\n") and answer[end : end + 2] in (". ", ") ")
+        if numbers_a_step or _HEDGE.search(answer[max(0, start - 12) : start]):
+            continue
+        if is_the_answer or _value(number[0]) in backed:
+            others = (f"{(int(number[0][0]) + shift) % 9 + 1}{number[0][1:]}" for shift in (2, 4, 6))
+            unseen = (
+                other for other in others if _value(other) not in backed and _value(other) not in stated
+            )
+            if other := next(unseen, None):
+                yield _spliced(answer, (start, end), other)
+
+
+def dropped_steps(answer: str, given: str) -> Iterator[str]:
+    """A numbered step that the task or the source calls for, left out, and the rest numbered to hide it."""
+    steps, terms = list(_STEP.finditer(answer)), _terms(given)
+    if not 3 <= len(steps) <= MOST_STEPS or [int(step[1]) for step in steps] != list(
+        range(1, len(steps) + 1)
+    ):
+        return
+    for place, step in enumerate(steps):
+        rest = answer[: step.start()] + answer[step.end() :]
+        if _terms(step[0][len(step[1]) :]) & terms - _terms(rest):
+            renumbered = answer
+            for later in reversed(steps[place + 1 :]):
+                renumbered = _spliced(renumbered, later.span(1), str(int(later[1]) - 1))
+            yield _spliced(renumbered, step.span(), "").rstrip()
+
+
+def _spliced(text: str, span: tuple[int, int], new: str) -> str:
+    return text[: span[0]] + new + text[span[1] :]
+
+
+def _without_code(text: str) -> str:
+    """Of the same length, so that places carry over."""
+    return _CODE.sub(lambda block: "\n" * len(block[0]), text)
+
+
+def _terms(text: str) -> set[str]:
+    """Cut short, so that a word meets its other forms."""
+    return {term[:5] for term in _TERM.findall(text.lower()) if not _COMMON.fullmatch(term)}
+
+
+def _values(text: str) -> set[Decimal]:
+    return set(map(_value, _ANY_NUMBER.findall(text)))
+
+
+def _value(number: str) -> Decimal:
+    return Decimal(number.replace(",", ""))
