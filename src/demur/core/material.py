@@ -28,9 +28,9 @@ _PERSONAL_FIELD = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,}")
-_PRIVATE_LINK = re.compile(
-    r"https?://(?:[^\s/@]{1,200}@|\S{1,500}?[?&][\w-]{0,30}(?:token|key|sig|signature|secret|view_only)=)\S*",
-    re.IGNORECASE,
+_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
+_CREDENTIAL = re.compile(
+    r"//[^/@]+@|[?&][\w-]{0,30}(?:token|key|sig|signature|secret|view_only)=", re.IGNORECASE
 )
 
 
@@ -54,7 +54,10 @@ class Document:
     @property
     def payload(self) -> str:
         """The same bytes with an audit section as without: not even the gap shows."""
-        text = _PERSONAL_FIELD.sub(r"\1 [withheld]", _PRIVATE_LINK.sub("[link withheld]", self.text))
+        text = _LINK.sub(
+            lambda link: "[link withheld]" if _CREDENTIAL.search(link[0]) else link[0], self.text
+        )
+        text = _PERSONAL_FIELD.sub(r"\1 [withheld]", text)
         return re.sub(r"\n{3,}", "\n\n", _EMAIL.sub("[address withheld]", text)).strip()
 
 
