@@ -65,6 +65,7 @@ def test_a_damaged_index_is_built_again(check):
         (f'{LINE}\n{{"title": "T", "author": "A and B"}}', "r.json:2: not a CSL-JSON record"),
         (f'[\n{LINE},\n{{"id": 1}}\n]', "r.json:3: this record has no title"),
         (f"[\n{LINE},\n", "r.json:3: not valid JSON"),
+        ('[\n{"title": "\\ud800"}]', "r.json:2: not valid JSON"),
         (f"[{LINE}]\n[{LINE}]", "r.json:1: more follows"),
     ],
 )

@@ -59,6 +59,7 @@ def test_without_a_doi_the_title_needs_the_authors_too(check):
     ("rows", "error"),
     [
         ([["doi", "year"]], "watch.csv:1: not a Retraction Watch file"),
+        (ROWS[:1], "watch.csv: there are no rows"),
         ([*ROWS[:2], ["short"]], "watch.csv:3: this row has fewer columns"),
         ([ROWS[0], [*ROWS[1][:5], "Rumour"]], "watch.csv:2: RetractionNature is 'Rumour'"),
     ],

@@ -94,7 +94,10 @@ def _array(file: BufferedIOBase, name: str) -> Iterator[tuple[int, Any]]:
     while (gap := _BETWEEN_RECORDS.match(text, end)) and not text.startswith("]", gap.end()):
         line, start = line + text.count("\n", start, gap.end()), gap.end()
         try:
-            fields, end = decoder.raw_decode(text, start)
+            end = decoder.raw_decode(text, start)[1]
+            fields = orjson.loads(text[start:end])  # As strict as for a record a line.
+        except orjson.JSONDecodeError as error:
+            raise _not_json(error, Location(name, line)) from error
         except json.JSONDecodeError as error:
             raise _not_json(error, Location(name, error.lineno)) from error
         except RecursionError as error:

@@ -46,6 +46,7 @@ def _same_authors(reference: Reference, paper: Record) -> bool:
 def _read(path: Path, dois: Set[str], titles: Set[str]) -> dict[str, list[Record]]:
     """The papers with notices, by DOI and by title key."""
     found = defaultdict(list)
+    place = None
     for place, row in _rows(path):
         doi, title = clean_doi(row[_DOI]) or "", row.get("title", "")
         nature = _nature(row[_NATURE], place)
@@ -54,6 +55,8 @@ def _read(path: Path, dois: Set[str], titles: Set[str]) -> dict[str, list[Record
             notice = Notice(nature, SOURCE, _date(row.get("retractiondate", "")), reason)
             authors = tuple(row.get("author", "").split(";"))
             found[key].append(Record(SOURCE, doi, (title,), authors, doi=doi, notices=(notice,)))
+    if place is None:
+        raise InputError("there are no rows below the header", Location(str(path)))
     return dict(found)
 
 

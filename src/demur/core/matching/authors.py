@@ -64,8 +64,10 @@ def grade_authors(reference: Reference, record: Record, *, other_version: bool) 
         strangers = [name for name in strangers if not (set(name.parts) <= known or len(name.family[-1]) < 2)]
     if len(omitted) == len(found) and len(cited) == 1 and not cited[0].given and not _says_et_al(reference):
         return Standing.UNCONFIRMED, "the one name cited may be an organisation's"
-    if len(strangers) > len(cited) / 2:
-        return Standing.WRONG, f"not among the record's authors: {_listed(strangers)}"
+    # Among strangers, a shared family name under another given name is chance.
+    outsiders = strangers and strangers + [name for name, _ in pairing.renamed]
+    if len(outsiders) > len(cited) / 2:
+        return Standing.WRONG, f"not among the record's authors: {_listed(outsiders)}"
     leeway = int(other_version or len(found) >= LONG_LIST)
     grades = [
         _grade_strangers(strangers, leeway if len(cited) > 3 else 0),

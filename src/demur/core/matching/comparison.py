@@ -76,7 +76,7 @@ def compare(cited: Cited, record: Record) -> Match | None:
     if not identified and not _same_work(cited, record, title, authors, anchored):
         return None
     if title and title[0] is Standing.WRONG:
-        title = _grade_other_title(reference, record, authors)
+        title = _grade_other_title(reference, authors)
     if authors and authors[0] is Standing.WRONG and not anchored:
         authors = Standing.DOUBTFUL, f"{authors[1]}; this may be another work of the same title"
     doi = clean_doi(reference.doi) or next(iter(cited.dois), None)
@@ -128,12 +128,12 @@ def _same_work(
     return is_paper and title == SAME and is_distinctive(record.title)
 
 
-def _grade_other_title(reference: Reference, record: Record, authors: Grade | None) -> Grade | None:
+def _grade_other_title(reference: Reference, authors: Grade | None) -> Grade | None:
     """The identifier leads to a record of another title."""
     if not reference.structured and not is_distinctive(reference.title):
         return None  # A link's label, or a scrap that the parser took for a title.
-    if _agrees(authors) and (record.preprint or not reference.structured):
-        return Standing.DOUBTFUL, "another title by the same authors; it may have been renamed"
+    if _agrees(authors):
+        return Standing.DOUBTFUL, "another title by the same authors; it may have been renamed or translated"
     certain = reference.structured or authors is not None
     return (
         Standing.WRONG if certain else Standing.DOUBTFUL,
@@ -207,7 +207,9 @@ def _grade_year(cited: Cited, record: Record, venue: Grade | None, identified: b
         return Standing.UNCONFIRMED, "the record may be of another version or edition"
     if record.preprint and late > 0:
         return Standing.DOUBTFUL if not cited.venue else Standing.UNCONFIRMED, "later than the preprint"
-    return Standing.WRONG if identified or venue == SAME else Standing.DOUBTFUL, "another year"
+    # Software and data have no venue, and their DOI may lead to the latest release.
+    certain = venue == SAME or (identified and bool(record.venues))
+    return Standing.WRONG if certain else Standing.DOUBTFUL, "another year"
 
 
 def _gives_volume(reference: Reference) -> bool:
