@@ -1,5 +1,7 @@
 """The `demur` command. A command parses, calls a flow and prints; it imports the flow only when it runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -54,6 +56,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
+    # Imports and batches make many objects that live long; collecting as often as usual only revisits them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

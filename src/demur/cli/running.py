@@ -66,7 +66,8 @@ def author_name(given: str | None) -> str:
 
 
 def tell(message: str) -> None:
-    Page(sys.stderr).line(message, hang=2)
+    """Not wrapped, so that an option in it can be copied."""
+    print(one_line(message), file=sys.stderr)
 
 
 def show(chosen: Format, document: object, draw: Callable[[Page], None]) -> None:

@@ -88,3 +88,8 @@ class Item:
     @property
     def item_class(self) -> str:
         return self.work.item_class
+
+    @property
+    def from_manuscript(self) -> bool:
+        """A record in a file has no way to give details, and all that a manuscript yields has them."""
+        return bool(self.details)

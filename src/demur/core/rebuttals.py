@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from pathlib import PurePath
+from posixpath import basename
 
 from demur.core.checkpoints import Answer, Checkpoint, Status
 from demur.core.errors import InputError
@@ -55,8 +55,8 @@ def _cites(number: int, text: str, material: Sequence[Document]) -> tuple[str, .
 
 def _pointer_to(document: Document, material: Sequence[Document]) -> re.Pattern[str]:
     """By its path, or by its name alone where no other document shares that."""
-    short = PurePath(document.name).name
-    unique = sum(PurePath(other.name).name == short for other in material) == 1
+    short = basename(document.name)
+    unique = sum(basename(other.name) == short for other in material) == 1
     names = "|".join(map(re.escape, [document.name, short] if unique else [document.name]))
     return re.compile(rf"(?<![\w./-])(?:\./)?(?:{names})(?::L?|#L|,? lines? )(\d{{1,9}})")
 

@@ -118,6 +118,7 @@ class Gate:
             bool(self.panel.members)
             and item.kind.takes_judgement
             and not item.votes
+            and not (item.from_manuscript and item.work.source is None)
             and not evidence.found(Result.REFUTES)
         )
 

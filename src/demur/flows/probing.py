@@ -37,7 +37,7 @@ class Prober:
         if not item.kind.takes_judgement:
             return []
         probes = self._for_outputs if item.kind is Kind.OUTPUT else self._for_claims
-        if _from_manuscript(item):
+        if item.from_manuscript:
             probes = self._for_manuscripts
         return [probe for probe in probes if probe.covers(item.item_class)]
 
@@ -76,11 +76,6 @@ def _classless(probes: Iterable[Probe], config: Config) -> list[Probe]:
     checks = (probe for probe in probes if isinstance(probe, Check))
     tables = zip(checks, config.checks, strict=False)
     return [check for check, table in tables if "classes" not in table.model_fields_set]
-
-
-def _from_manuscript(item: Item) -> bool:
-    """A record in a file has no way to give details, and all that a manuscript yields has them."""
-    return bool(item.details)
 
 
 def _check_names(settings: ProbesConfig, loaded: Collection[str]) -> None:

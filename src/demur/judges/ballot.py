@@ -1,8 +1,6 @@
 """What a panel judge is asked, and how its answer is read."""
 
 import json
-import re
-from typing import Any
 
 from demur.config.judges import Persona
 from demur.core.evidence import Verdict, Vote
@@ -38,8 +36,6 @@ SCHEMA = {
 }
 REASON_CHARS = 1000
 
-_CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)
-
 
 def material(work: Work, kind: Kind) -> str:
     """Neither the id nor the class is shown, since either can hint at the truth."""
@@ -69,7 +65,7 @@ def vote_in(reply: Reply, judge: str) -> Vote:
     """Only the `verdict` field of a finished reply counts. Anything else is an abstention."""
     if reply.finish is not Finish.OK:
         return Vote(judge, Verdict.ABSTAIN, reason=reply.problem, cause=reply.finish.value)
-    answer = _one_object(reply.text)
+    answer = reply.as_object()
     verdict, confidence = str(answer.get("verdict")).strip().lower(), answer.get("confidence")
     if verdict not in (Verdict.PASS, Verdict.FAIL):
         return Vote(
@@ -78,20 +74,3 @@ def vote_in(reply: Reply, judge: str) -> Vote:
     usable = isinstance(confidence, int | float) and not isinstance(confidence, bool) and 0 <= confidence <= 1
     reason = str(answer.get("reason") or "")[:REASON_CHARS].encode(errors="replace").decode()
     return Vote(judge, Verdict(verdict), confidence if usable else None, reason)
-
-
-def _one_object(text: str) -> dict[str, Any]:
-    text = text.strip()
-    if text.startswith("<think>"):
-        text = text.partition("</think>")[2].strip()
-    try:
-        answer = json.loads(_CODE_FENCE.sub(r"\1", text), object_pairs_hook=_unless_repeated)
-    except (ValueError, RecursionError):
-        return {}
-    return answer if isinstance(answer, dict) else {}
-
-
-def _unless_repeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Two verdicts are no verdict."""
-    answer = dict(pairs)
-    return answer if len(answer) == len(pairs) else {}

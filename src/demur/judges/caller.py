@@ -14,8 +14,9 @@ import orjson
 
 from demur.config.judges import JudgeConfig
 from demur.core import limits
+from demur.core.errors import InputError
 from demur.core.items import Json
-from demur.judges.budget import Budget
+from demur.judges import prices
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.providers.base import Api, Exchange
 from demur.judges.providers.faults import Fault, fault_in
@@ -51,6 +52,8 @@ class Caller:
     """`content` is the class of content that the user is asked to consent to."""
 
     def __init__(self, judge: JudgeConfig, outbound: Outbound, content: str) -> None:
+        if outbound.spending.max_spend is not None and None in (judge.input_price, judge.output_price):
+            raise InputError(f"a cap on spending needs input_price and output_price for judge {judge.name!r}")
         self.judge = judge
         self.route = route_of(judge)
         provider, url = self.route.provider, self.route.url
@@ -62,7 +65,6 @@ class Caller:
         self.stopped: Fault | None = None
         """Why no further call will be made: a refused key, a spent quota or a cap."""
         self._outbound = outbound
-        self._budget = Budget(judge, outbound.spending)
         self._lacks = self.route.lacks
         self._api: Api | None = None
 
@@ -134,21 +136,22 @@ class Caller:
 
     async def _attempt(self, turn: _Turn) -> Reply | Fault | None:
         """One paid call. None when the server rejected a form of request that has a fallback."""
-        async with self._budget.call(turn.request, turn.legs) as bill:
-            if bill is None:
-                return _CAPPED
+        spending, most = self._outbound.spending, prices.most_cost(self.judge, turn.request, turn.legs)
+        if not await spending.reserve(most):
+            return _CAPPED
+        # After a timeout, or a reply without counts, the provider may have charged in full.
+        bill = Usage(calls=1, cost=most)
+        try:
             outcome = await self._exchange(turn)
-            # After a timeout, or a reply without counts, the provider may have charged in full.
             if isinstance(outcome, Reply) and outcome.usage != Usage():
-                bill.input_tokens, bill.output_tokens = (
-                    outcome.usage.input_tokens,
-                    outcome.usage.output_tokens,
-                )
-                bill.cost = self._budget.cost(bill.input_tokens, bill.output_tokens)
+                tokens = outcome.usage.input_tokens, outcome.usage.output_tokens
+                bill = Usage(1, *tokens, prices.cost(self.judge, *tokens))
             elif outcome is None or (isinstance(outcome, Fault) and outcome.finish is not Finish.TIMEOUT):
                 bill.cost = 0
-            turn.usage.add(bill)
             return outcome
+        finally:
+            turn.usage.add(bill)
+            spending.settle(most, bill)
 
     async def _exchange(self, turn: _Turn) -> Reply | Fault | None:
         if self._api is None:

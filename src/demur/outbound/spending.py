@@ -1,5 +1,6 @@
 """Caps on a run's model calls, and the account of what it used."""
 
+import asyncio
 from dataclasses import dataclass, field
 
 from demur.outbound.meter import LocalMeter, Meter
@@ -28,20 +29,29 @@ class Spending:
     """Whoever shares the meter and this name shares the caps."""
     used: Usage = field(default_factory=Usage)
     capped: bool = False
+    _unsettled: int = 0
+    _waiting: list[asyncio.Future[None]] = field(default_factory=list)
 
-    def reserve(self, most: float) -> bool:
+    async def reserve(self, most: float) -> bool:
         """Claim one call at the most that it can cost, so that calls in flight cannot overrun a cap."""
-        if not self._add("spend", most, self.max_spend):
-            self.capped = True
-            return False
-        if not self._add("calls", 1, self.max_calls):
+        while not (affordable := self._add("spend", most, self.max_spend)) and self._unsettled:
+            # Calls in flight give back most of what they reserved.
+            self._waiting.append(settled := asyncio.get_running_loop().create_future())
+            await settled
+        if affordable and self._add("calls", 1, self.max_calls):
+            self._unsettled += 1
+            return True
+        if affordable:
             self._refund(most)
-            self.capped = True
-            return False
-        return True
+        self.capped = True
+        return False
 
     def settle(self, reserved: float, usage: Usage) -> None:
+        self._unsettled -= 1
         self.used.add(usage)
+        while self._waiting:
+            if not (settled := self._waiting.pop()).done():
+                settled.set_result(None)
         self._refund(reserved - usage.cost)
 
     def _add(self, name: str, amount: float, limit: float | None) -> bool:
