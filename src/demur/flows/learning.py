@@ -17,7 +17,7 @@ from demur.ledger.history import History, in_pages
 
 CREDIT = ("steering", "credit")
 DECISIONS_RECALLED = 1000
-"""By then the model has all but forgotten the older ones."""
+"""A new process learns from this many of the latest, so it starts quickly on any ledger."""
 UNASKED_WEIGHT = 0.5
 """A decision on an unaudited pass may have been made because the item was bad, so it counts for less."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-MOST_FEATURES = 160
+MOST_FEATURES = 200
 """Past this, the feature unseen for longest goes back to its prior, so an update has a bounded cost."""
 
 
@@ -24,6 +24,11 @@ Terms = Sequence[tuple[Feature, float]]
 
 def chance_of(log_odds: float) -> float:
     return 1 / (1 + exp(-max(log_odds, -30.0)))
+
+
+def blur_of(variance: float) -> float:
+    """Doubt about the log odds draws the expected chance toward a half, as dividing them by this does."""
+    return sqrt(1 + pi * variance / 8)
 
 
 class Belief:
@@ -65,7 +70,7 @@ class Belief:
         self._shifts = self._shift.tolist()
         gain = values @ self._covariance[slots]
         variance = float(gain[slots] @ values)
-        blur = sqrt(1 + pi * variance / 8)
+        blur = blur_of(variance)
         expected = chance_of(self.log_odds(terms) / blur)
         curvature = weight * expected * (1 - expected) / blur
         damping = 1 + curvature * variance

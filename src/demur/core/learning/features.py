@@ -16,9 +16,10 @@ from demur.core.policies import CONFIDENT
 BASE_RATE = Feature("base rate", "", -1.2, 1.5)
 DISSENT = Feature("dissent", "", 1.0, 0.5)
 DOUBT = Feature("doubt", "", 0.3, 0.3)
-SPARE = Feature("spare", "", 1.0, 0.5)
+SPARE = Feature("spare", "", 0.7, 0.5)
 OBJECTION = Feature("objection", "", 1.0, 0.7)
-CLASS_SPREAD = 0.8
+CLASS_SPREAD = 0.9
+PATTERN_SPREAD = 0.6
 JUDGE_SPREAD = 0.7
 SLIGHT_SPREAD = 0.3
 FINDING_WEIGHTS = {Result.CONFIRMS: -1.5, Result.SUSPECTS: 1.5, Result.REFUTES: 3.0}
@@ -46,6 +47,9 @@ def of_class(item_class: str) -> Feature:
 def panel_causes(evidence: Evidence) -> Iterator[Cause]:
     """All that is known before a spare judge is asked."""
     yield Cause(f"the record of class {evidence.item_class}", [(of_class(evidence.item_class), 1.0)])
+    pattern = " ".join(f"{vote.judge} {vote.verdict}" for vote in evidence.votes)
+    cell = Feature(f"votes {pattern}", evidence.item_class, 0.0, PATTERN_SPREAD)
+    yield Cause("the record of these same votes in its class", [(cell, 1.0)])
     for vote in evidence.votes:
         if vote.verdict is not Verdict.PASS:
             dissent = (DISSENT, 1.0 if vote.verdict is Verdict.FAIL else 0.5)

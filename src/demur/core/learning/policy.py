@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import deque
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from math import erfc, exp, hypot, inf, pi, sqrt
 
@@ -15,7 +15,8 @@ RECENT = 300
 """An item is ranked among this many before it."""
 HORIZON = 30
 """Credit above or below the reserve is spent or made up over about this many items."""
-RESERVE = 1.0
+FADE = 0.99
+"""The reserve is sized on about the last hundred items."""
 FIRST_TRUTHS = 10
 """Until it has these, the policy under budget D is D."""
 RISEN = 0.05
@@ -50,7 +51,7 @@ class LearnedPolicy:
         self._ranked_with = 0
         """The number of truths that the model had when the recent items were last ranked."""
         self._shortfall = 0.0
-        """A fading sum of what escalations have cost beyond their own item's earnings."""
+        """What the latest items over the bar would cost beyond their own earnings."""
         self._calls = 0
 
     def spare_to_ask(
@@ -75,7 +76,6 @@ class LearnedPolicy:
         reading, earned = self._model.read(evidence), self._earns(evidence)
         wanted = self._wants(evidence, self._model.log_odds(reading, known_reversals), earned)
         estimate = self._model.estimate(reading, known_reversals)
-        self._shortfall = 0.99 * self._shortfall + wanted * (1 - earned)
         self.credit += earned
         self.remember(evidence, known_reversals, reading)
         return self._paid_for(estimate) if wanted else estimate
@@ -84,7 +84,7 @@ class LearnedPolicy:
         """An item that it has passed before, at the risk `passed_at`. It earns no second credit."""
         estimate = self.estimate(evidence, known_reversals)
         log_odds = self._model.log_odds(self._model.read(evidence), known_reversals)
-        risen = chance_of(log_odds) > passed_at + RISEN
+        risen = (estimate.risk or 0) > passed_at + RISEN
         return self._paid_for(estimate) if risen and self._wants(evidence, log_odds, 0.0) else estimate
 
     def estimate(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
@@ -102,6 +102,7 @@ class LearnedPolicy:
         self._recent.append(seen)
         self._earned_lately += seen.earned
         insort(self._ranked, seen.log_odds)
+        self._count_shortfall([seen])
         if self._model.truths - self._ranked_with > min(self._ranked_with / 10, 50):
             self.rank_again(known_reversals)
 
@@ -110,7 +111,13 @@ class LearnedPolicy:
         for seen in self._recent:
             seen.log_odds = self._model.log_odds(seen.reading, known_reversals)
         self._ranked = sorted(seen.log_odds for seen in self._recent)
-        self._ranked_with = self._model.truths
+        self._ranked_with, self._shortfall = self._model.truths, 0.0
+        self._count_shortfall(self._recent)
+
+    def _count_shortfall(self, items: Iterable[_Seen]) -> None:
+        unaffordable = self._quantile((self._earned_lately + 1) / max(1, len(self._recent)))
+        for seen in items:
+            self._shortfall = FADE * self._shortfall + (seen.log_odds > unaffordable) * (1 - seen.earned)
 
     @property
     def _follows_d(self) -> bool:
@@ -119,14 +126,18 @@ class LearnedPolicy:
     @property
     def _surplus(self) -> float:
         """Credit beyond a reserve for risky items that come in a row."""
-        return self.credit - RESERVE * sqrt(self._shortfall)
+        return self.credit - sqrt(self._shortfall)
 
     def _earns(self, evidence: Evidence) -> float:
         return float(not agreed(evidence)) if self._budget == "D" else self._budget
 
     def _bar(self, earned: float) -> float:
         """The log odds that as many recent items reached as the budget can pay for."""
-        share = (self._earned_lately + earned) / (len(self._recent) + 1) + self._surplus / HORIZON
+        return self._quantile(
+            (self._earned_lately + earned) / (len(self._recent) + 1) + self._surplus / HORIZON
+        )
+
+    def _quantile(self, share: float) -> float:
         if share >= 1 or not self._ranked:
             return -inf
         return self._ranked[min(int((1 - share) * len(self._ranked)), len(self._ranked) - 1)]

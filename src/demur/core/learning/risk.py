@@ -11,7 +11,7 @@ from math import sqrt
 
 from demur.core.evidence import Evidence, Truth, Verdict, Vote
 from demur.core.learning import features
-from demur.core.learning.belief import Belief, Terms, chance_of
+from demur.core.learning.belief import Belief, Terms, blur_of, chance_of
 from demur.core.learning.features import Cause
 from demur.core.policies import Assessment
 from demur.core.runs import counted
@@ -83,9 +83,10 @@ class RiskModel:
             if self.truths
             else "It rests on no decision yet.",
         )
-        return Assessment(
-            (), chance_of(self.log_odds(reading, known_reversals)), " ".join(filter(None, sentences))
+        risk = chance_of(
+            self.log_odds(reading, known_reversals) / blur_of(self._belief.variance(reading.terms))
         )
+        return Assessment((), risk, " ".join(filter(None, sentences)))
 
     def _reversal(self, item_class: str, known_reversals: Set[str]) -> float:
         """As if the class's prior had been this much higher; it fades with the prior."""
