@@ -65,7 +65,7 @@ class Tally:
         if self.unjudged:
             notes.append(
                 f"Nothing confirmed {counted(self.unjudged, 'item')}, and a silent probe proves nothing. "
-                "Add a judge or a check that can confirm; `demur init` shows how."
+                "Add a judge, or a check that can confirm; `demur init` shows how."
             )
         return notes
 

@@ -1,20 +1,20 @@
 """A run in the terminal: what needs attention first, then what was not checked, then the totals."""
 
 from collections import Counter, defaultdict
-from itertools import islice
+from collections.abc import Sequence
+from itertools import groupby, islice
 from typing import IO
 
 from demur.core.entries import Entry
-from demur.core.evidence import Verdict
 from demur.core.routing import Outcome
 from demur.core.runs import counted
+from demur.reports.attention import NOTHING_CHECKED, grounds, opinions
 from demur.reports.run import RunReport
 from demur.reports.terminal import OUTCOME_STYLES, Page, one_line
-from demur.reports.wording import finding_in_words, telling_findings, votes_in_words, why
 
 MOST_SHOWN = 100
 MOST_NAMED = 6
-MOST_FINDINGS = 4
+MOST_GROUNDS = 5
 TITLES = {Outcome.REJECT: "Rejected", Outcome.REVIEW: "Needs a person", Outcome.UNCHECKED: "Not checked"}
 
 
@@ -27,45 +27,69 @@ def write_text(report: RunReport, file: IO[str]) -> None:
                 _draw_unchecked(page, report)
                 continue
             for entry in islice(report.entries(outcome), MOST_SHOWN):
-                draw_entry(page, entry)
-                page.blank()
-            if count > MOST_SHOWN:
-                page.line(f"… and {count - MOST_SHOWN:,} more; any other --format lists them all.", 2)
-                page.blank()
+                _draw_entry(page, entry)
+            _draw_rest(page, count)
+    if report.counts.get("references_seen"):
+        _draw_references(page, report)
     _draw_totals(page, report)
 
 
-def draw_entry(page: Page, entry: Entry, *, blind: bool = False) -> None:
-    """`blind` leaves out whatever would anchor a reviewer: the votes, and why it is in the queue."""
+def draw_heading(page: Page, entry: Entry) -> None:
     page.line(f"{entry.id} · {entry.item_class} · {entry.location}", 2, "bold", hang=2)
-    if entry.excerpt:
-        page.line(f"“{one_line(entry.excerpt, 2 * page.width - 24)}”", 4, "dim")
-    findings = telling_findings(entry)
-    for finding in findings[:MOST_FINDINGS]:
-        page.line(f"- {finding_in_words(finding)}", 4, hang=2)
-    if len(findings) > MOST_FINDINGS:
-        page.line(f"- … and {len(findings) - MOST_FINDINGS} more", 4)
+
+
+def draw_grounds(page: Page, entry: Entry, lines: Sequence[str]) -> None:
+    for line in lines[:MOST_GROUNDS]:
+        page.line(f"- {line}", 4, hang=2)
+    if len(lines) > MOST_GROUNDS:
+        page.line(f"- … and {len(lines) - MOST_GROUNDS} more", 4)
     for field in entry.details.get("comparison") or ():
         if not field["agrees"]:
-            page.line(f"{field['field']} cited: {field['cited']}", 6, hang=2)
-            page.line(f"{field['field']} found: {field['found']}", 6, hang=2)
-    if tier := entry.details.get("tier"):
-        page.line(f"Tier {tier}: {', '.join(entry.details.get('tier_reasons') or ['sampled'])}", 4, "dim", 2)
-    if not blind:
-        _draw_opinions(page, entry)
+            page.line(f"{field['field']} cited: {field['cited'] or 'none'}", 6, hang=2)
+            page.line(f"{field['field']} found: {field['found'] or 'none'}", 6, hang=2)
 
 
-def _draw_opinions(page: Page, entry: Entry) -> None:
-    evidence = entry.evidence
-    for advice in evidence.advice:
-        if advice.objects:
-            page.line(f"- {advice.adviser}: {advice.message}", 4, hang=2)
-    if set(entry.route.reasons) - {"refuted", "suspected", "objection"}:
-        page.line(f"- {why(entry)}", 4, hang=2)
-    if votes := evidence.votes + evidence.spare_votes:
-        page.line(f"Votes: {votes_in_words(votes)}", 4, hang=2)
-    if failed := next((vote for vote in votes if vote.verdict is Verdict.FAIL and vote.reason), None):
-        page.line(f"{failed.judge}: {one_line(failed.reason, 200)}", 4, "dim", hang=2)
+def _draw_entry(page: Page, entry: Entry) -> None:
+    draw_heading(page, entry)
+    if entry.excerpt:
+        page.line(f"“{one_line(entry.excerpt, 2 * page.width - 24)}”", 4, "dim")
+    draw_grounds(page, entry, grounds(entry))
+    for line in opinions(entry)[:2]:
+        page.line(one_line(line, 240), 4, "dim", hang=2)
+    page.blank()
+
+
+def _draw_rest(page: Page, count: int) -> None:
+    if count > MOST_SHOWN:
+        page.line(f"… and {count - MOST_SHOWN:,} more; --format html, csv or json lists them all.", 2)
+        page.blank()
+
+
+def _draw_references(page: Page, report: RunReport) -> None:
+    """Those that have a tier, or that passed with a note."""
+    shown = [entry for entry in report.entries(None) if entry.details.get("tier") or _harmless(entry)]
+    if not shown:
+        return
+    asked = any(entry.details["cross_model"] for entry in shown)
+    rows = []
+    for entry in shown[:MOST_SHOWN]:
+        details = entry.details
+        status = details["status"] + (
+            f"; second model: {details['cross_model'] or 'not asked'}" if asked else ""
+        )
+        # The full reason, with its words and place, is in `explain`.
+        reasons = ", ".join(reason.partition(":")[0] for reason in details["tier_reasons"])
+        remarks = "; ".join(filter(None, (reasons, _harmless(entry))))
+        rows.append((entry.id, status.replace("_", " "), details["tier"] or "", remarks))
+    page.heading("References with a tier or a note")
+    page.table(("reference", "status", "tier", "why"), rows, text_columns=4)
+    page.blank()
+    _draw_rest(page, len(shown))
+
+
+def _harmless(entry: Entry) -> str:
+    fields = entry.details.get("comparison", ()) if entry.details.get("status") == "verified" else ()
+    return "; ".join(f"{field['field']}: {field['note']}" for field in fields if field["note"])
 
 
 def _draw_unchecked(page: Page, report: RunReport) -> None:
@@ -73,7 +97,7 @@ def _draw_unchecked(page: Page, report: RunReport) -> None:
     counts: Counter[str] = Counter()
     named = defaultdict(list)
     for entry in report.entries(Outcome.UNCHECKED):
-        cause = next(map(finding_in_words, telling_findings(entry)), None) or why(entry)
+        cause = grounds(entry)[0]
         if cause not in counts and len(counts) >= MOST_SHOWN:
             cause = "other causes"
         counts[cause] += 1
@@ -89,13 +113,10 @@ def _draw_unchecked(page: Page, report: RunReport) -> None:
 def _draw_totals(page: Page, report: RunReport) -> None:
     for note in report.notes:
         page.line(f"Note: {note}", hang=2)
-    if report.counts:
-        page.line(
-            "Read: "
-            + ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in report.counts.items())
-            + ".",
-            hang=2,
-        )
+    for subject, counts in groupby(report.counts.items(), lambda count: count[0].partition("_")[0]):
+        parts = {name.partition("_")[2].replace("_", " "): count for name, count in counts}
+        if any(parts.values()):
+            page.line(f"{subject.capitalize()}: {', '.join(f'{n:,} {part}' for part, n in parts.items())}.")
     if report.usage.calls or report.reused:
         usage = report.usage
         cost = f", cost {usage.cost:.4f}" if usage.cost else ""
@@ -108,7 +129,7 @@ def _draw_totals(page: Page, report: RunReport) -> None:
         page.blank()
     page.heading(totals(report))
     if not report.summary:
-        page.line("Nothing was found to check, so nothing passed.")
+        page.line(NOTHING_CHECKED)
     page.line(
         f"Run {report.run}."
         + (" Next: demur review, or demur explain ID" if report.exit_status or report.audits else ""),

@@ -60,13 +60,8 @@ def finding_in_words(finding: Finding) -> str:
 
 
 def vote_in_words(vote: Vote) -> str:
-    aside = (
-        vote.cause.replace("_", " ")
-        if vote.cause
-        else ""
-        if vote.confidence is None
-        else f"{vote.confidence:.2f}"
-    )
+    confidence = "" if vote.confidence is None else f"{vote.confidence:.2f}"
+    aside = vote.cause.replace("_", " ") if vote.cause else confidence
     asides = ", ".join(filter(None, (aside, "same family as the producer" if vote.same_family else "")))
     return f"{vote.judge} {vote.verdict}" + (f" ({asides})" if asides else "")
 
