@@ -14,7 +14,26 @@ NAME_CHARS = 500
 NESTING = 100
 """Depth of JSON, XML and includes."""
 PDF_PAGES = 2_000
+PDF_DRAWING_BYTES = 4 * MB
+"""Drawing commands that any PDF may run, lines and curves aside."""
+PDF_DRAWING_PER_BYTE = 30
+"""Further bytes of drawing commands for each byte of the PDF."""
+DOCX_TEXT_BYTES = 8 * MB
+"""XML that any Word file may unpack to."""
+DOCX_RATIO = 200
+"""Times its packed size that larger XML may unpack to. Word's own packs 5 to 50 times."""
+MACRO_TOKENS = 100_000
+"""Tokens that any LaTeX manuscript's macros may expand to."""
+MACRO_TOKENS_PER_CHAR = 3
+"""Further tokens of macro expansion for each character of the source."""
+TABLE_COLUMNS = 500
+"""Columns of a table in a manuscript."""
 REFERENCES = 50_000
+"""References in one manuscript or list."""
+REFERENCE_CHARS = 20_000
+"""What is read of one printed reference; the rest is ignored."""
+CITATION_RANGE = 200
+"""References that one range, such as [3-7], may cite; a wider one is not read as a citation."""
 FETCHED_BYTES = 32 * MB
 """One answer from a registry or a cited URL."""
 REDIRECTS = 5

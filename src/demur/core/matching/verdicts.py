@@ -13,6 +13,9 @@ from demur.core.matching.plausibility import contradiction
 from demur.core.matching.records import Answer
 from demur.core.matching.rows import Row, Standing
 
+_QUOTED_CHARS = 20
+"""Longer values are left to the comparison that stands beside the message."""
+
 
 class Status(StrEnum):
     VERIFIED = "verified"
@@ -109,7 +112,10 @@ def _weigh(match: Match) -> Verdict:
 
 def _difference(row: Row) -> str:
     field = "DOI" if row.field == "doi" else row.field.capitalize()
-    return f"{field}: cited “{row.cited}”, found {f'“{row.found}”' if row.found else 'none'} ({row.note})."
+    if max(len(row.cited or ""), len(row.found or "")) > _QUOTED_CHARS:
+        return f"{field}: {row.note}."
+    found = f"“{row.found}”" if row.found else "none"
+    return f"{field}: cited “{row.cited}”, found {found} ({row.note})."
 
 
 def _without_record(cited: Cited, answers: Sequence[Answer]) -> Verdict:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from demur.core import limits
 from demur.core.location import Location
 from demur.core.manuscript import Fragment, Manuscript, Row, Sentence, Table
 from demur.readers.manuscripts import marks
@@ -20,7 +21,6 @@ from demur.readers.manuscripts.sentences import sentence_spans
 _KEY = f"{marks.CITE}([^{marks.ANY}]*){marks.END}"
 _RANGE = re.compile(rf"{_KEY}(?=[\])]?\s?[-–—−]{{1,2}}\s?[\[(]?{_KEY})")
 _ADDRESS = re.compile(f"{marks.ADDRESS.pattern}|({URL.pattern})")
-_WIDEST_RANGE = 200
 
 
 def assemble(draft: Draft) -> Manuscript:
@@ -106,9 +106,9 @@ class _Assembly:
     def _fill_range(self, match: re.Match[str]) -> str:
         """[3]-[7] marks only its two ends."""
         first, last = self._places.get(match[1]), self._places.get(match[2])
-        if first is None or last is None or not 0 < last - first <= _WIDEST_RANGE or self._draft.library:
+        if first is None or last is None or self._draft.library:
             return match[0]
-        return marks.cite(self._order[first:last])
+        return marks.cite(self._order[first:last]) if 0 < last - first <= limits.CITATION_RANGE else match[0]
 
     def _read(self, marked: str, location: Location) -> tuple[str, tuple[str, ...]]:
         """The plain text, and the keys that it cites."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.core.manuscript import Fragment, Reference, Row, Table
 
-WIDEST_TABLE = 500
 TABLE_CAPTION = re.compile(r"\s*(?:Supplementa\w+ )?Tab(?:le|elle|\.)\s*(?:[A-Z]?\d+(?!\d| [a-z])|:)|:\s")
 
 
@@ -86,8 +86,8 @@ def grid(rows: Sequence[tuple[Sequence[Cell], Location]], *, placeholders: bool 
         for cell in cells:
             while not placeholders and len(texts) in covered:
                 texts.append(covered[len(texts)])
-            if len(texts) + cell.columns > WIDEST_TABLE:
-                raise InputError(f"a table has more than {WIDEST_TABLE} columns", location)
+            if len(texts) + cell.columns > limits.TABLE_COLUMNS:
+                raise InputError(f"a table has more than {limits.TABLE_COLUMNS} columns", location)
             for column in range(len(texts), len(texts) + max(cell.columns, 1)):
                 texts.append(cell.text.strip() or covered.get(column, ""))
                 if cell.rows > 1:

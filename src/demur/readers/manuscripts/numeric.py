@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from demur.core import limits
 from demur.readers.manuscripts import marks
 
 _DASH = r"\s?[-–—−‐]{1,2}\s?"
@@ -24,7 +25,6 @@ _NOT_A_CITATION = {
     _SUPERSCRIPTS: re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cmkμn]m)|(?<!\d{3})\d|^)\s?\Z"),
     _FLATTENED: re.compile(r"(?:\b(?:Figs?|Eqs?|log)\.?|[/_=@]\S*)\Z"),
 }
-_WIDEST_RANGE = 200
 
 
 def numeric_style(texts: Iterable[str], labels: Mapping[str, str], *, shown: bool) -> re.Pattern[str] | None:
@@ -65,7 +65,7 @@ def _labels(match: re.Match[str]) -> list[str]:
         ends = re.split(_DASH, item.strip())
         if len(ends) == 1:
             labels += ends
-        elif 0 < int(ends[-1]) - int(ends[0]) <= _WIDEST_RANGE:
+        elif 0 < int(ends[-1]) - int(ends[0]) <= limits.CITATION_RANGE:
             labels += map(str, range(int(ends[0]), int(ends[-1]) + 1))
         else:
             return []

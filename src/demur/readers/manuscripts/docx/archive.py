@@ -13,8 +13,6 @@ from demur.readers.manuscripts.markup import parse_xml
 _PARTS = {part: f"word/{part}.xml" for part in ("document", "styles", "numbering", "footnotes", "endnotes")}
 _PARTS["links"] = "word/_rels/document.xml.rels"
 _OLE = b"\xd0\xcf\x11\xe0"
-_LIKELY_RATIO = 200
-"""Word's XML packs 5 to 50 times. A large part that packs far better is a bomb, even under the limit."""
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
 
 
@@ -40,6 +38,6 @@ def _refuse_bomb(members: list[zipfile.ZipInfo], file: str) -> None:
     size, packed = sum(info.file_size for info in members), sum(info.compress_size for info in members)
     if any(info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for info in members):
         raise InputError("not a Word document: Word does not use this kind of compression", Location(file))
-    if size > min(limits.UNPACKED_BYTES, max(8 * limits.MB, _LIKELY_RATIO * packed)):
+    if size > min(limits.UNPACKED_BYTES, max(limits.DOCX_TEXT_BYTES, limits.DOCX_RATIO * packed)):
         problem = f"would unpack to {size // limits.MB} MB, over the limit for an archive of its size"
         raise InputError(problem, Location(file))

@@ -12,8 +12,6 @@ ORIGINAL = "\\original "
 """Before a command's name: its meaning in LaTeX, whatever the paper goes on to define it as."""
 
 _LONGEST_OPTION = 500
-_FREE_EXPANSION = 100_000
-_EXPANSION_PER_CHARACTER = 3
 
 
 class Stream:
@@ -100,10 +98,10 @@ class Macros:
 
     def __init__(self, known: dict[str, Macro]) -> None:
         self.known = known
-        self._allowance = _FREE_EXPANSION
+        self._allowance = limits.MACRO_TOKENS
 
     def allow_for(self, source: str) -> None:
-        self._allowance += _EXPANSION_PER_CHARACTER * len(source)
+        self._allowance += limits.MACRO_TOKENS_PER_CHAR * len(source)
 
     def spend(self, amount: int, at: Location) -> None:
         self._allowance -= amount

@@ -25,8 +25,6 @@ _BOLD = re.compile(r"bold|black|semibo|demi|medi(?!um)|cmbx|sfbx|[.-]B\b", re.IG
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _PATH_LINE = re.compile(rb"^[-\d. ]++(?:m|l|c|v|y|re)\r?\n", re.MULTILINE)
 _CHUNK = 16_384
-_FREE_DRAWING = 4 * limits.MB
-_DRAWING_PER_BYTE = 30
 
 
 class Glyph(NamedTuple):
@@ -43,7 +41,7 @@ def read_pages(data: bytes, file: str) -> Iterator[list[Glyph]]:
         raise InputError("not a PDF file", Location(file))
     _refuse_bomb(data, file)
     fonts = PDFResourceManager()
-    sheet = _Sheet(fonts, _FREE_DRAWING + _DRAWING_PER_BYTE * len(data), file)
+    sheet = _Sheet(fonts, limits.PDF_DRAWING_BYTES + limits.PDF_DRAWING_PER_BYTE * len(data), file)
     try:
         pages = [
             page

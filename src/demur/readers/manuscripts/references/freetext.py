@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from demur.core import limits
 from demur.core.location import Location
 from demur.core.manuscript import Reference
 from demur.readers.manuscripts import marks
@@ -13,7 +14,6 @@ from demur.readers.manuscripts.references.imprint import tidy, with_imprint, yea
 from demur.readers.manuscripts.references.names import UPPER
 from demur.readers.manuscripts.references.titles import split_title
 
-_LONGEST = 20_000
 _LONGEST_TAIL = 1_000
 _TAG = re.compile(r"</?(?:i|b|em|italic|bold|sub|sup)>")
 _LINE_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐] ?\n\s*(?=[a-z])")
@@ -43,7 +43,7 @@ _ONLY_WHEREABOUTS = re.compile(r"in [A-Z]|[A-Z&]{2,6}, \d+\Z|in prep|private com
 
 def parse_reference(text: str, key: str, location: Location) -> Reference:
     """`text` may keep its line breaks, links and field boundaries; they all help."""
-    text = _TAG.sub("", text[:_LONGEST]).replace("``", "“").replace("''", "”")
+    text = _TAG.sub("", text[: limits.REFERENCE_CHARS]).replace("``", "“").replace("''", "”")
     text = text[label.end() :] if (label := LABEL.match(text)) else text
     links = " ".join(marks.ADDRESS.findall(text))
     text = _mend_addresses(text)
