@@ -80,10 +80,10 @@ def test_a_providers_own_tool_is_paired_within_one_reply(imported):
 def test_a_tools_data_is_not_taken_for_blocks_and_an_image_is_not_taken_for_text(imported):
     turns = [
         {"role": "user", "content": [text("See:"), {"type": "image", "source": {"data": "AAAA"}}]},
-        {"role": "tool", "content": [{"type": "economy", "price": 90}]},
+        {"role": "tool", "content": [{"type": "file", "size": 90}]},
     ]
     (item,) = imported({"messages": turns})
-    assert [turn.content for turn in item.messages] == ["See:\n[image]", '[{"type": "economy", "price": 90}]']
+    assert [turn.content for turn in item.messages] == ["See:\n[image]", '[{"type": "file", "size": 90}]']
 
 
 def line(uuid, role, content, reply=None, **more):

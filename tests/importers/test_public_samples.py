@@ -35,8 +35,8 @@ def test_a_sample_imports_with_its_calls_paired(imported, name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_is_checked_whatever_its_name_and_line_ends(demur, name):
     sample = public_data(f"agents/formats/{name}")
-    Path("saved.log").write_bytes(b"\xef\xbb\xbf" + sample.read_bytes().replace(b"\n", b"\r\n"))
-    first, second = (demur("check", path, "--format", "json").items for path in (sample, "saved.log"))
+    Path("saved.csv").write_bytes(b"\xef\xbb\xbf" + sample.read_bytes().replace(b"\n", b"\r\n"))
+    first, second = (demur("check", path, "--format", "json").items for path in (sample, "saved.csv"))
     assert len(first) == SAMPLES[name][0]
     assert [(key, item["outcome"]) for key, item in first.items()] == [
         (key, item["outcome"]) for key, item in second.items()

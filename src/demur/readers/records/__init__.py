@@ -1,6 +1,7 @@
 """Files of items: first to records, then through the user's field names to items."""
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -20,6 +21,8 @@ from demur.readers.records.items import item_from
 
 STANDARD_INPUT = Path("-")
 
+_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
+
 
 def read_items(path: Path, names: Mapping[str, str] | None = None, *, truths: bool = False) -> Iterator[Item]:
     """Streams a file's items. `names` maps demur's field names to the user's."""
@@ -35,17 +38,26 @@ def items_from(values: Iterable[Mapping[str, Any]], name: str, names: Mapping[st
 def read_records(path: Path, fields: Fields) -> Iterator[Record]:
     try:
         with _opened(path) as file:
-            suffix = path.suffix.lower()
             if importers.is_archive(file):
                 yield from importers.archive_records(file, _name(path))
-            elif suffix in (".json", ".jsonl", ".ndjson") or (
-                suffix not in (".csv", ".tsv") and json_file.starts_like_json(file)
-            ):
+            elif _is_json(file, path.suffix.lower()):
                 yield from json_file.records(file, _name(path))
             else:
                 yield from csv_file.records(file, _name(path), fields)
     except OSError as error:
         raise unreadable(path, error) from error
+
+
+def opens_with_an_object(file: BinaryIO) -> bool:
+    """A title or a reference list may open with a bracket too, but not like this."""
+    file.seek(0)
+    return bool(_OBJECT.match(file.read(256)))
+
+
+def _is_json(file: BinaryIO, suffix: str) -> bool:
+    if suffix in (".csv", ".tsv"):
+        return opens_with_an_object(file)
+    return suffix in (".json", ".jsonl", ".ndjson") or json_file.starts_like_json(file)
 
 
 def _items(records: Iterator[Record], fields: Fields, whole: Location, truths: bool) -> Iterator[Item]:

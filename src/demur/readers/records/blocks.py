@@ -27,6 +27,7 @@ _NAMES = {
     "inline_data inlineData",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_PAYLOADS = frozenset({"source", "data", "content", "image_url", "file_id", "file_data"})
 _BESIDE_CONTENT = frozenset({"thought", "thought_signature", "thoughtSignature"})
 
 
@@ -34,7 +35,10 @@ def kind_and_body(block: Json) -> tuple[Block, Json]:
     """A block names its kind in `type`, or else by its only key."""
     if "type" in block:
         name = str(block["type"])
-        return Block.RESULT if name.endswith("_tool_result") else _KINDS.get(name, Block.OTHER), block
+        kind = Block.RESULT if name.endswith("_tool_result") else _KINDS.get(name, Block.OTHER)
+        # A tool that lists a folder may also say "type": "file".
+        is_data = kind is Block.MEDIA and name not in block and _PAYLOADS.isdisjoint(block)
+        return Block.OTHER if is_data else kind, block
     names = [name for name, value in block.items() if value is not None and name not in _BESIDE_CONTENT]
     if len(names) != 1 or names[0] not in _KINDS:
         return Block.OTHER, block

@@ -1,7 +1,6 @@
 """Transcripts: OpenAI's chat format, and the content blocks that other tools put in its place."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -30,7 +29,10 @@ def as_text(value: Any) -> str:
 
 def first_of(fields: Json, *names: str) -> Any:
     """Tools differ in what they call a field."""
-    return next((fields[name] for name in names if fields.get(name) is not None), None)
+    for name in names:
+        if fields.get(name) is not None:
+            return fields[name]
+    return None
 
 
 def decoded(value: Any, location: Location) -> Any:
@@ -59,7 +61,7 @@ def text_in(content: Any) -> str:
     return "\n".join(filter(None, map(_block_text, content)))
 
 
-def _turns(given: Any, place: int, location: Location) -> Iterator[Message]:
+def _turns(given: Any, place: int, location: Location) -> list[Message]:
     role = role_of(given)
     if role is None:
         raise InputError(f"message {place} needs a role of system, user, assistant or tool")
@@ -69,17 +71,15 @@ def _turns(given: Any, place: int, location: Location) -> Iterator[Message]:
     content = given.get("content")
     content = content or given.get("parts") or given.get("refusal") or content
     answers = given.get("tool_call_id")
+    in_blocks = is_blocks(content)
     whole = Message(
         role,
-        "",
+        "" if in_blocks or content is None else as_text(content),
         tuple(_call(call, place, location) for call in calls),
         None if answers is None else as_text(answers),
         given.get("is_error") is True,
     )
-    if is_blocks(content):
-        yield from _split_at_results(whole, content, place, location)
-    else:
-        yield replace(whole, content=text_in(content))
+    return _split_at_results(whole, content, place, location) if in_blocks else [whole]
 
 
 def _split_at_results(whole: Message, blocks: list[Json], place: int, location: Location) -> list[Message]:

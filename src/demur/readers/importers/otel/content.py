@@ -34,7 +34,7 @@ def tool_use(span: Span) -> ToolUse | None:
     if result is None:
         result = events.get("gen_ai.choice", {}).get("message") or span.error
     call_id = str(fields.get("gen_ai.tool.call.id") or "")
-    call = ToolCall(call_id, fields["gen_ai.tool.name"], decoded(arguments, span.location) or {})
+    call = ToolCall(call_id, str(fields["gen_ai.tool.name"]), decoded(arguments, span.location) or {})
     return ToolUse(call, text_in(_blocks_or_text(result, span)), bool(span.error), span.start)
 
 
@@ -67,7 +67,7 @@ def _messages(given: Any, role: str, span: Span) -> list[Message]:
     """From a list of messages, one message, blocks or plain text; any of them may be written as JSON."""
     value = decoded(given, span.location)
     value = value.get("messages", [value]) if isinstance(value, dict) else value
-    if not value:
+    if value in (None, "", []):
         return []
     if not (isinstance(value, list) and all(map(role_of, value))):
         value = [{"role": role, "content": given}]
