@@ -34,6 +34,12 @@ REFERENCE_CHARS = 20_000
 """What is read of one printed reference; the rest is ignored."""
 CITATION_RANGE = 200
 """References that one range, such as [3-7], may cite; a wider one is not read as a citation."""
+RESULT_VALUES = 1_000_000
+"""Numbers in a folder of result files."""
+SOURCES_PER_CLAIM = 10
+"""Sources that are read for one sentence; the rest of its citations are left out."""
+QUOTATIONS_PER_CLAIM = 50
+"""Quotations that are looked up for one claim; the rest are left out."""
 FETCHED_BYTES = 32 * MB
 """One answer from a registry or a cited URL."""
 REDIRECTS = 5
