@@ -62,6 +62,10 @@ def test_standard_input(demur, monkeypatch, text):
     assert list(demur("check", "-", "--format", "json").items) == ["a", "b"]
 
 
+def test_items_under_a_manuscripts_suffix_are_still_items(demur):
+    assert list(demur("check", write_items(*ITEMS, name="log.txt"), "--format", "json").items) == ["a", "b"]
+
+
 def test_a_pipe_by_name_loses_no_item():
     process = start("check", "/dev/stdin", "--format", "json", stdin=-1)
     assert [one["id"] for one in json.loads(process.communicate(LINES)[0])["items"]] == ["a", "b"]

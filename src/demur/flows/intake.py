@@ -14,7 +14,7 @@ from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.flows.workspace import Workspace
 from demur.readers import manuscripts
-from demur.readers.records import STANDARD_INPUT, read_items, read_records
+from demur.readers.records import STANDARD_INPUT, opens_with_an_object, read_items, read_records
 from demur.readers.records.fields import Fields
 
 
@@ -87,11 +87,14 @@ class Intake:
 
 
 def is_manuscript(path: Path) -> bool:
+    """By its suffix, unless it holds JSON: then only CSL records are a reference list."""
+    suffix = path.suffix.lower()
     if path == STANDARD_INPUT or not path.is_file():
-        return path.suffix.lower() in manuscripts.SUFFIXES
-    if path.suffix.lower() in (".json", ".jsonl"):
+        return suffix in manuscripts.SUFFIXES
+    if suffix in (".json", ".jsonl"):
         return any(manuscripts.is_csl(record) for record, _ in islice(read_records(path, Fields({})), 1))
-    return path.suffix.lower() in manuscripts.SUFFIXES
+    with path.open("rb") as file:
+        return suffix in manuscripts.SUFFIXES and not opens_with_an_object(file)
 
 
 def _with_distinct_ids(items: Iterator[Item]) -> Iterator[Item]:

@@ -117,7 +117,9 @@ def _value_at(text: str, start: int, location: Location, *, one_line: bool = Fal
         # What is missing at the end of a line is noticed only on the next.
         line = text.count("\n", 0, len(text[: error.pos].rstrip())) + 1
         where = location if one_line else Location(location.file, line)
-        raise InputError(f"not valid JSON: {error.msg.removesuffix(' at').lower()}", where) from error
+        found = text[error.pos : error.pos + 20].partition("\n")[0]
+        problem = error.msg.removesuffix(" at").lower() + (f" at {found!r}" if found.strip() else "")
+        raise InputError(f"not valid JSON: {problem}", where) from error
     except RecursionError as error:
         raise InputError(_TOO_DEEP, location) from error
     except ValueError as error:
