@@ -59,11 +59,13 @@ class Watch:
         """`cleared` says when a person last cleared each source; only what happened since counts for it."""
         fresh = (seen for seen in self._seen.values() if now - seen.changed_at < LIFETIME)
         traffic = sorted(fresh, key=lambda seen: seen.order)
+        wrong_before = [0, *accumulate(seen.wrong for seen in traffic)]
+        if wrong_before[-1] < FEWEST_WRONG:
+            return []
         places = defaultdict(list)
         for place, seen in enumerate(traffic):
             for source in seen.sources:
                 places[source].append(place)
-        wrong_before = [0, *accumulate(seen.wrong for seen in traffic)]
         tests = [
             test
             for source in sorted(places)

@@ -38,8 +38,10 @@ class Alarms:
         self._catch_up()
         now = time.time()
         for place, key in enumerate(keys):
+            # The caller holds the write lock, so these become the next entries and need not be read back.
+            self._entries_seen += 1
             wrong = went_wrong(evidence[place], decisions.get(key))
-            self._watch.see(key, self._entries_seen + 1 + place, now, sources[place], wrong=wrong)
+            self._watch.see(key, self._entries_seen, now, sources[place], wrong=wrong)
         met = frozenset[str]().union(*sources)
         raised = {alarm.source: alarm for alarm in self._alarms() if alarm.source in met}
         self._raised |= raised
