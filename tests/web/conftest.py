@@ -1,6 +1,5 @@
 import html
 import re
-import socket
 import threading
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,7 +10,7 @@ import pytest
 from demur.cli.running import open_workspace
 from demur.web.access import access_for
 from demur.web.app import create_app
-from demur.web.server import http_server
+from demur.web.server import http_server, listen
 
 
 class Reviewer:
@@ -81,7 +80,7 @@ class Desk:
 def _running(url=None, consent=None):
     with ExitStack() as stack:
         workspace = stack.enter_context(open_workspace(None, None, consent))
-        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        listener = stack.enter_context(listen("127.0.0.1", 0))
         port, tokens = listener.getsockname()[1], workspace.config.tokens
         access = access_for(tokens, "127.0.0.1", url, None if tokens else "local")
         workspace.ledger.entries.last_number()

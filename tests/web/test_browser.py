@@ -1,8 +1,10 @@
 """The desk in Chromium, by keyboard alone."""
 
+import gzip
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -90,12 +92,24 @@ def work_as_two(pages, waiting, demur):
         assert (last["action"], last["author"]) == word
 
 
-def test_two_reviewers_work_real_runs_and_references(window, serve, token, check, demur, tmp_path):
+def write_real_samples():
+    """With only the registry's records that bear on them, since indexing all would take most of the test."""
     runs = (public_data("agents") / "airline.jsonl").read_text(encoding="utf-8").splitlines()[:16]
-    entries = (public_data("citations") / "hallmark-dev.bib").read_text(encoding="utf-8").split("\n@")[:12]
-    (tmp_path / "runs.jsonl").write_text("\n".join(runs), encoding="utf-8")
-    (tmp_path / "cited.bib").write_text("\n@".join(entries), encoding="utf-8")
-    check("runs.jsonl", "cited.bib", "--registry", public_data("citations") / "registry.jsonl.gz")
+    entries = (public_data("citations") / "hallmark-dev.bib").read_text(encoding="utf-8").split("\n@")
+    cited = "\n@".join(entries[:30])
+    with gzip.open(public_data("citations") / "registry.jsonl.gz", "rt", encoding="utf-8") as lines:
+        records = [line for line in lines if json.loads(line)["title"] in cited]
+    for name, text in (
+        ("runs.jsonl", "\n".join(runs)),
+        ("cited.bib", cited),
+        ("registry.jsonl", "".join(records)),
+    ):
+        Path(name).write_text(text, encoding="utf-8")
+
+
+def test_two_reviewers_work_real_runs_and_references(window, serve, token, check, demur):
+    write_real_samples()
+    check("runs.jsonl", "cited.bib", "--registry", "registry.jsonl")
     waiting = demur("review", "list", "--format", "json").items
     assert {found["kind"] for found in waiting.values()} == {"output", "reference"}
     tokens = {name: token(name) for name in ("first", "second")}

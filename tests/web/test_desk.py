@@ -211,7 +211,7 @@ def test_items_can_be_claimed_assigned_released_and_taken_over(desk):
     assert second.get("/", view="yours").listed == ["c"]
     assert [second.press("Start reviewing").heading, second.press("Good").heading] == ["c", "b"]
     assert "Nothing else waits for you" in second.press("Good").text
-    second.open("a").press("Take over")
+    assert "Unsaid.</textarea>" in second.open("a").press("Bad", note="Unsaid.").press("Take over").html
     assert "second holds a" in first.open("a").press("Good").text
     second.press("Release")
     assert desk.story("a")["held_by"] is None

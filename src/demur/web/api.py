@@ -39,7 +39,7 @@ async def _caller(
     site: TheSite, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 ) -> TokenConfig | None:
     """Cookies count for nothing here, so another site cannot borrow a reviewer's."""
-    holder = given and site.access.holder_of(given.credentials)
+    holder = site.access.holder_of(given.credentials) if given else None
     if site.access.tokens and not holder:
         raise HTTPException(401, "send a token as `Authorization: Bearer …`", {"WWW-Authenticate": "Bearer"})
     return holder

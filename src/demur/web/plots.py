@@ -30,7 +30,7 @@ class Plot:
 
 def columns(labels: Sequence[str], series: Mapping[str, Sequence[float]], *, stacked: bool = False) -> Plot:
     groups = list(zip(*series.values(), strict=True))
-    top = round_top(max(map(sum if stacked else max, groups)))
+    top = round_top(max(sum(group) if stacked else max(group) for group in groups))
     slot = 100 / len(labels)
     filled = min(slot * BAR_SHARE, WIDEST_BAR)
     width = filled / (1 if stacked else len(series))
@@ -50,5 +50,5 @@ def round_top(highest: float) -> float:
     if highest <= 0:
         return 2
     power = 10.0 ** math.floor(math.log10(highest))
-    steps = (2, 4, 6, 8, 10) if power == 1 and highest >= 1 else (1, 2, 3, 4, 6, 8, 10)
+    steps = (2, 4, 6, 8, 10) if power == 1 else (1, 1.2, 1.6, 2, 3, 4, 6, 8, 10)
     return next(step * power for step in steps if step * power >= highest)

@@ -24,7 +24,7 @@ def serve(
     access = access_for(workspace.config.tokens, host, url, reviewer)
     # Opened first, so that a ledger that cannot be used stops the start and not each request.
     workspace.ledger.entries.last_number()
-    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+    with listen(host, port) as listener, suppress(KeyboardInterrupt):
         port = listener.getsockname()[1]
         server = http_server(create_app(workspace, access, port))
         announce(access.public_origin or f"http://{f'[{host}]' if ':' in host else host}:{port}")
@@ -38,10 +38,15 @@ def http_server(app: ASGIApp) -> uvicorn.Server:
     )
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise InputError(
             f"cannot listen on {host}, port {port}: {error.strerror}; try another --host or --port"
         ) from error
+    # asyncio does this only for the sockets that it makes. Without it, each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -82,5 +82,5 @@ class Sitting:
             self._in_hand = entry
 
     def _forget(self, entry: Entry) -> None:
-        if ours := [acted for acted in self._done if acted.entry.item_key == entry.item_key]:
+        if ours := [acted for acted in list(self._done) if acted.entry.item_key == entry.item_key]:
             self._done.remove(ours[-1])

@@ -48,8 +48,10 @@ def act_on_item(
     version: Annotated[int, Form()],
     note: Annotated[str, Form()] = "",
     assignee: Annotated[str, Form()] = "",
+    draft: Annotated[str, Form()] = "",
     only: str = "",
 ) -> Response:
+    """`draft` is a note that a conflict left unrecorded. It stays while the item changes hands."""
     entry, note, assignee = _entry(sitting, number), note.strip(), assignee.strip()
     was_waiting = ticket_of(sitting.ledger, entry).waiting
     try:
@@ -58,7 +60,9 @@ def act_on_item(
         sitting.act(entry, act, version, note, assignee if act is Act.ASSIGN else None)
     except (ConflictError, InputError) as error:
         status = 409 if isinstance(error, ConflictError) else 400
-        return _item_page(request, sitting, entry, only, status, str(error), note)
+        return _item_page(request, sitting, entry, only, status, str(error), note or draft)
+    if draft:
+        return _item_page(request, sitting, entry, only, note=draft)
     if was_waiting and act in STATE_AFTER:
         return take_next(request, sitting, only)
     return go_to(request, f"/items/{number}", only=only)

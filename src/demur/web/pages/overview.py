@@ -40,7 +40,7 @@ def _labels(periods: Periods) -> list[str]:
 
 
 def _bound_plot(points: Sequence[BoundPoint]) -> Plot | None:
-    labels = [f"{_date(point.at, '%H:%M')} ({point.auto_passed:,})" for point in points]
+    labels = [f"{_date(point.at, '%H:%M')} ({point.auto_passed:,} passed)" for point in points]
     return columns(labels, {"upper bound": [100 * point.bound for point in points]}) if points else None
 
 

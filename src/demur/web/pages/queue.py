@@ -63,7 +63,7 @@ def show_queue(
         number=number,
         has_more=len(rows) > ROWS,
         kinds=list(Kind),
-        classes=ledger.tickets.classes(MOST_CLASSES),
+        classes=sorted({*ledger.tickets.classes(MOST_CLASSES), *filter(None, [tab.selection.item_class])}),
         oldest=ledger.tickets.waiting_since(),
         last=sitting.last_done(),
         done=done,
