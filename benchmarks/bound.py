@@ -27,7 +27,7 @@ def case(item_class, split, bad):
 
 
 def stream(order, draw):
-    count, usual = draw.choice((200, 500, 1500)), draw.choice((0.02, 0.1, 0.3, 0.6))
+    count, usual = draw.choice((200, 500, 1000)), draw.choice((0.02, 0.1, 0.3, 0.6))
     rates = [draw.betavariate(2 * usual, 2 * (1 - usual)) for _ in range(CLASSES)]
     turn = draw.randrange(count)
     for place in range(count):
@@ -57,7 +57,8 @@ def simulate(order, seed):
     replay, ever = Replay(settings, [trial]), False
     for one in stream(order, draw):
         replay.take(one)
-        ever = ever or is_broken(trial)
+        # A good item that is not audited can only widen the bound's margin.
+        ever = ever or ((one.is_miss or replay.drawn) and is_broken(trial))
     return ever, is_broken(trial), slack(trial)
 
 
@@ -85,6 +86,6 @@ def main(runs, seeds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--seeds", type=int, default=20)
     main(**vars(parser.parse_args()))

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from demur.core.evidence import Evidence, Truth, Verdict, Vote
+from demur.core.evidence import Evidence, Finding, Result, Truth, Verdict, Vote
 from demur.core.learning.belief import MOST_FEATURES
+from demur.core.learning.risk import RiskModel
 from demur.core.replay import Case, Replay, Settings, Trial
 
 VERDICTS = {"p": Verdict.PASS, "f": Verdict.FAIL, "a": Verdict.ABSTAIN}
@@ -154,3 +155,24 @@ def test_max_escape_lets_passes_resume_once_the_work_is_good():
     assert (during.escalated, during.audits.holds(0.1)) == (200, False)
     assert after.audits.total.passes > 1000
     assert after.audits.holds(0.1)
+
+
+def test_a_known_reversal_raises_the_risk_but_its_miss_counts_once():
+    model, evidence = RiskModel(), case("ppp", True, "refund").evidence
+
+    def risk(*known):
+        return model.estimate(model.read(evidence), set(known)).risk
+
+    assert risk("refund") > risk("billing") == risk()
+    model.learn(evidence, Truth.BAD)
+    assert risk("refund") == risk()
+
+
+def test_findings_bear_on_the_risk_unless_they_are_in_shadow():
+    model, evidence = RiskModel(), case("ppp", True).evidence
+
+    def risk(*findings):
+        return model.estimate(model.read(replace(evidence, findings=findings)), set()).risk
+
+    suspicion, confirmation = (Finding("probe", result, "") for result in (Result.SUSPECTS, Result.CONFIRMS))
+    assert risk(confirmation) < risk() == risk(replace(suspicion, shadow=True)) < risk(suspicion)

@@ -108,13 +108,14 @@ def test_an_abstention_goes_to_review_outside_the_budget(check):
     ]
 
 
-def test_a_policy_in_shadow_learns_and_changes_nothing(check):
+def test_a_policy_in_shadow_learns_and_changes_nothing(demur, check):
     configure(policy="D", shadow=["learned"], audit=1)
     teach(check)
     ran = check(*many("split", 10, "ppf", "billing"), *many("refund", 3))
     assert reviewed(ran) == [f"split{number}" for number in range(10)]
     with Workspace(Config()) as workspace:
         assert find_entry(workspace.ledger, "refund0").shadow_routes["learned"].reasons == ("learned",)
+    assert 15 / 43 < status(demur)["shadow_loads"]["learned"] <= status(demur)["load"] == 25 / 43
 
 
 def test_spare_judges_are_asked_within_the_allowance_and_never_twice(check):

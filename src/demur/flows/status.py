@@ -1,7 +1,10 @@
 """`demur status`: how much escapes, what that costs in review, and how the queue stands."""
 
 import time
+from collections import defaultdict
+from statistics import fmean
 
+from demur.core.entries import Entry
 from demur.core.escape_record import passed_automatically
 from demur.core.routing import Outcome
 from demur.flows.alarms import Alarms
@@ -33,6 +36,7 @@ def status(workspace: Workspace) -> Status:
         max_escape_holds=None if routing.max_escape is None else audits.holds(routing.max_escape),
         accepted=len(accepted),
         escalated=sum(entry.outcome is Outcome.REVIEW for entry in accepted),
+        shadow_loads=_shadow_loads(accepted),
         waiting=ledger.tickets.count(Selection()),
         oldest_seconds=None if waiting_since is None else max(0.0, time.time() - waiting_since),
         alarms=Alarms(ledger).standing(),
@@ -42,3 +46,11 @@ def status(workspace: Workspace) -> Status:
             if (bound := mark.audits.bound()) is not None
         ],
     )
+
+
+def _shadow_loads(accepted: list[Entry]) -> dict[str, float]:
+    escalated = defaultdict(list)
+    for entry in accepted:
+        for name, route in entry.shadow_routes.items():
+            escalated[name].append(route.outcome is Outcome.REVIEW)
+    return {name: fmean(each) for name, each in escalated.items()}

@@ -84,11 +84,11 @@ class Steering:
         }
 
     def note(self, entry: Entry) -> None:
-        for part in filter(None, (self._learned, self._guard)):
+        for part in self._parts:
             part.note(entry)
 
     def save(self) -> None:
-        for part in filter(None, (self._learned, self._guard)):
+        for part in self._parts:
             part.save()
 
     def notes(self) -> list[str]:
@@ -97,6 +97,10 @@ class Steering:
         if guard and not guard.audits.holds(guard.limit):
             return [not_yet_in_words(guard.limit, guard.audits.total)]
         return []
+
+    @property
+    def _parts(self) -> "list[LiveLearned | LiveGuard]":
+        return [part for part in (self._learned, self._guard) if part]
 
     def _policy(self, name: str, kind: Kind, item_key: str) -> Policy:
         if name != LEARNED:

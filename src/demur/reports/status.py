@@ -1,6 +1,6 @@
 """What `demur status` shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from demur.core.alarms import Alarm
@@ -33,6 +33,8 @@ class Status:
     accepted: int
     escalated: int
     """These two are among the latest items."""
+    shadow_loads: Mapping[str, float]
+    """Of those items, the share that each policy in shadow would have escalated."""
     waiting: int
     oldest_seconds: float | None
     over_time: Sequence[BoundPoint]
@@ -56,6 +58,7 @@ def status_json(status: Status) -> Json:
         "accepted": status.accepted,
         "escalated": status.escalated,
         "load": status.load,
+        "shadow_loads": dict(status.shadow_loads),
         "queue": {"waiting": status.waiting, "oldest_seconds": status.oldest_seconds},
         "alarms": [asdict(alarm) for alarm in status.alarms],
         "bound_over_time": [
@@ -83,6 +86,8 @@ def draw_status(page: Page, status: Status) -> None:
     else:
         sent = f"{status.escalated:,} of the latest {counted(status.accepted, 'accepted item')}"
         page.line(f"{status.load:.1%}: {sent} went to review. The policy is {status.policy}.", 2)
+    for name, load in status.shadow_loads.items():
+        page.line(f"{load:.1%} under {name}, which runs in shadow.", 2)
     page.blank()
     page.heading("Queue")
     if status.oldest_seconds is None:

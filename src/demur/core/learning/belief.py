@@ -43,6 +43,9 @@ class Belief:
         self._covariance = np.zeros((0, 0))
         self._prior_variance = np.zeros(0)
 
+    def __contains__(self, feature: Feature) -> bool:
+        return feature in self._slots
+
     def weight(self, feature: Feature) -> float:
         slot = self._slots.get(feature)
         return feature.mean if slot is None else feature.mean + self._shifts[slot]

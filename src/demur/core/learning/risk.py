@@ -39,14 +39,17 @@ class RiskModel:
     def __init__(self) -> None:
         self.truths = 0
         self._belief = Belief(MEMORY)
+        self._classes_found_bad: set[str] = set()
         self._spares: defaultdict[str, Belief] = defaultdict(lambda: Belief(MEMORY))
         """How each spare judge tends to vote, which takes no truth to learn."""
 
     def forget_truths(self) -> None:
-        self.truths, self._belief = 0, Belief(MEMORY)
+        self.truths, self._belief, self._classes_found_bad = 0, Belief(MEMORY), set()
 
     def learn(self, evidence: Evidence, truth: Truth, weight: float = 1.0) -> None:
         self.truths += 1
+        if truth is Truth.BAD:
+            self._classes_found_bad.add(evidence.item_class)
         self._belief.observe(self.read(evidence).terms, truth is Truth.BAD, weight)
 
     def watch_spares(self, evidence: Evidence) -> None:
@@ -93,6 +96,8 @@ class RiskModel:
         if item_class not in known_reversals:
             return 0.0
         feature = features.of_class(item_class)
+        if item_class in self._classes_found_bad and feature in self._belief:
+            return 0.0  # The miss behind the reversal has been learnt, and must not count twice.
         return REVERSAL_WEIGHT * self._belief.variance([(feature, 1.0)]) / feature.spread**2
 
     def _spare_votes(self, evidence: Evidence) -> Iterator[tuple[Vote, Terms, float]]:
