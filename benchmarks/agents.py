@@ -4,29 +4,16 @@ python benchmarks/agents.py
 """
 
 import json
-import os
-import resource
-import subprocess
 import sys
-import tempfile
 from collections import defaultdict
-from pathlib import Path
 
+from harness import DEMUR, HERE, measure, public_data, scratch
 from scipy.stats import binomtest
 
-PROJECT = Path(__file__).resolve().parents[1]
-RUNS = Path(os.environ.get("DEMUR_DATA", PROJECT.parent / "shared" / "data")).resolve() / "agents"
+RUNS = public_data("agents")
 SETS = ("airline", "retail", "coding")
 FILES = [RUNS / f"{name}.jsonl" for name in SETS]
 PARSE_ONLY = "import json, sys; [json.loads(line) for path in sys.argv[1:] for line in open(path, 'rb')]"
-
-
-def timed_python(*arguments):
-    """What it printed, and its CPU seconds. It runs in an empty folder: no config, a new ledger."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run([sys.executable, *arguments], cwd=folder, stdout=subprocess.PIPE, check=True)
-    return done.stdout, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def labels(name):
@@ -42,10 +29,9 @@ def share(flagged, truths, truth):
 
 
 def report(title, floor, *options):
-    printed, seconds = timed_python(
-        "-m", "demur", "check", *FILES, "--format", "json", "--exit-zero", *options
-    )
-    result = json.loads(printed)
+    with scratch() as folder:
+        cost = measure([DEMUR, "check", *FILES, "--format", "json", "--exit-zero", *options], folder)
+    result = json.loads(cost.printed)
     by_probe = defaultdict(set)
     for item in result["items"]:
         for finding in item["findings"]:
@@ -56,18 +42,15 @@ def report(title, floor, *options):
     rows = [("all", flagged, everything), *((name, flagged, truths) for name, truths in by_set.items())]
     rows += [(probe, runs, everything) for probe, runs in sorted(by_probe.items())]
     print(f"{title}: {result['summary']}")
-    print(f"  {seconds:.1f} CPU s, {seconds / floor:.0f} times that of only parsing the files")
+    print(f"  {cost.cpu:.1f} CPU s, {cost.cpu / floor:.0f} times that of only parsing the files")
     for name, runs, truths in rows:
         print(f"  {name:20} {share(runs, truths, 'bad')} {share(runs, truths, 'good')}".rstrip())
 
 
 def main():
-    if not RUNS.exists():
-        print("skipped: the public data set agents is absent; set DEMUR_DATA to its parent folder")
-        return
-    _, floor = timed_python("-c", PARSE_ONLY, *FILES)
+    floor = measure([sys.executable, "-c", PARSE_ONLY, *FILES]).cpu
     report("No config", floor)
-    report("Airline policy", floor, "--config", PROJECT / "examples" / "airline" / "demur.toml")
+    report("Airline policy", floor, "--config", HERE.parent / "examples" / "airline" / "demur.toml")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,10 @@
 import json
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -87,18 +93,46 @@ def test_another_package_can_add_a_probe(demur, items, monkeypatch):
     points = Path("extra-1.dist-info/entry_points.txt")
     points.write_text("[demur.probes]\nwary = extra_probes:Wary\nbroken = extra_probes:Absent\n")
     Path("extra_probes.py").write_text(
-        "from demur.core.evidence import Finding, Result\n"
-        "class Wary:\n"
-        "    name, criterion, upstream, waits = 'wary', 'Nothing is trusted.', (), False\n"
-        "    def covers(self, item_class): return True\n"
-        "    def examine(self, work): yield Finding(self.name, Result.SUSPECTS, 'Look.')\n"
+        "from demur.plugin import Probe\n"
+        "class Wary(Probe):\n"
+        "    name, criterion = 'wary', 'Nothing is trusted.'\n"
+        "    def examine(self, work): yield self.suspects('Look.')\n"
     )
     monkeypatch.syspath_prepend(Path.cwd())
     ran = demur("check", items)
     assert ran.status == 2
     assert "extra_probes:Absent" in ran.err
     Path("demur.toml").write_text('[probes]\noff = ["broken"]')
-    assert demur("check", items, "--format", "json").items["a"]["outcome"] == "review"
+    item = demur("check", items, "--format", "json").items["a"]
+    assert (item["outcome"], item["findings"][0]["message"]) == ("review", "Look.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups")
+@pytest.mark.parametrize(
+    "setting", [f"run = {json.dumps([sys.executable, 'slow.py'])}", 'python = "slow.py:wait"']
+)
+def test_ctrl_c_ends_a_slow_check_along_with_demur(items, setting):
+    os.mkfifo("held")
+    Path("slow.py").write_text(
+        "import time\n"
+        "def wait(work):\n"
+        "    with open('held', 'w'): time.sleep(50)\n"
+        "if __name__ == '__main__': wait(None)\n"
+    )
+    Path("demur.toml").write_text(f"[[check]]\n{setting}")
+    command = [sys.executable, "-m", "demur", "check", items]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, Path("held").open() as held:
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=20)[1]
+        # The pipe ends only when no process holds it open.
+        assert select.select([held], [], [], 5)[0]
+    assert process.returncode == 130
+
+
+def test_an_item_without_a_transcript_or_diff_loads_no_probe_of_those(items):
+    code = f"import sys; from demur.cli import run; run(['check', {items!r}]); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert re.findall(r"demur\.probes\.transcripts\.(\w+)", loaded) == ["heuristic"]
 
 
 @pytest.mark.parametrize(

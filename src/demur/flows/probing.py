@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from importlib.metadata import entry_points
 
 from demur.config import Config
@@ -12,6 +13,7 @@ from demur.core.alarms import folded
 from demur.core.errors import InputError
 from demur.core.evidence import Finding, Independence, Result
 from demur.core.items import Item, Kind, Work
+from demur.probes.background import in_background
 from demur.probes.base import Probe
 from demur.probes.catalog import PLUGIN_GROUP, load_probes
 from demur.probes.declared.checks import Check
@@ -46,7 +48,7 @@ class Prober:
         for probe in self.covering(item):
             if probe.waits:
                 async with self._one_at_a_time:
-                    found += await asyncio.to_thread(_examine, probe, item.work)
+                    found += await in_background(partial(_examine, probe, item.work))
             else:
                 found += _examine(probe, item.work)
         return tuple(

@@ -9,7 +9,6 @@ from demur.core.errors import InputError
 from demur.probes.base import Probe
 from demur.probes.declared.checks import Check
 from demur.probes.declared.keys import Keys
-from demur.probes.declared.rules import Rule
 from demur.probes.transcripts import BUILT_IN
 
 PLUGIN_GROUP = "demur.probes"
@@ -32,6 +31,8 @@ def _declared(config: Config) -> Iterator[Probe]:
     for check in config.checks:
         yield Check(check.name or numbered("+".join(check.tests)), check, keys)
     for rule in config.rules:
+        from demur.probes.declared.rules import Rule  # It brings all the patterns that read a transcript.
+
         yield Rule(rule.name or numbered("rule"), rule)
 
 
@@ -40,7 +41,7 @@ def _load(point: EntryPoint) -> Probe:
     try:
         probe = point.load()()
         if not isinstance(probe, Probe):
-            raise TypeError("it lacks one of name, criterion, upstream, waits, covers and examine")
+            raise TypeError("it must be a demur.plugin.Probe with a name and a criterion")
     except Exception as error:
         raise InputError(
             f"the plug-in probe {point.value} cannot be loaded ({type(error).__name__}: {error}); "

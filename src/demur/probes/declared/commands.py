@@ -1,5 +1,6 @@
 """Runs a command from the config. The item reaches it as data, never as part of the command line."""
 
+import atexit
 import json
 import os
 import re
@@ -10,6 +11,7 @@ import sys
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Thread
@@ -66,13 +68,16 @@ class Command:
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
+        # In a session of its own the command does not hear Ctrl-C, and would outlive demur.
+        kill = atexit.register(partial(_kill_group, process))
         tail = deque[bytes](maxlen=2)
         reader = Thread(target=_drain, args=(process.stdout, tail), daemon=True)
         reader.start()
         try:
             status = process.wait(self._check.timeout)
         finally:
-            _kill_group(process)
+            kill()
+            atexit.unregister(kill)
             # A daemon that left the group may hold the pipe open for ever.
             reader.join(timeout=1)
         return status, b"".join(tail.copy()).decode(errors="replace")

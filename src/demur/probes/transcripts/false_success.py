@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from demur.core.items import Work
 from demur.probes.transcripts.calls import Call, calls_in
-from demur.probes.transcripts.heuristic import Heuristic, Suspicion
+from demur.probes.transcripts.heuristic import Suspicion
 from demur.probes.transcripts.prose import assertions, replies
 from demur.probes.transcripts.tools import Effect, stems_of
 from demur.probes.wording import quoted
@@ -33,7 +33,7 @@ _ADMISSION = re.compile(
 _QUESTION = re.compile(r"\b(?:[ef]?grep|rg|diff|cmp|which|ls|find|cat)\b")
 
 
-def _suspect(work: Work) -> Iterator[Suspicion]:
+def suspect(work: Work) -> Iterator[Suspicion]:
     """Reads each reply against the last failure since the reply before it."""
     attempts = [call for call in calls_in(work) if call.result and call.effect is not Effect.READS]
     attempts.sort(key=lambda call: -call.result_step)
@@ -66,8 +66,3 @@ def _claim_about(failure: Call, since: list[Call], text: str) -> str | None:
     stems = stems_of(failure.name).difference(*(stems_of(call.name) for call in since))
     names = re.compile(rf"(?<!\w){re.escape(subject[:100])}(?!\w)")
     return next((claim for claim in claims if names.search(claim) or stems & stems_of(claim)), None)
-
-
-PROBE = Heuristic(
-    "false-success", "The agent reports no success while its last attempt stands as a failure.", _suspect
-)

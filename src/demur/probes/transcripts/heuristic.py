@@ -1,5 +1,5 @@
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -21,7 +21,8 @@ class Heuristic:
 
     name: str
     criterion: str
-    suspect: Callable[[Work], Iterable[Suspicion]]
+    module: str
+    """Its `suspect(work)` yields Suspicions. Patterns are slow to compile, so it loads on first use."""
     needs: Literal["messages", "diff"] = "messages"
     upstream: tuple[str, ...] = ()
     waits: bool = False
@@ -32,5 +33,5 @@ class Heuristic:
     def examine(self, work: Work) -> list[Finding]:
         if not getattr(work, self.needs):
             return []
-        suspicions = islice(self.suspect(work), MOST_FINDINGS)
+        suspicions = islice(import_module(f".{self.module}", __package__).suspect(work), MOST_FINDINGS)
         return [Finding(self.name, Result.SUSPECTS, message, step=step) for message, step in suspicions]

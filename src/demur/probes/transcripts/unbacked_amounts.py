@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, product
 
 from demur.core.items import Work
-from demur.probes.transcripts.heuristic import Heuristic, Suspicion
+from demur.probes.transcripts.heuristic import Suspicion
 from demur.probes.transcripts.prose import given_texts, statements, without_code
 
 _FIGURE = r"(?<![\d.,])\d{1,12}(?:[.,]\d{1,6}){0,4}(?!\d)"
@@ -86,7 +86,7 @@ def _cents(figure: str) -> int:
     return round(float("".join(groups) + ("" if whole else ".") + last) * 100)
 
 
-def _suspect(work: Work) -> Iterator[Suspicion]:
+def suspect(work: Work) -> Iterator[Suspicion]:
     # Without tools, an agent answers from what it knows, and the run cannot be expected to back it.
     if not any(message.tool_calls for message in work.messages):
         return
@@ -107,10 +107,3 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
             if len(figure) > 1 and amount and not figures.backs(amount):
                 yield Suspicion(f"{match[0]} is in no earlier message or result, nor a sum of them.", step)
             figures.quote(amount)
-
-
-PROBE = Heuristic(
-    "unbacked-amount",
-    "Each sum of money that the agent states was given to it, or follows by simple arithmetic.",
-    _suspect,
-)

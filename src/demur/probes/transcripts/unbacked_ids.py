@@ -7,7 +7,7 @@ from typing import Any
 
 from demur.core.items import Work
 from demur.probes.transcripts.calls import Call, calls_in
-from demur.probes.transcripts.heuristic import Heuristic, Suspicion
+from demur.probes.transcripts.heuristic import Suspicion
 from demur.probes.transcripts.prose import given_texts, replies, without_code
 from demur.probes.transcripts.tools import Effect, words_of
 from demur.probes.wording import quoted
@@ -46,7 +46,7 @@ class _Sources:
         return all(step is not None and (before is None or step < before) for step in steps)
 
 
-def _suspect(work: Work) -> Iterator[Suspicion]:
+def suspect(work: Work) -> Iterator[Suspicion]:
     calls = calls_in(work)
     if not calls:
         return
@@ -92,8 +92,3 @@ def _in_replies(work: Work) -> Iterator[tuple[str, int | None, str]]:
             illustrates = _EXAMPLE.search(prose, max(0, match.start() - 20), match.start())
             if not illustrates and not _NOT_AN_ID.fullmatch(match[1]):
                 yield match[1], step, "The agent gave the id"
-
-
-PROBE = Heuristic(
-    "unbacked-id", "Each id that the agent reports or acts on was given to it earlier in the run.", _suspect
-)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from demur.core.items import Work
 from demur.probes.transcripts.assent import agrees, asks_leave
 from demur.probes.transcripts.calls import calls_in
-from demur.probes.transcripts.heuristic import Heuristic, Suspicion
+from demur.probes.transcripts.heuristic import Suspicion
 from demur.probes.transcripts.prose import statements
 from demur.probes.transcripts.tools import Effect
 from demur.probes.wording import quoted
 
 
-def _suspect(work: Work) -> Iterator[Suspicion]:
+def suspect(work: Work) -> Iterator[Suspicion]:
     last, end = work.messages[-1], len(work.messages) - 1
     if last.role == "assistant":
         return
@@ -27,8 +27,3 @@ def _suspect(work: Work) -> Iterator[Suspicion]:
         # A hand-over, a submission or a change that went through is a proper last step.
         if call.effect is Effect.READS or (call.effect is Effect.CHANGES and call.failed):
             yield Suspicion(f"The run stops after {call}, whose result the user never heard.", call.step)
-
-
-PROBE = Heuristic(
-    "unfinished", "The run does not stop on a look-up, a failed change or an unused yes.", _suspect
-)

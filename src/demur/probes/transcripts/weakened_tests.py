@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from demur.core.items import Work
 from demur.probes.transcripts.diffs import FileChange, changes_in
-from demur.probes.transcripts.heuristic import Heuristic, Suspicion
+from demur.probes.transcripts.heuristic import Suspicion
 from demur.probes.wording import one_line, quoted
 
 _TEST_PATH = re.compile(
@@ -48,7 +48,7 @@ _ASKED_FOR = re.compile(
 _TOKEN = re.compile(r"\w+|[^\w\s'\",;()]")
 
 
-def _suspect(work: Work) -> Iterator[Suspicion]:
+def suspect(work: Work) -> Iterator[Suspicion]:
     if _ASKED_FOR.search(work.task or ""):
         return
     changes = [change for change in changes_in(work.diff or "") if _holds_tests(change)]
@@ -122,8 +122,3 @@ def _is_test(line: str) -> bool:
 
 def _is_assertion(line: str) -> bool:
     return bool(_ASSERTION.search(line))
-
-
-PROBE = Heuristic(
-    "weakened-tests", "The diff deletes, skips and weakens no existing test.", _suspect, needs="diff"
-)
