@@ -1,11 +1,10 @@
 """The queue, one item at a time, in the terminal."""
 
-from contextlib import suppress
-
 from demur.core.entries import Entry
 from demur.core.errors import ConflictError
-from demur.core.queue import Act, State, Ticket
-from demur.flows.review import act, queue
+from demur.core.queue import Act
+from demur.flows.review import ticket_of
+from demur.flows.sitting import Sitting
 from demur.ledger import Ledger
 from demur.ledger.tickets import Selection
 from demur.reports.queue import acted_in_words
@@ -19,46 +18,25 @@ ANSWERS = ("good", "bad", "skip", "dismiss", "undo", "more", "quit")
 
 
 def work_the_queue(ledger: Ledger, author: str, item_class: str | None) -> None:
-    page = Page()
-    done: list[Entry] = []
-    while found := _next(ledger, author, item_class, done):
-        ticket, entry = found
-        try:
-            act(ledger, entry, Act.CLAIM, author, version=ticket.version)
-            answer, note = _ask(page, ledger, entry, can_undo=bool(done))
+    page, sitting = Page(), Sitting(ledger, author)
+    try:
+        while entry := sitting.take_next(Selection(item_class=item_class)):
+            version, last = ticket_of(ledger, entry).version, sitting.last_done()
+            answer, note = _ask(page, ledger, entry, can_undo=last is not None)
             if answer == "quit":
                 return
-            if answer == "undo":
-                page.line(acted_in_words(act(ledger, done.pop(), Act.UNDO, author)))
+            if last and answer == Act.UNDO:
+                entry, version = last.entry, last.ticket.version
+            try:
+                page.line(acted_in_words(sitting.act(entry, Act(answer), version, note)))
+            except ConflictError as conflict:
+                page.line(f"Not recorded: {conflict}.", style="yellow")
                 continue
-            page.line(
-                acted_in_words(act(ledger, entry, Act(answer), author, note=note, version=ticket.version))
-            )
-            done.append(entry)
             if answer in (Act.GOOD, Act.BAD):
                 _reveal(page, entry)
-        except ConflictError as conflict:
-            page.line(f"Not recorded: {conflict}.", style="yellow")
-        finally:
-            if (
-                ledger.tickets.of([entry.item_key])[entry.item_key].holder == author
-                and ticket.holder != author
-            ):
-                with suppress(ConflictError):
-                    act(ledger, entry, Act.RELEASE, author)
-    page.line("Nothing else waits for you.")
-
-
-def _next(
-    ledger: Ledger, author: str, item_class: str | None, done: list[Entry]
-) -> tuple[Ticket, Entry] | None:
-    """What was skipped in this sitting does not come round again."""
-    seen = {entry.item_key for entry in done}
-    for state, limit in ((State.OPEN, 1), (State.SKIPPED, len(seen) + 1)):
-        for ticket, entry in queue(ledger, Selection((state,), item_class, free_for=author), limit):
-            if state is State.OPEN or entry.item_key not in seen:
-                return ticket, entry
-    return None
+        page.line("Nothing else waits for you.")
+    finally:
+        sitting.put_down()
 
 
 def _ask(page: Page, ledger: Ledger, entry: Entry, *, can_undo: bool) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from demur.config.server import Role, TokenConfig
 from demur.core.items import Item
 from demur.core.queue import State, standing_decision
-from demur.flows.check import check_items
+from demur.flows.check import check_items, report_of
 from demur.flows.explain import explain
 from demur.flows.review import queue
 from demur.flows.workspace import Workspace
@@ -81,10 +81,9 @@ async def submit_items(
 @router.get("/runs/{run}", response_model=schemas.Run)
 def read_run(site: TheSite, run: str) -> Response:
     """The outcomes as the gate gave them, in the order of the input."""
-    entries = site.workspace.ledger.entries
-    if not (summary := entries.summary(run)):
+    if not site.workspace.ledger.journal.latest("run", run):
         raise HTTPException(404, "no run has this id")
-    return _streamed(RunReport(run, summary, partial(entries.of_run, run)), 200)
+    return _streamed(report_of(site.workspace.ledger, run), 200)
 
 
 @router.get("/items/{id:path}", response_model=schemas.Story)
