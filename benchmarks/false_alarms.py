@@ -11,6 +11,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from harness import print_table
+
 from demur.core.evidence import Result
 from demur.core.manuscript import Part
 from demur.probes.manuscript import check_numbers
@@ -45,11 +47,12 @@ def main(folder):
     counts, planted = Counter(), []
     for paper in papers:
         spots = [*check_p_values(paper, 0.05)[0], *check_means(paper), *check_numbers(paper)]
-        counts.update(f"{found.probe} {found.result}" for spot in spots for found in spot.findings)
+        counts.update((found.probe, found.result) for spot in spots for found in spot.findings)
         for spot, found in alarms(spots):
             print(f"{spot.location}: {found.message}")
         planted += planted_in_abstract(paper)
-    print(f"{len(papers)} articles, {counts.total()} findings: {dict(sorted(counts.items()))}")
+    print(f"{len(papers)} articles, {counts.total()} findings")
+    print_table(["Probe", "Result", "Findings"], [(*kind, count) for kind, count in sorted(counts.items())])
     print(f"{sum(planted)} of {len(planted)} faults planted in abstracts were flagged")
 
 

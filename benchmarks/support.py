@@ -6,10 +6,9 @@ python benchmarks/support.py --model 100  adds the entailment model, on the firs
 
 import argparse
 import json
-import os
 import time
-from pathlib import Path
 
+from harness import public_data
 from scipy.stats import mannwhitneyu
 
 from demur.config.manuscript import ManuscriptConfig
@@ -20,7 +19,6 @@ from demur.flows.claims import advise
 from demur.probes.support import support_probes
 from demur.probes.support.passages import Source, overlap
 
-DATA = Path(os.environ.get("DEMUR_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 SETS = ("wice", "citations", "qags")
 
 
@@ -63,12 +61,10 @@ def main():
     parser.add_argument("--model", type=int, default=0, metavar="ITEMS")
     parser.add_argument("--name", default=ManuscriptConfig().entailment_model)
     arguments = parser.parse_args()
-    if not (DATA / "support").exists():
-        print("skipped: the public data set support is absent; set DEMUR_DATA to its parent folder")
-        return
+    folder = public_data("support")
     config = ManuscriptConfig(local_model=True, entailment_model=arguments.name)
     for name in SETS:
-        with (DATA / "support" / f"{name}.jsonl").open(encoding="utf-8") as lines:
+        with (folder / f"{name}.jsonl").open(encoding="utf-8") as lines:
             rows = [json.loads(line) for line in lines]
         works = [Work(row["id"], output=row["claim"], source=row["source"]) for row in rows]
         bad = [row["truth"] == "bad" for row in rows]

@@ -1,13 +1,16 @@
-"""A number in a result file."""
+"""The numbers in result files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from demur.core.location import Location
 
 
 @dataclass(frozen=True, slots=True)
 class Recorded:
-    value: float
-    location: Location
+    """All that one file holds under one name, such as the loss at each step."""
+
+    file: str
     names: tuple[str, ...]
-    """What it is filed under, outermost first: folders, the file, then keys or a row's labels and column."""
+    """Outermost first: folders, the file, then keys or a row's labels and column."""
+    values: Sequence[float]
+    lines: Sequence[int]
+    """Of each value; 0 where the format gives none."""

@@ -54,7 +54,7 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     claims = cited_claims(manuscript, config.sources, checked.sources)
     tests, incomplete = check_p_values(manuscript, config.alpha)
     statistics = [item_at(spot, Kind.STATISTIC) for spot in (*tests, *check_means(manuscript))]
-    numbers = [item_at(spot, Kind.NUMBER) for spot in check_numbers(manuscript, results.values)]
+    numbers = [item_at(spot, Kind.NUMBER) for spot in check_numbers(manuscript, results.recorded)]
     rest = [*_citations_without_entry(manuscript), *claims.items, *statistics, *numbers]
     rest = [item for item in rest if not _is_switched_off(item, workspace.config.probes.off)]
     if not workspace.dry_run:

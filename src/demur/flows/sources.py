@@ -5,19 +5,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.evidence import Finding, Result
 from demur.core.items import Item, Kind, Work
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Reference, Sentence
+from demur.probes.support.base import ABSTRACT_ONLY
 from demur.probes.support.passages import Source
 from demur.probes.support.quotations import letters
 from demur.readers.manuscripts import read_plain_text, text_of
 
 Fetched = Mapping[str, tuple[str, bytes]]
 
-_MOST_SOURCES = 10
-"""For one claim."""
+_ABSTRACT = "fetched abstract"
+_LONGEST_ABSTRACT = 1_000
+"""In words. A registry gives an abstract as plain text, as few cited pages are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +45,8 @@ def cited_claims(manuscript: Manuscript, folder: Path | None, fetched: Fetched) 
     for key in cited.intersection(fetched).difference(at_hand):
         content_type, body = fetched[key]
         if text := text_of(body, content_type).strip():
-            at_hand[key] = _AtHand("fetched", Source(text))
+            is_abstract = content_type == "text/plain" and len(text.split()) <= _LONGEST_ABSTRACT
+            at_hand[key] = _AtHand(_ABSTRACT if is_abstract else "fetched", Source(text))
     items = [_item(claim, at_hand) for claim in claims if not at_hand.keys().isdisjoint(claim.cites)]
     notes = [f"{path} is the source of no reference; name it after a citation key" for path in strays]
     if without := len(claims) - len(items):
@@ -87,12 +91,13 @@ def _from_file(path: Path) -> _AtHand:
 
 def _item(claim: Sentence, at_hand: Mapping[str, _AtHand]) -> Item:
     sources = {key: at_hand[key] for key in claim.cites if key in at_hand}
-    readable = [(key, each.source) for key, each in sources.items() if each.source][:_MOST_SOURCES]
-    passages = {key: source.passage(claim.text) for key, source in readable}
+    readable = [(key, each.source) for key, each in sources.items() if each.source]
+    passages = {key: source.passage(claim.text) for key, source in readable[: limits.SOURCES_PER_CLAIM]}
     if len(claim.cites) > 1:
         passages = {key: f"[{key}] {passage}" for key, passage in passages.items()}
+    caveat = [ABSTRACT_ONLY] if any(sources[key].origin == _ABSTRACT for key in passages) else []
     return Item(
-        Work("", "claim/cited", output=claim.text, source="\n\n".join(passages.values()) or None),
+        Work("", "claim/cited", output=claim.text, source="\n\n".join([*caveat, *passages.values()]) or None),
         claim.location,
         Kind.CLAIM,
         findings=tuple(

@@ -44,7 +44,7 @@ def check_numbers(manuscript: Manuscript, recorded: Sequence[Recorded] = ()) -> 
     for place in (*sentences_and_cells(manuscript), *hidden):
         yield from check_shares(place)
     yield from check_changes(sentences, lines)
-    yield from check_summaries(sentences, manuscript.tables, lines)
+    yield from check_summaries(sentences, manuscript.tables, grids, lines)
     for grid in grids:
         yield from check_totals(grid)
     if recorded:

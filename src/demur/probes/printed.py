@@ -18,6 +18,13 @@ HEDGE_WORDS = (
     r"|(?:more|less|fewer|greater) than|at least|at most)"
 )
 
+MAGNITUDES = {
+    **dict.fromkeys(("thousand", "k", "K"), 1e3),
+    **dict.fromkeys(("million", "m", "M"), 1e6),
+    **dict.fromkeys(("billion", "bn", "b", "B"), 1e9),
+    "trillion": 1e12,
+}
+
 _FIGURE = re.compile(rf"({NUMBER})(?:({PERCENT})|(?!(?:st|nd|rd|th|D)\b))")
 _PARTS = re.compile(r"(-?[\d.]+)(?:(?:[eE]|[×x*]10\^?)([-+]?\d+))?")
 _SUPERSCRIPTS = re.compile(r"(?<=10)(?=[⁰¹²³⁴-⁹⁻])|(?<=\d)(?=[⁰¹²³⁴-⁹])")
@@ -109,6 +116,7 @@ class Figure:
 def plain(text: str) -> str:
     """One spelling for each sign, digit and space."""
     text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub("^", text)).translate(_SIGNS)
+    text = re.sub(r"[·⋅](?= ?10\^)", "×", text)
     return re.sub(r"(?<=\d)·(?=\d)", ".", " ".join(text.split()))
 
 

@@ -6,8 +6,11 @@ import json
 import math
 import re
 import unicodedata
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from demur.core import limits
@@ -16,10 +19,8 @@ from demur.core.location import Location
 from demur.core.recorded import Recorded
 from demur.files import read_text
 
-MOST_VALUES = 1_000_000
-
 Names = tuple[str, ...]
-Entry = tuple[float, int | None, Names]
+Entry = tuple[float, int, Names]
 """A value, its line, and its names within the file."""
 
 _NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d+)?|\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -32,29 +33,32 @@ _SEPARATORS = "\t;,|"
 
 @dataclass(frozen=True, slots=True)
 class Results:
-    values: list[Recorded]
+    recorded: list[Recorded]
     files: int
     notes: list[str]
 
 
 def read_results(folder: Path) -> Results:
     """A file that cannot be read is noted and passed over, as a crashed run may have left it."""
-    values: list[Recorded] = []
-    files, notes = 0, []
+    recorded: list[Recorded] = []
+    files, notes, room = 0, [], limits.RESULT_VALUES
     for path in _result_files(folder):
         inner = path.relative_to(folder if folder.is_dir() else folder.parent)
         try:
-            values += _read_file(path, (*inner.parent.parts, inner.stem), MOST_VALUES + 1 - len(values))
-            files += 1
+            found = _read_file(path, (*inner.parent.parts, inner.stem), room + 1)
         except InputError as error:
             notes.append(f"a result file was not read: {error}")
-        if len(values) > MOST_VALUES:
-            problem = f"more than {MOST_VALUES:,} numbers; name a folder that holds only the final results"
+            continue
+        recorded += found
+        files += 1
+        room -= sum(len(each.values) for each in found)
+        if room < 0:
+            problem = f"more than {limits.RESULT_VALUES:,} numbers; name a folder with only the final results"
             raise InputError(problem, Location(str(folder)))
-    if not values:
+    if not recorded:
         problem = f"no numbers were found in files ending in {', '.join(_READERS)}"
         raise InputError("; ".join([problem, *notes[:1]]), Location(str(folder)))
-    return Results(values, files, notes)
+    return Results(recorded, files, notes)
 
 
 def _result_files(folder: Path) -> list[Path]:
@@ -72,15 +76,18 @@ def _result_files(folder: Path) -> list[Path]:
 
 def _read_file(path: Path, outer: Names, room: int) -> list[Recorded]:
     entries = (entry for entry in _READERS[path.suffix.lower()](read_text(path)) if math.isfinite(entry[0]))
+    series: dict[Names, tuple[array[float], array[int]]] = defaultdict(lambda: (array("d"), array("I")))
     try:
-        return [
-            Recorded(value, Location(str(path), line), outer + names)
-            for (value, line, names), _ in zip(entries, range(room), strict=False)
-        ]
+        for value, line, names in islice(entries, room):
+            values, lines = series[names]
+            values.append(value)
+            lines.append(line)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", Location(str(path), error.lineno)) from error
     except (csv.Error, RecursionError, ValueError, OverflowError) as error:
         raise InputError(str(error), Location(str(path))) from error
+    file = str(path)
+    return [Recorded(file, outer + names, values, lines) for names, (values, lines) in series.items()]
 
 
 def _json(text: str) -> Iterator[Entry]:
@@ -91,7 +98,7 @@ def _json(text: str) -> Iterator[Entry]:
             raise
         yield from _json_lines(text)
     else:
-        yield from _walk(document, None, ())
+        yield from _walk(document, 0, ())
 
 
 def _json_lines(text: str) -> Iterator[Entry]:
@@ -103,7 +110,7 @@ def _json_lines(text: str) -> Iterator[Entry]:
         yield from _walk(record, line, ())
 
 
-def _walk(node: object, line: int | None, names: Names) -> Iterator[Entry]:
+def _walk(node: object, line: int, names: Names) -> Iterator[Entry]:
     if len(names) > limits.NESTING:
         raise ValueError("nested too deeply")
     if isinstance(node, dict):
@@ -161,7 +168,7 @@ def _labels(texts: list[str]) -> Names:
     return tuple(text for text in texts if 0 < len(text) <= 60 and not _CELL.fullmatch(text))[:6]
 
 
-def _cell(text: str, line: int | None, names: Names) -> Iterator[Entry]:
+def _cell(text: str, line: int, names: Names) -> Iterator[Entry]:
     if found := _CELL.fullmatch(text.strip().replace("−", "-")):
         yield from ((float(number.replace(",", "")), line, names) for number in found.groups() if number)
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, zip_longest
 
 from demur.core.evidence import Finding, Result
 from demur.core.location import Location
 from demur.core.manuscript import Sentence
+from demur.probes.numbers.contrasts import misranked, stated_gap
 from demur.probes.numbers.grid import Lines
-from demur.probes.numbers.movements import Measure, Movement, Size, movements
+from demur.probes.numbers.movements import Movement, movements
+from demur.probes.numbers.sizes import Measure, Size
 from demur.probes.numbers.wording import BETTER, FALL, METRIC, RISE, WORSE, Way, better_way, way_of
 from demur.probes.printed import Figure, plain
 from demur.probes.spots import Criterion, Spot
@@ -19,8 +21,10 @@ DIRECTION = Criterion("direction", "A rise, fall or improvement agrees with the 
 
 _HEDGE_ROOM = 0.2
 _TINY = 1e-30
-_UNITS = {Measure.PERCENT: "", Measure.POINTS: " points", Measure.FACTOR: "-fold"}
+_UNITS = {Measure.POINTS: " points", Measure.FACTOR: "-fold"}
 _OF_AVERAGES = re.compile(r"\b(?:mean|median|average[ds]?|adjusted|annual\w*|per year|real terms)\b", re.I)
+_TWO_NUMBERS = re.compile(r"\d[^\d.]+\.?\d")
+_SIZES_IT_UP = re.compile(r"Th(?:is|at) \D{1,50}[\d.]+\D{1,80}")
 _CLAUSE_START = re.compile(r"[,;] (?!$)| (?:while|whereas|but|and) ")
 _OBJECT = re.compile(r"\bimprov(?:e[sd]?|ing) (?!(?:on|for|in|by|over|\w+ly)\b)(\w.*)", re.I)
 _EVERYWHERE = re.compile(r"\b(?:across|on|in|for) (?:all|every|each)\b", re.I)
@@ -38,10 +42,14 @@ class Setback:
 
 def check_changes(sentences: Sequence[Sentence], lines: Lines) -> Iterator[Spot]:
     setbacks: dict[str, Setback] = {}
-    for sentence in sentences:
+    for sentence, following in zip_longest(sentences, sentences[1:]):
         text = plain(sentence.text)
+        if not _TWO_NUMBERS.search(text):
+            continue
         of_averages = bool(_OF_AVERAGES.search(text))
-        for movement in movements(text):
+        if problem := misranked(text):
+            yield DIRECTION.at(sentence, Result.SUSPECTS, problem)
+        for movement in _movements(text, following):
             size = _check_size(movement, movement.size, of_averages) if movement.size else None
             measure = _measure_named(movement, lines)
             turn = _check_way(movement, size) or _check_merit(movement, measure)
@@ -53,10 +61,19 @@ def check_changes(sentences: Sequence[Sentence], lines: Lines) -> Iterator[Spot]
         yield from (spot for sentence in sentences for spot in _check_sweeping(sentence, setbacks))
 
 
+def _movements(text: str, following: Sentence | None) -> list[Movement]:
+    """The size may come in the next sentence: "This is a 25% reduction."."""
+    sequel = plain(following.text) if following and _SIZES_IT_UP.fullmatch(following.text) else ""
+    found = list(movements(f"{text} {sequel}".strip()))
+    return found or list(filter(None, [stated_gap(text)]))
+
+
 def _check_size(movement: Movement, size: Size, of_averages: bool) -> Finding:
-    claimed, unit = size.figure, _UNITS[size.measure]
+    claimed, unit = size.figure, _UNITS.get(size.measure, "")
     # Beside "A versus B", a percentage is often a model's estimate, which the raw figures only come near.
-    rough = size.hedged or (not movement.ordered and movement.first.percent)
+    rough = size.hedged or (
+        not movement.ordered and movement.first.percent and size.measure is not Measure.POINTS
+    )
     room = _HEDGE_ROOM * claimed.value if rough else 0
     pairs = _orders(movement)
     for first, last in pairs:
@@ -69,8 +86,9 @@ def _check_size(movement: Movement, size: Size, of_averages: bool) -> Finding:
     first, last = pairs[0]
     usual = _readings(movement, size, first.value, last.value)[0]
     message = f"from {first} to {last} is {claimed.like(usual)}{unit}, not {claimed}{unit}"
+    loose = size.subject or size.bare or size.measure is Measure.AMOUNT
     # The mean of each case's change need not be the change of the means.
-    certain = movement.ordered and _is_one_quantity(movement) and not (rough or of_averages or size.subject)
+    certain = movement.ordered and _is_one_quantity(movement) and not (rough or of_averages or loose)
     return CHANGE.finds(Result.REFUTES if certain else Result.SUSPECTS, message)
 
 
@@ -89,15 +107,17 @@ def _readings(movement: Movement, size: Size, first: float, last: float) -> list
     gap, first, last = abs(last - first), max(first, _TINY), max(last, _TINY)
     largest = max(movement.first.value, movement.last.value)
     whole = 1 if largest <= 1 and not movement.first.percent else 100
+    if size.measure is Measure.AMOUNT:
+        return [gap, 100 * gap / whole]
     if size.measure is Measure.POINTS:
         return [100 * gap / whole, gap]
     if size.measure is Measure.FACTOR:
         return [max(first / last, last / first), gap / first]
-    readings = [100 * gap / first]
+    readings = [100 * gap / first] + [100 * last / first] * size.bare
     if any(re.match("speed|faster", word, re.I) for word in movement.words):
         readings.append(100 * gap / last)
     if movement.first.percent or (largest <= 100 and not movement.unit):
-        readings.append(100 * gap / whole)
+        readings += [100 * gap / whole] * (size.measure is Measure.PERCENT)
         if "error" in movement.lead + size.subject:
             readings.append(100 * gap / max(whole - first, _TINY))
     return readings

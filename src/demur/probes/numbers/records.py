@@ -2,13 +2,15 @@
 
 import math
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import accumulate, chain, islice
 
+from demur.core.location import Location
 from demur.core.recorded import Recorded
 from demur.probes.numbers.wording import words
 from demur.probes.printed import Figure
@@ -16,8 +18,7 @@ from demur.probes.printed import Figure
 Name = tuple[str, ...]
 """The words of a folder's name, a key or a label."""
 
-MOST_MATCHES = 200
-
+_MOST_MATCHES = 200
 _MOST_NAMES = 5_000
 _REPEAT = re.compile(r"(?i)(?:(?:seed|fold|trial|rep)[\W_]?)?\d+$")
 
@@ -25,82 +26,105 @@ _REPEAT = re.compile(r"(?i)(?:(?:seed|fold|trial|rep)[\W_]?)?\d+$")
 @dataclass(frozen=True, slots=True)
 class Backing:
     value: float
-    record: Recorded
-    """The value's own record, or the first of those that it sums up."""
+    series: Recorded
+    line: int
+    """Of the value, or of the first of those that it sums up."""
     names: tuple[Name, ...]
     how: str = ""
 
     def __str__(self) -> str:
-        key = self.record.names[-1]
-        return f"{self.how}{key} = {self.value:.6g} in {self.record.location}"
+        location = Location(self.series.file, self.line or None)
+        return f"{self.how}{self.series.names[-1]} = {self.value:.6g} in {location}"
 
 
 class Records:
+    """A log may hold a million values, so they stay in arrays until one is asked for."""
+
     def __init__(self, recorded: Sequence[Recorded]) -> None:
         spell = cache(words)
-        direct = [Backing(each.value, each, tuple(map(spell, each.names))) for each in recorded]
-        self._direct, self._derived = _Sorted(direct), _Sorted(_summaries(direct))
-        self._by_name: dict[Name, dict[tuple[Name, ...], Backing]] = defaultdict(dict)
-        for names, backing in {backing.names: backing for backing in direct}.items():
-            for name in names:
-                self._by_name[name][names] = backing
+        self._recorded = recorded
+        self._names = [tuple(map(spell, series.names)) for series in recorded]
+        self._starts = [0, *accumulate(len(series.values) for series in recorded)]
+        self._direct = _BySize(chain.from_iterable(series.values for series in recorded))
+        self._summaries = list(self._sum_up())
+        self._derived = _BySize(summary.value for summary in self._summaries)
+        self._by_name: dict[Name, list[int]] = defaultdict(list)
+        for place, names in enumerate(self._names):
+            for name in set(names):
+                self._by_name[name].append(place)
 
     def knows(self, name: Name) -> bool:
         return name in self._by_name
 
     def matching(self, figure: Figure) -> list[Backing]:
         """The values that round to it: those recorded first, then their means and spreads."""
-        return [*self._direct.matching(figure), *self._derived.matching(figure)]
+        series = ((bisect_right(self._starts, at) - 1, at) for at in self._direct.matching(figure))
+        direct = [self._backing(place, at - self._starts[place]) for place, at in series]
+        return direct + [self._summaries[at] for at in self._derived.matching(figure)]
 
     def filed_under(self, names: Sequence[Name]) -> dict[tuple[Name, ...], Backing]:
         """The last value under each full name that includes all of these."""
-        fewest = min((self._by_name.get(name, {}) for name in names), key=len, default={})
+        fewest = min((self._by_name.get(name, []) for name in names), key=len, default=[])
         return {
-            full: backing
-            for full, backing in islice(fewest.items(), _MOST_NAMES)
-            if all(name in full for name in names)
+            self._names[place]: self._backing(place, -1)
+            for place in islice(fewest, _MOST_NAMES)
+            if all(name in self._names[place] for name in names)
         }
 
     def series(self) -> list[list[Figure]]:
         """For each measure, the values that a change could lie between."""
-        by_key = defaultdict(list)
-        for backing in self._direct.backings:
-            by_key[backing.names[-1]].append(Figure.exactly(backing.value))
-        return [values for values in by_key.values() if 1 < len(values) <= MOST_MATCHES][:MOST_MATCHES]
+        groups = self._grouped(lambda place: self._names[place][-1])
+        measures = (self._values(group) for group in groups)
+        short = (values for values in measures if 1 < len(values) <= _MOST_MATCHES)
+        return [list(map(Figure.exactly, values)) for values in islice(short, _MOST_MATCHES)]
+
+    def _sum_up(self) -> Iterator[Backing]:
+        """Papers report a mean over a file's entries, or over seeds, whether or not a file holds it."""
+        unnumbered = cache(lambda name: _REPEAT.sub("", name))
+        for group in chain(
+            self._grouped(lambda place: (self._recorded[place].file, self._names[place][-1])),
+            ([place] for place in range(len(self._recorded))),
+            self._grouped(lambda place: tuple(map(unnumbered, self._recorded[place].names))),
+        ):
+            if len(values := self._values(group)) > 1:
+                first = self._backing(group[0], 0)
+                common = tuple(name for name in first.names if all(name in self._names[at] for at in group))
+                for how, value in _mean_and_spreads(values):
+                    how_found = f"the {how} of {len(values)} values of "
+                    yield Backing(value, first.series, first.line, common, how_found)
+
+    def _grouped(self, key: Callable[[int], object]) -> Iterator[list[int]]:
+        groups = defaultdict(list)
+        for place in range(len(self._recorded)):
+            groups[key(place)].append(place)
+        yield from groups.values()
+
+    def _values(self, group: Sequence[int]) -> list[float]:
+        return [value for place in group for value in self._recorded[place].values]
+
+    def _backing(self, place: int, at: int) -> Backing:
+        series = self._recorded[place]
+        return Backing(series.values[at], series, series.lines[at], self._names[place])
 
 
-class _Sorted:
-    def __init__(self, backings: Iterable[Backing]) -> None:
-        self.backings = sorted(backings, key=lambda backing: abs(backing.value))
-        self._sizes = [abs(backing.value) for backing in self.backings]
+class _BySize:
+    """Finds the places of the values that round to a figure."""
 
-    def matching(self, figure: Figure) -> Iterator[Backing]:
+    def __init__(self, values: Iterator[float]) -> None:
+        self._size_at = (sizes := array("d", map(abs, values))).__getitem__
+        self._order = array("I", sorted(range(len(sizes)), key=self._size_at))
+
+    def matching(self, figure: Figure) -> Iterator[int]:
         for low, high in figure.spans():
-            start = bisect_left(self._sizes, low)
-            yield from self.backings[start : min(bisect_right(self._sizes, high), start + MOST_MATCHES)]
+            start = bisect_left(self._order, low, key=self._size_at)
+            end = bisect_right(self._order, high, key=self._size_at)
+            yield from self._order[start : min(end, start + _MOST_MATCHES)]
 
 
-def _summaries(direct: Sequence[Backing]) -> Iterator[Backing]:
-    """Papers report a measure's mean over a file's entries, or over seeds, whether or not a file holds it."""
-    groups: dict[object, list[Backing]] = defaultdict(list)
-    unnumbered = cache(lambda name: _REPEAT.sub("", name))
-    for backing in direct:
-        record = backing.record
-        groups["in the file", record.location.file, backing.names[-1:]].append(backing)
-        groups["under one name", "", backing.names].append(backing)
-        groups["over repeats", "", tuple(map(unnumbered, record.names))].append(backing)
-    for group in groups.values():
-        if (count := len(group)) < 2:
-            continue
-        mean = sum(each.value for each in group) / count
-        deviation = math.hypot(*(each.value - mean for each in group))
-        sd = deviation / math.sqrt(count - 1)
-        common = tuple(name for name in group[0].names if all(name in each.names for each in group))
-        spreads = [
-            ("SD", sd),
-            ("SD", deviation / math.sqrt(count)),
-            ("standard error", sd / math.sqrt(count)),
-        ]
-        for how, value in [("mean", mean), *spreads]:
-            if math.isfinite(value):
-                yield Backing(value, group[0].record, common, f"the {how} of {count} values of ")
+def _mean_and_spreads(values: Sequence[float]) -> list[tuple[str, float]]:
+    count = len(values)
+    mean = sum(values) / count
+    deviation = math.dist(values, [mean] * count)
+    sd = deviation / math.sqrt(count - 1)
+    spreads = [("SD", sd), ("SD", deviation / math.sqrt(count)), ("standard error", sd / math.sqrt(count))]
+    return [(how, value) for how, value in [("mean", mean), *spreads] if math.isfinite(value)]

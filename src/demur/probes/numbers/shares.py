@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from demur.core.evidence import Finding, Result
 from demur.core.manuscript import Sentence
-from demur.probes.printed import DIGITS, HEDGE_WORDS, PERCENT, Figure, plain
+from demur.probes.printed import DIGITS, HEDGE_WORDS, PERCENT, Figure, figures, plain
+from demur.probes.spelt import in_digits
 from demur.probes.spots import Criterion, Spot
 
 SHARE = Criterion("percentage", "A percentage follows from the count and the total printed with it.")
@@ -14,44 +15,74 @@ _WHOLE = r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?![.,]?\d)"
 _PART = rf"(?<![\w.,/-])(?<!\d )(?P<part>{_WHOLE})"
 _TOTAL = rf"(?P<total>{_WHOLE})(?![/%-]| \d| (?:million|billion|thousand))"
 _OF = r" (?:out )?of (?:the |these |those |all |a total of )?"
-_COUNTS = rf"{_PART}(?: ?/ ?|{_OF}){_TOTAL}"
-_NOUN = r"(?P<noun>(?: (?!(?:and|or|in|with|at|to|for|by|of|than|were|was|had)\b)[A-Za-z-]{2,20}){0,2})"
+_COUNTS = rf"{_PART}(?: ?/ ?|(?: [a-z]+s(?= out))?{_OF}){_TOTAL}"
+_WORD = r"(?: (?!(?:and|or|in|with|at|to|for|by|of|than|were|was|had|is|are)\b)[A-Za-z-]{2,20})"
+_NOUN = rf"(?P<noun>{_WORD}{{0,2}})"
+_PLACED_NOUN = rf"(?P<noun>{_WORD}{{0,2}} (?:in|on)(?: the)?{_WORD}{{1,2}})"
 _SHARE = rf"(?P<hedge>(?:{HEDGE_WORDS} |[~≈] ?))?(?<![\d.,<>-])(?P<share>{DIGITS}){PERCENT}"
 _CLOSE = r"(?: ?[)\]]|(?= ?[,;]))"
+_RATE = r"(?:accuracy|(?:success|pass|response|completion) rate)"
 _FORMS = tuple(
     re.compile(form)
     for form in (
-        rf"{_COUNTS}{_NOUN} ?[(\[]{_SHARE}{_CLOSE}",
-        rf"{_COUNTS}{_NOUN}(?:, or | ?= ?){_SHARE}",
+        rf"{_COUNTS}{_NOUN} ?[(\[](?:i\.e\.,? )?{_SHARE}(?: {_RATE})?{_CLOSE}",
+        rf"{_COUNTS}{_PLACED_NOUN} [(\[]{_SHARE}{_CLOSE}",
+        rf"{_COUNTS}{_NOUN}(?:, or | ?= ?| ?— ?|, (?=[\d.]+%,)){_SHARE}",
+        rf"{_COUNTS}{_NOUN}, (?:(?:for|giving|yielding) )?an? (?:{_RATE}|rate|prevalence) of {_SHARE}",
         rf"[(\[](?:n ?= ?)?{_COUNTS}{_NOUN}[,;] {_SHARE}{_CLOSE}",
         rf"{_SHARE}(?: of(?: the)?)?{_NOUN} ?[(\[](?:[Nn] ?= ?)?{_COUNTS}(?: [a-z]+)?{_CLOSE}",
+        rf"(?<!by ){_SHARE}{_PLACED_NOUN} [(\[]{_COUNTS}{_CLOSE}",
+        rf"{_SHARE}, or {_COUNTS}{_NOUN}",
         rf"{_PART}{_NOUN} ?[(\[]{_SHARE}[)\]]{_OF}{_TOTAL}",
-        rf"\b[Oo]f (?:the |these |all )?{_TOTAL}{_NOUN}, (?:only )?{_PART} ?[(\[]{_SHARE}{_CLOSE}",
     )
 )
+_TOTAL_FIRST = re.compile(
+    rf"\b(?:[Oo]f|Among) (?:the |these |all )?{_TOTAL}[a-zA-Z -]{{0,60}}, (?=(?:only )?\d)"
+    rf"|(?<![\d.,])(?P<group>{_WHOLE}) [a-z]+, of wh(?:om|ich) (?=\d)"
+)
+_LISTED = re.compile(rf"{_PART}{_NOUN} ?[(\[]{_SHARE}{_CLOSE}")
+_LISTED_SHARE_FIRST = re.compile(rf"{_SHARE}{_NOUN} \([Nn] ?= ?(?P<part>{_WHOLE})\)")
+_NEW_TOTAL = re.compile(r"\b(?:of|among|groups?|arms?|respectively|versus|vs|compared)\b|[;/]")
 _OTHER_BASE = re.compile(
     r"\b(?:weighted|adjusted|standardi[sz]ed|estimated|kaplan|missing|cumulative)\b", re.I
 )
+_SPACED_THOUSANDS = re.compile(r"(?<=\b\d) (?=\d{3}\b)|(?<=\b\d\d) (?=\d{3}\b)")
+_MOST_TOTALS = 30
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d? ?%)")
 
 
 def check_shares(sentence: Sentence) -> Iterator[Spot]:
     if "%" not in sentence.text and "cent" not in sentence.text:
         return
-    text = plain(sentence.text)
+    text = in_digits(_DECIMAL_COMMA.sub(".", _SPACED_THOUSANDS.sub(",", plain(sentence.text))))
     other_base = bool(_OTHER_BASE.search(text))
+    beside = ((found, found["total"]) for form in _FORMS for found in form.finditer(text))
     seen = set()
-    for form in _FORMS:
-        for found in form.finditer(text):
-            if found.start("part") in seen or found.start("share") in seen:
-                continue
-            seen |= {found.start("part"), found.start("share")}
-            if finding := _check(found, other_base):
-                yield Spot(found[0], sentence.location, (finding,), {"sentence": sentence.text[:1000]})
+    for found, total in (*beside, *_listed(text)):
+        if found.start("part") in seen or found.start("share") in seen:
+            continue
+        seen |= {found.start("part"), found.start("share")}
+        if finding := _check(found, Figure.of(total), other_base or "total" not in found.groupdict()):
+            yield Spot(found[0], sentence.location, (finding,), {"sentence": sentence.text[:1000]})
 
 
-def _check(found: re.Match[str], other_base: bool) -> Finding | None:
-    part, total = Figure.of(found["part"]), Figure.of(found["total"])
-    share = Figure.of(found["share"], percent=True)
+def _listed(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """As in "Of 200 patients, 60 (30%) relapsed and 20 (10%) died", unless another total comes into play."""
+    if not (opening := _TOTAL_FIRST.search(text)) or _NEW_TOTAL.search(text, opening.end()):
+        return
+    total = opening["total"] or opening["group"]
+    counts = [
+        figure.value for figure in figures(text)[:_MOST_TOTALS] if figure.value and figure.text != total
+    ]
+    for form in (_LISTED, _LISTED_SHARE_FIRST):
+        for found in form.finditer(text, opening.end()):
+            part, share = Figure.of(found["part"]).value, Figure.of(found["share"])
+            if not any(share.meets(100 * part / count, 100 * part / count) for count in counts):
+                yield found, total
+
+
+def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | None:
+    part, share = Figure.of(found["part"]), Figure.of(found["share"], percent=True)
     if not 0 <= part.value <= total.value or not total.value or (total.could_be_year and part.could_be_year):
         return None
     exact = 100 * part.value / total.value

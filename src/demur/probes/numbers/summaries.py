@@ -1,4 +1,4 @@
-"""Does what the abstract, introduction and conclusion report agree with the tables?"""
+"""Does what the abstract, introduction and conclusion report agree with the tables and the body?"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,15 +6,18 @@ from dataclasses import dataclass
 
 from demur.core.evidence import Finding, Result
 from demur.core.manuscript import Part, Sentence, Table
+from demur.probes.numbers.echoes import Echoes, Mention, mentions_in
 from demur.probes.numbers.estimates import Estimate, Estimates, estimates, same, spelt
 from demur.probes.numbers.gains import MOST_CELLS, pair_behind, stated_changes
-from demur.probes.numbers.grid import Line, Lines
+from demur.probes.numbers.grid import Grid, Line, Lines
 from demur.probes.numbers.known import Known
 from demur.probes.numbers.wording import FALL, METRIC, RISE, Way, words
 from demur.probes.printed import Figure, after, before, figures, hedged, is_pointer, plain
 from demur.probes.spots import Criterion, Spot
 
-SUMMARY = Criterion("table", "A result in the abstract, introduction or conclusion agrees with its table.")
+SUMMARY = Criterion(
+    "table", "A result in the abstract, introduction or conclusion agrees with the tables and the body."
+)
 
 _NEAR = 0.15
 """A value this close to those of a line may be meant for one of them."""
@@ -34,20 +37,36 @@ class _Paper:
     estimates: Estimates
     body: Known
     """The figures in the methods and results."""
+    beyond_abstract: Known
+    echoes: Echoes
 
 
-def check_summaries(sentences: Sequence[Sentence], tables: Sequence[Table], lines: Lines) -> Iterator[Spot]:
-    if not (rows := [row for table in tables for row in table.rows]):
+def check_summaries(
+    sentences: Sequence[Sentence], tables: Sequence[Table], grids: Sequence[Grid], lines: Lines
+) -> Iterator[Spot]:
+    if not any(map(_sums_up, sentences)):
         return
-    own = [(sentence, plain(sentence.text)) for sentence in sentences if not sentence.cites]
+    rows = [row for table in tables for row in table.rows]
+    body = [sentence for sentence in sentences if not _sums_up(sentence)]
     paper = _Paper(
         lines,
         Known(figure for row in rows for figure in figures(plain(" | ".join(row.cells)))),
         Estimates(rows),
-        Known(figure for sentence, text in own if not _sums_up(sentence) for figure in figures(text)),
+        Known(figure for sentence in body for figure in figures(plain(sentence.text))),
+        Known(
+            figure
+            for each in sentences
+            if each.part is not Part.ABSTRACT
+            for figure in figures(plain(each.text))
+        ),
+        Echoes(body, grids),
     )
-    for sentence, text in own:
-        if _sums_up(sentence) and (findings := tuple(_check_sentence(text, sentence.part, paper))):
+    for sentence in sentences:
+        if (
+            _sums_up(sentence)
+            and not sentence.cites
+            and (findings := tuple(_check_sentence(sentence, paper)))
+        ):
             yield Spot(sentence.text[:1000], sentence.location, findings)
 
 
@@ -56,21 +75,39 @@ def _sums_up(sentence: Sentence) -> bool:
     return sentence.part in (Part.ABSTRACT, Part.CONCLUSION) or is_introduction
 
 
-def _check_sentence(text: str, part: Part, paper: _Paper) -> Iterator[Finding]:
+def _check_sentence(sentence: Sentence, paper: _Paper) -> Iterator[Finding]:
+    text = plain(sentence.text)
     exact = [figure for figure in figures(text) if not hedged(text, figure) and not is_pointer(text, figure)]
     changes = set(stated_changes(text, exact))
     settled = set()
     for estimate in estimates(text):
-        settled |= {figure.start for figure in estimate}
         if finding := _check_estimate(estimate, paper):
+            settled |= {figure.start for figure in estimate}
             yield finding
+    mentions = {mention.figure: mention for mention in mentions_in(sentence)}
+    spoken_for = frozenset(abs(figure.value) for figure in mentions)
     for figure in exact:
+        if figure.start in settled:
+            continue
         if figure in changes:
             finding = _check_change(figure, text, paper)
         else:
-            finding = None if figure.start in settled else _check_value(figure, text, part, paper)
+            finding = _check_value(figure, text, sentence.part, paper)
+        if not finding and sentence.part is Part.ABSTRACT and figure in mentions:
+            finding = _check_echo(mentions[figure], spoken_for, paper)
         if finding:
             yield finding
+
+
+def _check_echo(mention: Mention, spoken_for: frozenset[float], paper: _Paper) -> Finding | None:
+    """A figure that the rest of the paper lacks, where it has another in much the same words."""
+    figure = mention.figure
+    if figure.significant_digits < 2 or paper.cells.holds(figure) or paper.beyond_abstract.holds(figure):
+        return None
+    if not (rival := paper.echoes.rival(mention, spoken_for)):
+        return None
+    message = f"{figure} is in neither the body nor a table; {rival.location} has {rival.figure}"
+    return SUMMARY.finds(Result.SUSPECTS, message)
 
 
 def _check_estimate(estimate: Estimate, paper: _Paper) -> Finding | None:

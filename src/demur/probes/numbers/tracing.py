@@ -12,21 +12,16 @@ from demur.probes.numbers.grid import LONGEST_LABEL, Cell, Grid, GridRow
 from demur.probes.numbers.known import Known
 from demur.probes.numbers.movements import movements
 from demur.probes.numbers.records import Backing, Name, Records
-from demur.probes.numbers.wording import METRIC, MOVEMENT, label_words, words
+from demur.probes.numbers.wording import METRIC, MOVEMENT, SETTING, label_words, words
 from demur.probes.printed import Figure, after, before, figures, hedged, is_pointer, plain
 from demur.probes.spots import Criterion, Spot
 
 TRACE = Criterion("results", "A reported result is in the result files, under the run that the text names.")
 
-_SETTING = (
-    r"(?:learning rate|lr|batch(?: size)?|dropout|decay|momentum|temperature|seeds?|epochs?|layers?|heads"
-    r"|dimensions?|probability|threshold|param(?:eter)?s|hyper-?parameters?|alpha|beta|lambda|epsilon|[α-ω]"
-    r"|confidence|CI|split|significance|percentile|GPUs?|years?)"
-)
-_SETTING_BEFORE = re.compile(rf"\b{_SETTING}(?: \w+)?(?: of| is| was| to| from)? \(?$", re.I)
+_SETTING_BEFORE = re.compile(rf"\b{SETTING}(?: \w+)?(?: of| is| was| to| from)? \(?$", re.I)
 _EQUATED = re.compile(r"(\S*) ?[=<>] ?$")
-_SETTING_AFTER = re.compile(rf"[ -](?:{_SETTING}|of (?:the|all|our))\b", re.I)
-_SETTING_LABEL = re.compile(rf"\b(?:{_SETTING}|n|size|settings?|configurations?|statistics)\b|#", re.I)
+_SETTING_AFTER = re.compile(rf"[ -](?:{SETTING}|of (?:the|all|our))\b", re.I)
+_SETTING_LABEL = re.compile(rf"\b(?:{SETTING}|n|size|settings?|configurations?|statistics)\b|#", re.I)
 _VERSION_OF = re.compile(r"(?<!^)\b[A-Z]\w+ $")
 _REPORTS = re.compile(
     rf"\b(?:{MOVEMENT}|achiev\w+|reach\w*|obtain\w*|attain\w*|scor\w+|yield\w*|outperform\w*|required|took)\b",

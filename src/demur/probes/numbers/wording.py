@@ -14,6 +14,11 @@ FALL = (
 BETTER = r"(?:improv(?:e[sd]?|ing|ements?)|better)"
 WORSE = r"(?:worse(?:n(?:s|ed|ing))?|degrad(?:e[sd]?|ation)|deteriorat(?:e[sd]?|ion))"
 MOVEMENT = rf"(?:{RISE}|{FALL}|{BETTER}|{WORSE}|gains?|boost(?:s|ed)?|chang(?:e[sd]?)|speed-?ups?|faster)"
+SETTING = (
+    r"(?:learning rate|lr|batch(?: size)?|dropout|decay|momentum|temperature|seeds?|epochs?|layers?|heads"
+    r"|dimensions?|probability|threshold|param(?:eter)?s|hyper-?parameters?|alpha|beta|lambda|epsilon|[α-ω]"
+    r"|confidence|CI|split|significance|percentile|GPUs?|years?)"
+)
 
 _LOWER_IS_BETTER = (
     r"loss(?:es)?|errors?|divergence|perplexity|latency|mortality|r?mse|mae|mape|fid|wer|nll|regret"
@@ -36,9 +41,9 @@ class Way(Enum):
 
 
 def way_of(word: str) -> Way | None:
-    if re.fullmatch(RISE, word, re.I):
+    if re.fullmatch(f"{RISE}|up", word, re.I):
         return Way.UP
-    return Way.DOWN if re.fullmatch(FALL, word, re.I) else None
+    return Way.DOWN if re.fullmatch(f"{FALL}|down", word, re.I) else None
 
 
 def better_way(text: str) -> Way | None:

@@ -2,42 +2,43 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from demur.core.evidence import Finding, Result
-from demur.core.manuscript import Manuscript, Sentence, Table
+from demur.core.manuscript import Manuscript, Part, Sentence, Table
 from demur.probes.printed import HEDGE_WORDS, plain
+from demur.probes.spelt import in_digits
 from demur.probes.spots import Criterion, Spot
 from demur.probes.statistics.granularity import has_power, mean_is_possible, spread_is_possible
+from demur.probes.statistics.samples import (
+    NOT_A_PLAIN_MEAN,
+    PEOPLE,
+    Methods,
+    items_averaged,
+    sizes_in,
+    speaks_of_part,
+    whole_sample,
+)
 
 GRIM = Criterion("grim", "A mean of whole numbers, or a percentage of people, is possible with its n.")
 GRIMMER = Criterion("grimmer", "The standard deviation of whole numbers is possible with their mean and n.")
 
-_COUNT_WORDS = ("single", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_COUNT = rf"(?:\d{{1,2}}|one|{'|'.join(_COUNT_WORDS)})"
-_WHOLE_NUMBERS = re.compile(
-    rf"\blikert|\b{_COUNT}[ -]point (?:\w+ )?(?:scale|item|rating)|\bwhole.numbers?\b|\binteger"
-    r"|\bscale (?:ranging )?(?:from|of) \d (?:\([^()]{1,40}\) )?to \d{1,2}\b|\b\d ?(?:-|to) ?\d{1,2} scale",
-    re.I,
-)
-_ITEMS = re.compile(rf"\b({_COUNT})[ -](?:(?:\d+-point |likert\S* ){{0,2}})(?:item|question)s?\b", re.I)
-_UNKNOWN_ITEMS = re.compile(r"\b(?:items|questions|scales|subscales?|questionnaire|inventory|index)\b", re.I)
-_NOT_A_PLAIN_MEAN = re.compile(
-    r"\b(?:adjusted|weighted|marginal|imputed|composite|averag(?:ed|ing)|slider|analog(?:ue)?|trials)\b", re.I
-)
 _OTHER_MEASURE = re.compile(r"\b(?:aged?|years|old|times?|latenc\w+|ms|seconds|minutes|hours|kg|cm)\b", re.I)
 _MEAN = re.compile(
-    r"\b(?:M|[Mm]ean(?: [a-z]+){0,2}?) ?(?:=|of|was) ?(?P<mean>\d{1,4}\.\d{1,4})(?!\d| ?%)"
-    r"(?:[,; (]{1,3}SD ?= ?(?P<sd>\d{0,4}\.\d{1,4}))?"
+    r"\b(?:(?:M|(?:[Mm]ean|[Aa]verage)(?: [a-z]+){0,4}?) ?(?:=|:|of|was)|mean|averaged) ?"
+    r"(?P<mean>\d{1,4}\.\d{1,4})(?!\d| ?%)"
+    r"(?:(?:[,; (]{1,3}SD ?[=:]? ?| ?± ?(?=[\d.]+ \(?SD\b))(?P<sd>\d{0,4}\.\d{1,4}))?"
 )
-_PEOPLE = (
-    r"(?:participants|respondents|patients|subjects|students|children|adults|women|men|people|volunteers)"
+_OF_COUNTS = re.compile(r"(?:mean|average) number of (?!.*\bper\b)", re.I)
+_AGE = re.compile(r"\b(?:mean age|M ?age)\b[^;()]*", re.I)
+_SHARE = r"(?<![\d.,(-])(?P<share>\d\d?(?:\.\d{1,3})?) ?%"
+_SAMPLE = rf"(?:the |all |our )?(?P<n>\d{{1,5}}) {PEOPLE}\b"
+_PERCENT_OF_PEOPLE = (
+    re.compile(rf"{_SHARE} of {_SAMPLE}"),
+    re.compile(rf"^(?:Of|Among) {_SAMPLE}, {_SHARE} (?!of\b|\(|in\b)"),
 )
-_SIZE = re.compile(rf"\b[Nn] ?= ?(\d{{1,6}})(?![.,]?\d)|(?<![\d.,])(\d{{1,6}}) {_PEOPLE}\b")
-_PERCENT_OF_PEOPLE = re.compile(
-    rf"(?<![\d.,(-])(?P<share>\d\d?(?:\.\d{{1,3}})?) ?% of (?:the |all |our )?(?P<n>\d{{1,5}}) {_PEOPLE}\b"
-)
+_HIGHEST_RATING = 11
 _HEDGE = re.compile(rf"\b{HEDGE_WORDS} |~", re.I)
 _HEADERS = {"n": "n", "m": "mean", "mean": "mean", "sd": "sd", "m (sd)": "mean", "mean (sd)": "mean"}
 
@@ -55,40 +56,48 @@ def check_means(manuscript: Manuscript) -> Iterator[Spot]:
     for sentence in manuscript.sentences:
         paragraphs[sentence.paragraph].append(sentence)
         yield from _percentages(sentence)
+    methods = Methods([_texts(each) for each in paragraphs.values() if each[0].part is Part.METHODS])
     for sentences in paragraphs.values():
-        if items := _items_averaged(plain(" ".join(sentence.text for sentence in sentences))):
-            for sentence in sentences:
-                yield from _means(sentence, items)
+        if any(_MEAN.search(plain(sentence.text)) for sentence in sentences):
+            yield from _paragraph_means(sentences, methods)
     for table in manuscript.tables:
-        if table.rows and (items := _items_averaged(plain(table.caption))):
+        if table.rows and (items := items_averaged(in_digits(plain(table.caption)))):
             yield from _table_means(table, items)
 
 
-def _items_averaged(text: str) -> int | None:
-    """How many whole numbers each person gave; None unless the text makes that clear."""
-    if not _WHOLE_NUMBERS.search(text):
-        return None
-    words = {word.lower().replace("one", "single") for word in _ITEMS.findall(text)}
-    counts = {int(word) if word.isdigit() else _COUNT_WORDS.index(word) + 1 for word in words}
-    if _NOT_A_PLAIN_MEAN.search(re.sub(r"(?i)averag(?:ed|ing)|composite", "", text) if counts else text):
-        return None
-    if counts:
-        return counts.pop() if len(counts) == 1 else None
-    return None if _UNKNOWN_ITEMS.search(text) else 1
+def _texts(sentences: Sequence[Sentence]) -> list[str]:
+    return [_AGE.sub("", in_digits(plain(sentence.text))) for sentence in sentences]
 
 
-def _means(sentence: Sentence, items: int) -> Iterator[Spot]:
-    text = plain(sentence.text)
-    if _OTHER_MEASURE.search(text):
-        return
-    # A mean takes the n in its own brackets, or else the sentence's one n if it is the one mean.
-    clauses = [text] if len(_MEAN.findall(text)) == 1 else re.findall(r"\([^()]*\)", text)
-    for clause in clauses:
-        means, sizes = list(_MEAN.finditer(clause)), {a or b for a, b in _SIZE.findall(clause)}
-        if len(means) == len(sizes) == 1:
-            summary = Summary(means[0]["mean"], means[0]["sd"], int(sizes.pop()), items)
-            if findings := _test(summary):
-                yield Spot(means[0][0], sentence.location, findings, {"sentence": sentence.text[:1000]})
+def _paragraph_means(sentences: Sequence[Sentence], methods: Methods) -> Iterator[Spot]:
+    """The scale and the n are each taken from the nearest place that gives them."""
+    texts = _texts(sentences)
+    paragraph = " ".join(texts)
+    items_here = items_averaged(paragraph)
+    n_here = (
+        whole_sample(paragraph) if sizes_in(paragraph) else None if speaks_of_part(paragraph) else methods.n
+    )
+    for sentence, text in zip(sentences, texts, strict=True):
+        if _OTHER_MEASURE.search(text) or NOT_A_PLAIN_MEAN.search(text):
+            continue
+        for mean, n in _means_with_n(text, n_here):
+            is_rating = float(mean["mean"]) <= _HIGHEST_RATING
+            items = 1 if _OF_COUNTS.search(text) else items_here or (is_rating and methods.items_for(text))
+            if items and (findings := _test(Summary(mean["mean"], mean["sd"], n, items))):
+                yield Spot(mean[0], sentence.location, findings, {"sentence": sentence.text[:1000]})
+
+
+def _means_with_n(text: str, otherwise: int | None) -> Iterator[tuple[re.Match[str], int]]:
+    """One of several means needs an n in its own brackets, or in brackets since the mean before it."""
+    means = list(_MEAN.finditer(text))
+    start = 0
+    for mean in means:
+        end = text.find(")", mean.end()) + 1 or len(text)
+        clause = text if len(means) == 1 else " ".join(re.findall(r"\([^()]*\)", text[start:end]))
+        sizes = sizes_in(clause) or ({otherwise} if otherwise and len(means) == 1 else set())
+        if len(sizes) == len(_MEAN.findall(clause)) == 1:
+            yield mean, sizes.pop()
+        start = end
 
 
 def _table_means(table: Table, items: int) -> Iterator[Spot]:
@@ -125,9 +134,9 @@ def _test(summary: Summary) -> tuple[Finding, ...]:
 
 def _percentages(sentence: Sentence) -> Iterator[Spot]:
     text = plain(sentence.text)
-    if "%" not in text or _HEDGE.search(text) or _NOT_A_PLAIN_MEAN.search(text):
+    if "%" not in text or _HEDGE.search(text) or NOT_A_PLAIN_MEAN.search(text):
         return
-    for found in _PERCENT_OF_PEOPLE.finditer(text):
+    for found in (found for form in _PERCENT_OF_PEOPLE for found in form.finditer(text)):
         share, n = found["share"], int(found["n"])
         if not n or not has_power(share, n, percent=True):
             continue

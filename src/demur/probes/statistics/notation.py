@@ -31,6 +31,7 @@ class Reported:
     p_relation: str
     p: Figure | None
     """None for "ns"."""
+    df_from_n: bool
 
     @property
     def computable(self) -> bool:
@@ -41,54 +42,77 @@ class Reported:
 
 
 _VALUE = rf"(?:{DIGITS}|\d{{1,9}},\d{{1,9}}){POWER}?(?![.,]?\d)"
-_RELATION = r"(?:<=|>=|[=<>≤≥])"
-_DF = r"\d{1,9}(?:\.\d{1,9})?(?: ?[,;] ?\d{1,9}(?:\.\d{1,9})?)?"
-_SAMPLE_SIZE = r" ?[,;] ?[Nn] ?= ?\d[\d,]{0,12}"
+_RELATION = r"(?:<=|>=|[=<>≤≥≈])"
+_ONE_DF = r"(?:\d{1,3},\d{3}(?= ?[)\]])|\d{1,9}(?:\.\d{1,9})?)"
+_DF = rf"\d{{1,9}}(?:\.\d{{1,9}})?(?: ?[,;] ?{_ONE_DF})?"
+_SAMPLE_SIZE = r"\b[Nn] ?= ?(\d{1,3}(?:,\d{3})+|\d{1,9})"
+_NAMED_DF = rf"(?:\b(?:df[12]?|DF|d\.f\.) ?= ?({_DF})|\b({_DF}) (?:df\b|d\.f\.|degrees? of freedom))"
 _INTERVAL = r"\d\d ?% ?CI ?[=:]? ?[\[(]?[-\d.,;% to]{3,40}[\])]?"
-_EFFECT_SIZE = rf"(?![pPzZtF] ?{_RELATION})[^\W\d][^=<>,;()]{{0,20}}{_RELATION} ?-?{_VALUE}"
-_RESULT = re.compile(
-    r"(?<![^\s(\[,;:=Δ])"
-    r"(?P<test>(?:[χΧX]|[Cc]hi)[ ^-]?(?:2|[Ss]quared?)|Q[ -]?(?:[wbWBEM]|within|between)?|[tFrzZ])"
-    rf"(?: ?[(\[] ?(?:df ?= ?)?(?P<bracketed>{_DF})(?:{_SAMPLE_SIZE})? ?[)\]]|(?P<subscript>{_DF}))?"
-    rf" ?(?P<relation>{_RELATION}) ?(?P<statistic>(?:- ?)?{_VALUE})"
-    rf"(?: ?[,;] ?(?:df|DF|d\.f\.) ?= ?(?P<named>{_DF}))?"
-    rf"(?: ?[,;] ?(?:{_INTERVAL}|{_EFFECT_SIZE})){{0,4}}?"
-    r" ?[,;(]? ?(?:(?:one|two)-(?:tailed|sided),? )?"
-    rf"(?:n\.?s\b|[pP](?:[ -]?value)? ?(?P<p_relation>{_RELATION}) ?(?P<p>10\^?\(?-\d{{1,3}}|{_VALUE}))"
+_EFFECT_SIZE = rf"(?![pPzZtF] ?{_RELATION})[^\W\d][^=<>,;()]{{0,20}}{_RELATION} ?-?{_VALUE}%?"
+_NAME = (
+    r"(?:[χΧX]|[Cc]hi)[ ^-]?(?:2|[Ss]quared?)|Q[ -]?(?:[wbWBEM]|within|between)?"
+    r"|(?:T|H|G\^?2|F(?:[12]|[ -]?change))(?= ?\()|[tFrzZ](?:[ -](?:value|score|statistic))?"
 )
+_STATISTIC = (
+    rf"(?P<test>{_NAME})"
+    rf"(?: ?[(\[] ?(?:df ?= ?)?(?P<bracketed>{_DF})?(?: ?[,;]? ?{_SAMPLE_SIZE})? ?[)\]]|(?P<subscript>{_DF}))?"
+    rf" ?(?P<relation>{_RELATION}) ?\+?(?P<statistic>(?:- ?)?{_VALUE})"
+    rf"(?:(?: ?[,;] ?| with | on ){_NAMED_DF})?"
+)
+_P = (
+    r"(?:(?:[pP] ?= ?)?(?:n\.?s|N\.?S)\b"
+    rf"|[pP](?:[ -]?value)? ?(?P<p_relation>{_RELATION}|of) ?(?P<p>10\^?\(?-\d{{1,3}}|{_VALUE}))"
+)
+_USUAL_ORDER = re.compile(
+    rf"(?:(?<=\(){_NAMED_DF}[,;] )?(?<![^\s(\[,;:=Δ—]){_STATISTIC}"
+    rf"(?: ?[,;] ?(?:{_INTERVAL}|{_EFFECT_SIZE})){{0,4}}?"
+    rf" ?[,;(]? ?(?:(?:and|with) (?:an? )?)?(?:(?:one|two)-(?:tailed|sided),? )?{_P}"
+    rf"(?:[,;] (?:{_NAMED_DF}|{_SAMPLE_SIZE})(?=[)\]]|\.?$))?"
+)
+_P_FIRST = re.compile(rf"(?<=\(){_P}[,;] {_STATISTIC}(?=\))")
 _MARKUP = re.compile(r"[*$_{}\\]")
+_DF_BEFORE_SQUARE = re.compile(r"χ(\d{1,3})\^2")
 _TESTS = {"t": Test.T, "f": Test.F, "r": Test.R, "z": Test.Z, "q": Test.Q}
 
 
 def reported_results(text: str) -> Iterator[Reported]:
-    for found in _RESULT.finditer(plain(_MARKUP.sub("", text))):
+    text = _DF_BEFORE_SQUARE.sub(r"χ2(\1)", plain(_MARKUP.sub("", text)))
+    for found in (*_USUAL_ORDER.finditer(text), *_P_FIRST.finditer(text)):
         test = _TESTS.get(found["test"][0].lower(), Test.CHI_SQUARE)
         decimal_comma = "," in (found["p"] or "")
         p = found["p"] and re.sub(r"^10(?=[-^])", "1×10", found["p"])
+        df = _degrees_of_freedom(found, test)
+        n = re.search(_SAMPLE_SIZE, found[0]) if test is Test.R and not df else None
         yield Reported(
             text=found[0],
             test=test,
-            df=_degrees_of_freedom(found, test),
+            df=(max(0, Figure.of(n[1]).value - 2),) if n else df,
             relation=_relation(found["relation"]),
             statistic=_figure(found["statistic"], decimal_comma),
             p_relation=_relation(found["p_relation"] or ">"),
             p=_figure(p, decimal_comma) if p else None,
+            df_from_n=bool(n),
         )
 
 
 def _degrees_of_freedom(found: re.Match[str], test: Test) -> tuple[float, ...]:
-    # In r12 or t1, the subscript more often names variables or an analysis.
+    # In r12, t1 or Q2, the subscript more often names variables or an analysis.
     subscript = found["subscript"] or ""
-    if test is not Test.F and (test is not Test.T or len(subscript) < 2):
+    if test in (Test.R, Test.Z, Test.Q) or (test is Test.T and subscript in ("1", "2")):
         subscript = ""
-    text = found["bracketed"] or found["named"] or subscript
-    if test is not Test.F and re.fullmatch(DIGITS, text):
-        text = text.replace(",", "")
+    beside = (
+        found.string[found.start() : found.start("test")] + found.string[found.end("statistic") : found.end()]
+    )
+    named = "; ".join(before or after for before, after in re.findall(_NAMED_DF, beside))
+    text = found["bracketed"] or named or subscript
+    # F(1,204) has two degrees of freedom; in t(1,204) and F(1, 1,204) the comma groups digits.
+    if test is not Test.F or len(re.findall("[,;]", text)) > 1:
+        text = re.sub(r",(?=\d{3}$)", "", text)
     return tuple(float(part) for part in re.split("[,;]", text) if part)
 
 
 def _relation(sign: str) -> str:
-    return {"≤": "<", "≥": ">"}.get(sign, sign[0])
+    return {"≤": "<", "≥": ">", "≈": "=", "of": "="}.get(sign, sign[0])
 
 
 def _figure(text: str, decimal_comma: bool) -> Figure:

@@ -153,6 +153,8 @@ def _excuse(reported: Reported, usual: Recomputed, setting: Setting) -> str | No
     if reported.test.has_two_tails and _fits(reported, usual.halved(), setting.alpha):
         mention = "mentions such tests elsewhere" if setting.one_tailed_elsewhere else "mentions no such test"
         return f"It would fit a one-tailed test; the manuscript {mention}"
+    if reported.df_from_n:
+        return "That takes n - 2 degrees of freedom, as for a plain Pearson correlation"
     if setting.adjusted:
         return "The sentence speaks of a correction or an exact test, and such a p does not recompute"
     if setting.sphericity_elsewhere and reported.test is Test.F and reported.df[0] > 1:

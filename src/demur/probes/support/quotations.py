@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from demur.core.evidence import Finding, Result
+from demur.core import limits
 from demur.probes.printed import plain
-from demur.probes.support.base import SourceProbe
 
-LEAST_WORDS = 4
+_LEAST_WORDS = 4
 """Anything shorter is more often a term or a name than a quotation."""
-MOST_QUOTATIONS = 50
 
 _QUOTED = re.compile(
     r"[“„«]([^“”„«»]{1,2000})[”“»]|(?<!\w)\"(?=\S)([^\"]{1,2000})\"|``([^`]{1,2000}?)''|‘([^‘]{1,2000}?)’(?!\w)"
@@ -17,24 +15,16 @@ _QUOTED = re.compile(
 _OMISSION = re.compile(r"\w*\[[^\[\]]{0,80}\]\w*|…|\. ?\. ?\.")
 
 
-class QuotationProbe(SourceProbe):
-    name = "quotation"
-    criterion = "Each quotation of four words or more stands in the source, letter for letter."
-
-    def compare(self, claim: str, source: str) -> Iterator[Finding]:
-        quoted = quotations(claim)
-        searched = letters(source) if quoted else ""
-        for quotation in quoted:
-            if all(piece in searched for piece in pieces(quotation)):
-                yield Finding(self.name, Result.UNKNOWN, f'"{quotation}" stands in the source')
-            else:
-                yield Finding(self.name, Result.SUSPECTS, f'"{quotation}" was not found in the source')
+def look_up_quotations(claim: str, source: str) -> Iterator[tuple[str, bool]]:
+    quoted = quotations(claim)
+    searched = letters(source) if quoted else ""
+    return ((quotation, all(piece in searched for piece in pieces(quotation))) for quotation in quoted)
 
 
 def quotations(claim: str) -> list[str]:
     spans = dict.fromkeys("".join(groups) for groups in _QUOTED.findall(claim))
-    quoted = [span for span in spans if len(span.split()) >= LEAST_WORDS and not _is_title(span)]
-    return quoted[:MOST_QUOTATIONS]
+    quoted = [span for span in spans if len(span.split()) >= _LEAST_WORDS and not _is_title(span)]
+    return quoted[: limits.QUOTATIONS_PER_CLAIM]
 
 
 def pieces(quotation: str) -> list[str]:
