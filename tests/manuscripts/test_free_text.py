@@ -22,6 +22,10 @@ def parse(text):
         f"K. He, X. Zhang, J. Sun, {RESNET}, Pattern Recognition 12 (2016) 770–778.",
         f"Kaiming He, Xiangyu Zhang, and Jian Sun. 2016. {RESNET}. Pattern Recognition, 12:770–778.",
         f'He, Kaiming, Xiangyu Zhang, and Jian Sun. 2016. "{RESNET}." Pattern Recognition 12 (3): 770–778.',
+        f"He, K., Zhang, X. and Sun, J., 2016, June. {RESNET}. Pattern Recognition, 12, pp. 770-778.",
+        f"K. He, X. Zhang, J. Sun, {RESNET}, Pattern Recognition. 12 (2016) 770–778.",
+        f"K. He, X.Y Zhang, and J. Sun. {RESNET}. Pattern Recognition, 12:770–778, 2016. Also as of 2017.",
+        f"He, K. (Kai)., Zhang, X., & Sun, J. (2016). {RESNET}. Pattern Recognition, 12(3), 770–778.",
         f"He, K.; Zhang, X.; Sun, J. {RESNET}. Pattern Recognition 2016, 12, 770–778.",
         f"He K., Zhang X. and Sun J. (2016) '{RESNET}', Pattern Recognition, 12(3), pp. 770–778.",
     ],
@@ -57,6 +61,15 @@ def test_one_work_in_many_styles(text):
         ("Doe, J. (2010). The weirdest people? Brain Sciences, 33, 61-83.", "The weirdest people?"),
         ("Taleb, Nassim, The Black Swan (New York: Random House, 2007), 12.", "The Black Swan"),
         ("Walt S van der, Colbert SC. The NumPy array. Comput Sci Eng 2011;13:22–30.", "The NumPy array"),
+        (
+            "Doe, J. & Roe, R. Evolving Families of Shapes. Leonardo 33, 101 (2023).",
+            "Evolving Families of Shapes",
+        ),
+        ("Doe J (2023) Metrics, Data and Models. Leonardo 33, 103–113", "Metrics, Data and Models"),
+        ("Doe, J. (2019). Bias in Procurement. Leonardo, 3, 1-9.", "Bias in Procurement"),
+        ('Doe et al., "Residual Network: A Model" (ICCV 2019)', "Residual Network: A Model"),
+        ("Doe, J. (2022) 'On Surveys' Response Rates', Leonardo, 3.", "On Surveys' Response Rates"),
+        ("J. Doe, R. Roe, Auxiliary Task Learning. Adv. Comput. 33, 18 (2021).", "Auxiliary Task Learning"),
         ("Diabetic Kidney Disease: https://example.org/a", "Diabetic Kidney Disease"),
         ("https://example.org/a - Reliance on emotion", "Reliance on emotion"),
     ],
@@ -92,6 +105,19 @@ def test_an_entry_with_no_title_is_given_none(text):
 def test_identifiers(tail, field, value):
     work = parse(f"He K. {RESNET}. 2016. {tail}")
     assert (getattr(work, field), work.year) == (value, 2016)
+
+
+@pytest.mark.parametrize(
+    ("imprint", "venue"),
+    [
+        ("in Proc. 29th Conf. Comput. Vis., 2016.", "Proc. 29th Conf. Comput. Vis"),
+        ("in Proc. 2016 Conf. Comput. Vis., 2016.", "Proc. 2016 Conf. Comput. Vis"),
+        ("2016a.", None),
+    ],
+)
+def test_a_number_neither_ends_a_venue_nor_is_one(imprint, venue):
+    work = parse(f"K. He, “{RESNET},” {imprint}")
+    assert (work.venue, work.year) == (venue, 2016)
 
 
 def test_a_line_break_hyphen_is_read_both_ways():

@@ -40,6 +40,7 @@ RECORDS = [
     ),
     ("Clean Air Act Amendments of 1990", "Writer, Example", 1991, "Example Law Review"),
     ("Finding “meaning” in psychology", "Molden, Daniel C.; Dweck, Carol S.", 2006, "American Psychologist"),
+    ("Are we done? A second look at the benchmarks", "Writer, Example", 2016, "CVPR"),
 ]
 RESNET = {
     "title": "Deep residual learning for image recognition",
@@ -137,6 +138,16 @@ FREE_TEXT = [
     "Kingma, D. P., & Ba, J. (2015). Adam: A method for stochastic optimization, ICLR 2015, 1-15.",
     "D. Molden and C. Dweck, “Finding “meaning” in psychology,” Am. Psychol., vol. 61, pp. 192–203, 2006.",
     "Foreman-Mackey, D., Hogg, D. W., Lang, D., & Goodman, J. 2013, PASP, 125, 306",
+    "Foreman-Mackey et al. (2013). emcee: The MCMC Hammer. PASP.",
+    "He, K., zhang, x., Ren, S. & Sun, J. Deep residual learning for image recognition. In CVPR (2016).",
+    "HE K. ZHANG X. 等. Deep residual learning for image recognition[C]//CVPR. 2016: 770-778.",
+]
+MISCITED_TEXT = [
+    "He, K. et al. (2013). Deep residual learning for image recognition. CVPR. doi:10.1109/CVPR.2016.90",
+    "He, K. et al. (2016). Deep residual learning for image recognition. COLT, doi: 10.1109/CVPR.2016.90",
+    "He, K., & Sun, J. (2016). Deep residual learning for image recognition. CVPR.",
+    "Writer et al. (2016). Deep residual learning for image recognition. CVPR.",
+    "Writer E. Are we done? A second glance at the benchmarks. In: CVPR; 2016.",
 ]
 
 
@@ -156,6 +167,10 @@ def test_free_text_is_matched_wherever_its_title_ends(check, offline):
     assert [item["status"] for item in check(FREE_TEXT, *offline)] == ["verified"] * len(FREE_TEXT)
 
 
+def test_leniency_towards_free_text_hides_no_fault(check, offline):
+    assert [item["status"] for item in check(MISCITED_TEXT, *offline)] == ["mismatch"] * len(MISCITED_TEXT)
+
+
 def test_miscited_absent_and_unknown_are_kept_apart(check, offline):
     items = check([RESNET | {"year": 2019}, UNHEARD | {"booktitle": "CVPR"}, UNHEARD], *offline)
     assert [item["status"] for item in items] == ["mismatch", "not_found", "unchecked"]
@@ -167,6 +182,7 @@ def test_a_mismatch_shows_both_values_and_the_source(check, offline):
     (row,) = [row for row in item["comparison"] if not row["agrees"]]
     assert (row["field"], row["cited"]) == ("authors", "Writer, Example")
     assert row["found"].startswith("He, Kaiming; Zhang, Xiangyu")
+    assert row["found"] not in item["said"]
     assert (item["record"]["source"], item["record"]["id"]) == ("registry.jsonl", "record-0")
 
 

@@ -54,9 +54,10 @@ def _consult_file(path: Path, cache: Path, inquiries: Sequence[Inquiry]) -> None
     read = _read_bibtex if path.suffix.lower() in (".bib", ".bibtex") else read_csl
     with closing(OfflineRegistry(path, cache, read)) as registry:
         for inquiry in inquiries:
-            for ask in (registry.look_up, registry.search):
-                if not inquiry.settled:
-                    inquiry.add(ask(inquiry.reference))
+            if not inquiry.settled:
+                inquiry.add(registry.look_up(inquiry.reference))
+            if not inquiry.settled:
+                inquiry.add_if_new(registry.search(inquiry.reference))
 
 
 def _read_bibtex(path: Path) -> Iterable[Record]:

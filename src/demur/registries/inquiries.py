@@ -1,7 +1,7 @@
 """One reference, and all that has been learnt about it so far."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from demur.core.manuscript import Reference
 from demur.core.matching.identifiers import cited_dois
@@ -28,6 +28,12 @@ class Inquiry:
         self.answers.append(answer)
         self._verdict = None
 
+    def add_if_new(self, answer: Answer) -> None:
+        """For a second look in one registry, which mostly finds the same records."""
+        seen = [record for earlier in self.answers for record in earlier.records]
+        if new := tuple(record for record in answer.records if record not in seen):
+            self.add(replace(answer, records=new))
+
     @property
     def verdict(self) -> Verdict:
         """On the match alone."""
@@ -36,7 +42,7 @@ class Inquiry:
 
     @property
     def settled(self) -> bool:
-        return self.verdict.status is Status.VERIFIED
+        return bool(self.answers) and self.verdict.status is Status.VERIFIED
 
     @property
     def record(self) -> Record | None:

@@ -1,7 +1,9 @@
 """Author lists. A list may be cut short where it says so; a stranger in it is never harmless."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from demur.core.manuscript import Reference
 from demur.core.matching.names import (
@@ -21,6 +23,8 @@ LONG_LIST = 10
 """Styles cut lists of this length short, and versions of a paper differ by a name."""
 COMPARED = 100
 """Of a collaboration's thousands of authors, only this many are compared."""
+
+_ET_AL_IN_TEXT = re.compile(r"\bet\.? ?al\b|\bu\. ?a\.|等")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +61,11 @@ def grade_authors(reference: Reference, record: Record, *, other_version: bool) 
     if record.et_al:
         strangers = [name for name in strangers if name in cited[: len(found)]]
     if not reference.structured:
-        # The parser may have split the names wrongly, and the text is what was cited.
-        text = set(name_words(reference.text[:READ_CHARS].partition(reference.title or "\0")[0]))
-        omitted = [name for name in omitted if name.family[-1] not in text]
-        known = {word for name in found for word in name.parts}
-        strangers = [name for name in strangers if not (set(name.parts) <= known or len(name.family[-1]) < 2)]
+        pairing = replace(
+            pairing, renamed=[pair for pair in pairing.renamed if not _is_misread(pair[0], record)]
+        )
+        strangers = [name for name in strangers if not _is_misread(name, record)]
+        omitted = _unwritten(omitted, reference, record)
     if len(omitted) == len(found) and len(cited) == 1 and not cited[0].given and not _says_et_al(reference):
         return Standing.UNCONFIRMED, "the one name cited may be an organisation's"
     # Among strangers, a shared family name under another given name is chance.
@@ -76,6 +80,18 @@ def grade_authors(reference: Reference, record: Record, *, other_version: bool) 
         _grade_order(pairing),
     ]
     return max(grades)[0], "; ".join(note for _, note in grades if note)
+
+
+def _is_misread(name: Name, record: Record) -> bool:
+    """The parser may have split free text's names wrongly, or run on into the title."""
+    known = name_words(" ".join((*record.titles[:1], *record.authors[: 2 * COMPARED])))
+    return len(name.family[-1]) < 2 or set(name.parts) <= set(known)
+
+
+def _unwritten(names: list[Name], reference: Reference, record: Record) -> list[Name]:
+    """The parser may have stopped early, and the text is what was cited."""
+    written = Counter(name_words(reference.text[:READ_CHARS])) - Counter(name_words(record.title or ""))
+    return [name for name in names if name.family[-1] not in written]
 
 
 def _pair(cited: list[Name], found: list[Name]) -> Pairing:
@@ -100,7 +116,9 @@ def _spelt_the_same(one: Name, other: Name) -> bool:
 
 
 def _says_et_al(reference: Reference) -> bool:
-    return reference.et_al or any(map(shortens_list, reference.authors[-1:]))
+    if reference.et_al or any(map(shortens_list, reference.authors[-1:])):
+        return True
+    return not reference.structured and bool(_ET_AL_IN_TEXT.search(reference.text[:READ_CHARS]))
 
 
 def _grade_strangers(strangers: list[Name], leeway: int) -> Grade:

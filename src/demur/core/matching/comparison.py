@@ -18,6 +18,8 @@ SHOWN_AUTHORS = 20
 
 # Proceedings.com gives DOIs to volumes years after they appear, so older records lack them.
 _LATE_PREFIX = "10.52202"
+_LINK = re.compile(r"(?:https?://|\b10\.\d{4,9}/)\S+")
+_FIELD_BREAK = re.compile(r"\b[Ii]n:|\bIn\b|[,.] (?=\w{4}|[A-Z]{3})|//|:\]? | [–—] ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,12 +167,20 @@ def _grade_venue(cited: Cited, record: Record, identified: bool) -> Grade | None
 
 
 def _text_names_venue(reference: Reference, record: Record) -> bool:
+    """The parser may have taken other words for the venue, or left it at the end of the title."""
     if reference.structured or not reference.title:
         return False
-    after_title = reference.text[:READ_CHARS].partition(reference.title)[2]
-    return any(
-        same_venue(part, record.venues) for part in re.split(r"\bIn\b:?|[,.] (?=\w{4})", after_title)[:12]
-    )
+    text = _without_links(reference)
+    title_end = " ".join((record.title or reference.title).lower().split()[-2:])
+    start = text.lower().find(title_end)
+    after_title = text[start + len(title_end) :] if start >= 0 else text.partition(reference.title)[2]
+    parts = [*_FIELD_BREAK.split(after_title)[:12], after_title.partition(" In ")[2]]
+    return any(same_venue(part.strip(), record.venues) for part in parts)
+
+
+def _without_links(reference: Reference) -> str:
+    """A DOI often spells out the true venue and year, which is not the citation's doing."""
+    return _LINK.sub("", reference.text[:READ_CHARS])
 
 
 def _may_be_another_version(cited: Cited, venue: str, record: Record) -> bool:
@@ -198,7 +208,7 @@ def _grade_year(cited: Cited, record: Record, venue: Grade | None, identified: b
         return Standing.DOUBTFUL, "it is among that meeting's papers of the year before"
     if abs(late) == 1 or min(record.years) < reference.year < max(record.years):
         return Standing.HARMLESS, "a year apart, as preprint, online and print dates often are"
-    if not reference.structured and re.search(rf"\b{record.years[0]}\b(?!\.\d)", reference.text[:READ_CHARS]):
+    if not reference.structured and re.search(rf"\b{record.years[0]}\b(?!\.\d)", _without_links(reference)):
         return Standing.HARMLESS, "the text gives the record's year too"
     before_publication = not record.preprint and not cited.venue and -PREPRINT_LEAD <= late < 0
     if before_publication or (record.preprint and 0 < late <= PREPRINT_LEAD and not cited.venue):

@@ -90,7 +90,7 @@ def parse_name(written: str) -> Name | None:
         [word for word in name_words(part) if word not in _SUFFIXES and not word.isdigit()]
         for part in (before, after)
     )
-    if not given:
+    if not given and sum(word.lower() not in _PARTICLES for word in before.split()) > 1:
         # "Ada King" or "King A": the family name is the last word that is no initial.
         last = max((place for place, word in enumerate(family) if len(word) > 1), default=len(family) - 1)
         family, given = family[last : last + 1], family[:last] + family[last + 1 :]

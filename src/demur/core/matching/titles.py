@@ -17,10 +17,11 @@ DISTINCTIVE_WORDS = 5
 """Unrelated works often share a title that is shorter than this."""
 READ_CHARS = 2_000
 _SHORTEST_INNER_KEY = 15
+_LOST_SUBTITLE: Grade = (Standing.HARMLESS, "cited without its subtitle")
 
 _EDITORIAL_MARK = re.compile(r"^\W*(?:retracted|withdrawn)(?: article)?\s*[:\]]", re.IGNORECASE)
 _SUBTITLE = re.compile(r"[:?!(\[—]|\.\s|\s[-–]+\s")
-_PUNCTUATION = re.compile(r"""[.,;:?!()\[\]"“”‘’'«»—|]""")
+_PUNCTUATION = re.compile(r"""[.,;:?!()\[\]"“”‘’'«»—–|/]""")
 _BRITISH = re.compile(r"(?<=\w\w[iy])s(?=e|ing|ation|abl)|(?<=\w\wo)u(?=r)|(?<=\w\wl)l(?=ed|ing|er)")
 _OPENING_ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
@@ -56,7 +57,11 @@ def is_distinctive(title: str | None) -> bool:
 def grade_title(reference: Reference, record: Record) -> Grade | None:
     """None where one side has no title."""
     titles = [_EDITORIAL_MARK.sub("", title[:READ_CHARS]) for title in record.titles]
-    best = min((_grade(cited, found) for cited in readings(reference) for found in titles), default=None)
+    grades = [min(_grade(cited, found) for found in titles) for cited in readings(reference) if titles]
+    if grades and grades[0][0] is Standing.DOUBTFUL:
+        # Another reading must not make a changed subtitle into a lost one.
+        grades = [grade for grade in grades if grade != _LOST_SUBTITLE]
+    best = min(grades, default=None)
     if best != SAME and not reference.structured and any(_in_text(t, reference.text) for t in titles):
         return SAME
     return best
@@ -75,7 +80,7 @@ def _grade(cited: str, found: str) -> Grade:
     if cited_key == found_key:
         return SAME
     if cited_key in _without_subtitle(found):
-        return Standing.HARMLESS, "cited without its subtitle"
+        return _LOST_SUBTITLE
     if found_key in _without_subtitle(cited):
         return Standing.HARMLESS, "the record has no subtitle"
     if fuzz.ratio(cited_key, found_key) < NEAR:

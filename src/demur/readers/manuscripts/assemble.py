@@ -42,7 +42,7 @@ class _Assembly:
         self._style = (
             numeric_style(texts, catalogue.labels, shown=catalogue.numbers_shown) if by_number else None
         )
-        self._names = NamesAndYears([] if marked_up else catalogue.printed())
+        self._names = NamesAndYears([] if marked_up or not (blocks or draft.tables) else catalogue.printed())
         on_web = sum(not (entry.authors and entry.year) for entry in catalogue.entries.values())
         self._links_cite = draft.links_cite and not draft.library and 2 * on_web >= len(catalogue.entries)
         self._missing: dict[str, Fragment] = {}
@@ -119,6 +119,8 @@ class _Assembly:
         self._named.update(named)
         for citation in unmatched:
             self._unmatched.setdefault(citation, Fragment(citation, location))
+        if not (self._named or self._catalogue.numbers_shown):
+            named = self._names.cited_without_year(text)
         self._catalogue.cited.update(keys)
         return text, tuple(dict.fromkeys(keys + named))
 

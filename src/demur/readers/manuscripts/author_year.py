@@ -1,4 +1,7 @@
-"""Citations by name and year: Smith et al. (2020), (Smith & Jones, 2019a, 2021; Lee 2018)."""
+"""Citations by name and year: Smith et al. (2020), (Smith & Jones, 2019a, 2021; Lee 2018).
+
+MLA gives no year: (Smith and Jones 23).
+"""
 
 import re
 import unicodedata
@@ -12,20 +15,29 @@ from demur.readers.manuscripts.references.names import PARTICLE, UPPER
 _NAME = rf"(?:{PARTICLE}\s){{0,2}}[{UPPER}][\w'’-]{{1,30}}"
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?\b"
 _CITATION = re.compile(
-    rf"(?<![\w'’-])(?P<names>{_NAME}(?:(?:,?\s(?:and|&)\s|,?\s){_NAME}){{0,7}})"
-    r"(?P<others>,?\s(?:et\.?\sal\.?|and\s(?:colleagues|co-?workers))(?:['’]s)?)?"
+    rf"(?<![\w'’-])(?P<names>{_NAME}(?:(?:,?\s(?:and|und|et|y|&)\s|,?\s|(?<=[A-Z]{{2}})\s?;\s){_NAME}){{0,7}})"
+    r"(?P<others>,?\s(?:et\.?\sal\.?|u\.\s?a\.|and\s(?:colleagues|co-?workers))(?:['’]s)?)?"
     rf"(?P<gap>,?\s[(\[]?|[(\[])(?P<years>{_YEAR}(?:[,;]\s?(?:{_YEAR}|[a-h]\b(?=[,;)]))){{0,8}})(?![-–/]\d)"
+)
+_NAME_AND_PAGE = re.compile(
+    rf"(?:\(|;\s)(?P<names>{_NAME}(?:\sand\s{_NAME})?)(?P<others>,?\set\sal\.)?"
+    r"(?:\s\d{1,3}(?:[-–]\d{1,3})?)?(?=[;)])"
 )
 _NOT_A_NAME = re.compile(rf"(?:{MONTH}|Spring|Summer|Fall|Autumn|Winter|In|Since|From|Table|Figure)\Z")
 _MOST_NAMESAKES = 20
+_ANY_YEAR = -1
 
 
 class NamesAndYears:
     def __init__(self, references: Sequence[Reference]) -> None:
         self._works: dict[tuple[str, int], list[Reference]] = defaultdict(list)
         for reference in references:
-            for name in _known_as(reference):
-                works = self._works[name, reference.year or 0]
+            keys = [(name, reference.year or 0) for name in _known_as(reference)]
+            family, _, given = next(iter(reference.authors), "").partition(", ")
+            if len(given) > 2 and "." not in given[:3] and not reference.structured:
+                keys.append((_fold(family), _ANY_YEAR))  # MLA spells given names out.
+            for key in keys:
+                works = self._works[key]
                 if len(works) < _MOST_NAMESAKES:
                     works.append(reference)
 
@@ -40,6 +52,14 @@ class NamesAndYears:
                 elif _is_surely_citation(match):
                     unmatched.append(f"{match['names']}{match['others'] or ''} {year}{letter}")
         return keys, unmatched
+
+    def cited_without_year(self, sentence: str) -> list[str]:
+        keys = []
+        for match in _NAME_AND_PAGE.finditer(sentence):
+            names = [_fold(name) for name in re.findall(_NAME, match["names"])]
+            if work := self._find(names, _ANY_YEAR, "", shortened=bool(match["others"])):
+                keys.append(work.key)
+        return keys
 
     def _find(self, names: list[str], year: int, letter: str, *, shortened: bool) -> Reference | None:
         """The capitalised words may begin before the first author's name, so each is tried."""

@@ -13,6 +13,8 @@ from demur.readers.manuscripts.lists import ReferenceList
 from demur.readers.manuscripts.references.freetext import parse_reference
 from demur.readers.manuscripts.references.identifiers import page_of
 
+_Work = tuple[str, str, int | None] | None
+
 
 def refuse_too_many(count: int, location: Location) -> None:
     if count > limits.REFERENCES:
@@ -25,6 +27,7 @@ class Catalogue:
         self.cited: set[str] = set()
         self._folded: dict[str, str] = {}
         self._by_page: dict[str, str] = {}
+        self._by_work: dict[_Work, str] = {}
         self._repeats: dict[str, int] = {}
         refuse_too_many(sum(len(found.entries) for found in lists), Location(draft.file))
         for reference in draft.references:
@@ -48,6 +51,8 @@ class Catalogue:
         self._folded.setdefault(key.casefold(), key)
         if reference.url:
             self._by_page.setdefault(page_of(reference.url), key)
+        if work := _work(reference):
+            self._by_work.setdefault(work, key)
         return key
 
     def key_of(self, cited: str) -> str | None:
@@ -71,15 +76,22 @@ class Catalogue:
         return tuple(key for key in self.entries if key in self._optional and key not in self.cited)
 
     def _add_list(self, found: ReferenceList) -> dict[str, str]:
-        """A source that an earlier list gave is one reference."""
+        """A source that a footnote or an earlier list gave is one reference."""
         numbering: dict[str, str] = {}
         own: set[str] = set()
         for entry in found.entries:
             reference = parse_reference(entry.text, entry.label or str(len(self.entries) + 1), entry.location)
-            key = self.key_at(reference.url) if reference.url else None
+            key = self.key_at(reference.url) if reference.url else self._by_work.get(_work(reference))
             if key is None or key in own:
                 key = self.add(reference)
                 own.add(key)
             if entry.label:
                 numbering.setdefault(entry.label, key)
         return numbering
+
+
+def _work(reference: Reference) -> _Work:
+    """The first author, title and year, which a footnote and a bibliography give alike."""
+    if not (reference.title and reference.authors):
+        return None
+    return reference.authors[0].casefold(), reference.title.casefold(), reference.year

@@ -20,6 +20,7 @@ from demur.readers.manuscripts.locate import locate
 from demur.readers.manuscripts.references import bibtex, csl
 from demur.readers.manuscripts.references.freetext import parse_reference
 from demur.readers.manuscripts.references.identifiers import URL
+from demur.readers.manuscripts.references.order import row_as_labelled_lines
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#])(.*?\n)(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _SETTING = r"^{}:(.*(?:\n(?:[ \t-].*)?$)*)"
@@ -155,6 +156,9 @@ class _Page:
                 rows[-1][0].append(self._inline(token.children or [], rows[-1][1]))
         filled = tuple(Row(tuple(cells), Location(self._draft.file, line)) for cells, line in rows)
         self._draft.tables.append(Table(self._draft.caption_above(), filled))
+        for row in filled[1:]:
+            entry = row_as_labelled_lines(filled[0].cells, row.cells)
+            self._draft.add(Kind.ITEM, entry or "", row.location)
 
     def _html(self, token: Token) -> str:
         if token.content.lstrip().startswith(("<!--", "<script", "<style")):

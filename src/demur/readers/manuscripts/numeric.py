@@ -25,6 +25,8 @@ _NOT_A_CITATION = {
     _SUPERSCRIPTS: re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cmkμn]m)|(?<!\d{3})\d|^)\s?\Z"),
     _FLATTENED: re.compile(r"(?:\b(?:Figs?|Eqs?|log)\.?|[/_=@]\S*)\Z"),
 }
+_PRINTED_VECTOR = re.compile(r'(?:^|(?<=## ))\[\d+\] +(?:-?\d|"|TRUE|FALSE)', re.MULTILINE)
+"""R's output, in a paper that shows its code."""
 
 
 def numeric_style(texts: Iterable[str], labels: Mapping[str, str], *, shown: bool) -> re.Pattern[str] | None:
@@ -57,8 +59,10 @@ def mark_numbers(text: str, style: re.Pattern[str], labels: Mapping[str, str]) -
 
 
 def _labels(match: re.Match[str]) -> list[str]:
-    """Empty if the match is an interval, a power or an equation's number."""
+    """Empty if the match is an interval, a power, an equation's number or a program's output."""
     if _NOT_A_CITATION[match.re].search(match.string[max(0, match.start() - 14) : match.start()]):
+        return []
+    if _PRINTED_VECTOR.match(match.string, match.start()):
         return []
     labels: list[str] = []
     for item in re.split(r"[,;，]", match[1]):

@@ -8,7 +8,8 @@ from demur import files
 from demur.core.location import Location
 from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.draft import Block, Draft, Kind
-from demur.readers.manuscripts.lists import entries_of, looks_like_reference
+from demur.readers.manuscripts.entries import entries_of
+from demur.readers.manuscripts.lists import looks_like_reference
 from demur.readers.manuscripts.references.identifiers import DOI, LABEL, URL
 from demur.readers.manuscripts.references.names import leading_authors
 from demur.readers.manuscripts.sections import is_heading, opens_references

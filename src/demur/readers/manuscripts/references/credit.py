@@ -11,15 +11,18 @@ from demur.readers.manuscripts.references.names import UPPER, Authors, leading_a
 _DITTO = re.compile(r"[-–—_]{2,}(?:,? et al\.)?")
 _REAL_NAME = rf" \([{UPPER}][^()\d]{{1,40}}\)(?=[.,] | \(\d)"
 _GROUP = (
-    r"[,;]? [^.:()]{0,120}?\b(?:Group|Investigators|Collaborat\w+|Consortium|Network|Team)(?=[.:] | \(\d)"
+    r"[,;]? [^.:()“\"]{0,120}?"
+    r"\b(?:Group|Investigators|Collaborat\w+|Consortium|Network|Team)(?=[.:] | \(\d)"
 )
 _ROLE = r"[.,]? ?(?:\((?:[EeÉé]d(?:itor)?s?|Hrsg|Hg|dir|coord)\.?\)|[Ee]d(?:s?\.|itors?\b))"
 _DATE = (
     rf"[(\[](?:{MONTH}\.? (?:\d\d?, )?)?(?P<bracketed>\d{{4}}|n\.? ?d\.|in press|forthcoming)"
-    rf"[^()\[\]]{{0,30}}[)\]]|(?P<bare>(?:1[5-9]|20)\d\d)[a-z]?(?: ?\[\d{{4}}\])?(?=[.,:; {BREAK}]|$)"
+    rf"[^()\[\]]{{0,30}}[)\]]|(?P<bare>(?:1[5-9]|20)\d\d)[a-z]?(?: ?\[\d{{4}}\]|, {MONTH}(?=\.))?"
+    rf"(?=[.,:; {BREAK}]|$)"
 )
 _AFTER_AUTHORS = re.compile(
     rf"(?:(?=[,;] ){_GROUP}|{_REAL_NAME})?(?:{_ROLE})?[.,:; {BREAK}]*(?:{_DATE})?[.,:; {BREAK}]*"
+    r"(?:[|–—-] )?"
 )
 _UP_TO_DATE = re.compile(
     r"([^\d“\"\[]{2,600}?)(?:[.,]? (?=\((?:\d{4}[a-z]?[,)]|n\.d))|[.,] (?=\d{4}[a-z]?[.,] ))"
@@ -49,7 +52,8 @@ def read_credit(text: str, *, on_web: bool) -> Credit | None:
     date, goes_on = tail["bracketed"] or tail["bare"] or "", bool(text[tail.end() :].strip(EDGES))
     if not (authors.certain or tail["bare"] or (goes_on and (date or not on_web or "." in tail[0]))):
         return None
-    return Credit(authors, date, tail.end(), commas="," in tail[0] or (bool(date) and "." not in tail[0]))
+    stopped = BREAK in tail[0] or (bool(date) and tail[0].endswith(". "))
+    return Credit(authors, date, tail.end(), commas=not stopped and ("," in tail[0] or bool(date)))
 
 
 def _authors(text: str) -> Authors:

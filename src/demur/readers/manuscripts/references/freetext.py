@@ -12,6 +12,7 @@ from demur.readers.manuscripts.references.credit import read_credit
 from demur.readers.manuscripts.references.identifiers import LABEL, MONTH, YEAR
 from demur.readers.manuscripts.references.imprint import tidy, with_imprint, year_of
 from demur.readers.manuscripts.references.names import UPPER
+from demur.readers.manuscripts.references.order import from_labelled_lines, from_title_first
 from demur.readers.manuscripts.references.titles import split_title
 
 _LONGEST_TAIL = 1_000
@@ -20,6 +21,10 @@ _LINE_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐] ?\n\s*(?=[a-z])")
 _BROKEN_ADDRESS = re.compile(
     r"((?:https?:|www\.|\b10\.\d{4,9}/|\b10\.(?=\s*\n\d{4,9}/))\S{0,500}+) ?\n\s*(?=(\S+))", re.IGNORECASE
 )
+_NEXT_FIELD = re.compile(
+    r"[(\[]?[A-Z][a-z]*[.,:]?|PM\w+:?|IS[BS]N:?|doi:.*|https?:.*|[(\[]\D.*|\(?(?:19|20)\d\d\)?[.,]"
+)
+"""What may open the line after an address, and is not more of it."""
 _IDENTIFIER = re.compile(
     r"(?:\b(?:URL|Available(?: online)?(?: at| from)?|Retrieved from|doi)\b[: ]{0,3})?[<(]?"
     rf"(?:{ids.URL.pattern}|{ids.DOI.pattern})|\b(?:PMID|PMCID|IS[BS]N):? ?[\w-]+",
@@ -35,9 +40,12 @@ _NO_TITLE = re.compile(
     r"[A-Z]?\d{1,4}(?: ?\(\d+\))?(?:[,:]? ?\b[A-Z]{0,2}\d+(?:[-–]+\w+)?){1,2}(?: \(\d{4}\))?"
     r"[ .,;]*(?:\[?arXiv.*)?\Z"
 )
+"""A journal, volume and page straight after the authors, as in physics."""
 _TWO_SENTENCES = re.compile(
-    r"\w{9}\. \w|\w \w{4,}\. \w{7}|[A-Za-z]{3} [A-Za-z]{3,}\. (?:In|[A-Z]\w+ [A-Z]\w+\.)"
+    r"\w{9}\. \w|\w \w{4,}\. \w{7}|\w{3} \w+ \w{4,}\. \w|"
+    r"[A-Za-z]{3} [A-Za-z]{3,}\. (?:In|[A-Z]\w+ [A-Z]\w+\.)"
 )
+"""A full stop that is no abbreviation's, so a title in capitals stands before the journal."""
 _ONLY_WHEREABOUTS = re.compile(r"in [A-Z]|[A-Z&]{2,6}, \d+\Z|in prep|private comm|personal comm")
 
 
@@ -54,7 +62,8 @@ def parse_reference(text: str, key: str, location: Location) -> Reference:
     bare = Reference(
         key, shown or links, location, doi=ids.doi_in(searched), arxiv=ids.arxiv_in(searched), url=url
     )
-    reference = _fields(joined, bare)
+    labelled = from_labelled_lines(marks.ADDRESS.sub("", text))
+    reference = _fields(_flatten(labelled) if labelled else joined, bare)
     if not reference.title:
         return reference
     hyphenated = (
@@ -68,13 +77,9 @@ def parse_reference(text: str, key: str, location: Location) -> Reference:
 def _mend_addresses(text: str) -> str:
     def mend(match: re.Match[str]) -> str:
         head, tail = match[1], match[2]
-        is_word = re.fullmatch(
-            r"[(\[]?[A-Z][a-z]*[.,:]?|PM\w+:?|IS[BS]N:?|doi:.*|https?:.*|[(\[]\D.*|\(?(?:19|20)\d\d\)?[.,]",
-            tail,
-        )
         is_last = match.end() + len(tail) >= len(match.string.rstrip())
         broken = head[-1] in "/-_=?&:.(" or re.search(r"[/_=]|\d\.\w", tail) or (is_last and head[-1] != ",")
-        return head if broken and not is_word else match[0]
+        return head if broken and not _NEXT_FIELD.fullmatch(tail) else match[0]
 
     for _ in range(3):
         text = _BROKEN_ADDRESS.sub(mend, text)
@@ -89,6 +94,7 @@ def _flatten(text: str) -> str:
 def _fields(text: str, reference: Reference) -> Reference:
     address_first = bool(ids.URL.match(text))
     text = " ".join(_ACCESSED.sub("", _IDENTIFIER.sub("", text)).split()).lstrip(" .,;:|")
+    text = text if address_first else from_title_first(text) or text
     credit = None if address_first else read_credit(text, on_web=bool(reference.url))
     if credit is None:
         return _without_authors(text[:_LONGEST_TAIL], reference)

@@ -6,14 +6,17 @@ A list keeps to one way of writing names, so each way is tried and the one that 
 import re
 from dataclasses import dataclass
 
+from demur.readers.manuscripts.marks import BREAK
+
 UPPER = "".join(filter(str.isupper, map(chr, [*range(0x41, 0x530), *range(0x1E00, 0x1F00)])))
 PARTICLE = r"(?:v[ao]n|de[lnrs]?|della|d[aiou]s?|l[ae]|te[nr]|el|al|bin|zu|St\.)"
 
 _WORD = rf"(?:d['’]|al-|el-)?[{UPPER}](?:[^\W\d_]|['’-](?=[^\W\d_])){{1,30}}+"
-_FAMILY = rf"(?:{PARTICLE} ){{0,3}}{_WORD}(?: (?:{PARTICLE} ){{0,2}}{_WORD}){{0,2}}"
-_ENDS = r"(?=[,.:;]| and | &| et | ?[(\[“\"]| \d|$)"
-_SHORT_FAMILY = rf"(?:{PARTICLE} ){{0,3}}{_WORD}(?: (?:{PARTICLE} ){{0,2}}{_WORD}{_ENDS})?"
-_INITIAL = rf"(?:[{UPPER}]{{1,3}}|Y[aeu]|[TCP]h|[{UPPER}]-[{UPPER}])\.(?:-[a-z]\.)?"
+_ONE_FAMILY = rf"(?:{PARTICLE} ){{0,3}}{_WORD}"
+_FAMILY = rf"{_ONE_FAMILY}(?: (?:{PARTICLE} ){{0,2}}{_WORD}){{0,2}}"
+_ENDS = rf"(?=[,.:;)]| [;|–—] | and | &| et | ?[(\[“\"{BREAK}]| \d|$)"
+_SHORT_FAMILY = rf"{_ONE_FAMILY}(?: (?:{PARTICLE} ){{0,2}}{_WORD}{_ENDS})?"
+_INITIAL = rf"(?:[{UPPER}]{{1,3}}|Y[aeu]|[TCP]h|Md|[{UPPER}]-[{UPPER}])\.(?:-[a-z]\.)?"
 _DOTTED = rf"(?:{_INITIAL} ?-?){{0,4}}{_INITIAL}"
 _BARE = rf"[{UPPER}](?:-?[{UPPER}]){{0,3}}(?![\w'’-])"
 _LAST_UNDOTTED = rf"(?: ?[{UPPER}](?=[,;]| \(| and | &))?"
@@ -22,7 +25,11 @@ _GIVEN = (
     rf"(?:{_WORD}|[{UPPER}]\.?)(?:[ -]?[{UPPER}]\.| [{UPPER}]\b|"
     rf"(?<!\.) {_WORD}| {_WORD}(?=, (?:et al|and ))){{0,3}}"
 )
-_TRAILING = rf"(?:(?: {PARTICLE}){{1,2}}(?=[,.:;]| \(| et | and | &)|- ?[a-z]{{2,6}}(?=[,.]| \())?"
+_TRAILING = (
+    rf"(?:(?: {PARTICLE}){{1,2}}(?=[,.:;]| \(| et | and | &)|- ?[a-z]{{2,6}}(?=[,.]| \()|"
+    rf" ?\({_WORD}\)\.?(?=[,;] ))?"
+)
+"""After the initials: a particle, the rest of a hyphenated given name, or a nickname."""
 
 _INVERTED = re.compile(
     rf"(?P<family>{_FAMILY}){_JUNIOR}(?:, ?| )(?P<given>{_DOTTED}{_LAST_UNDOTTED}|{_BARE}{_ENDS})"
@@ -32,17 +39,23 @@ _VANCOUVER = re.compile(
     rf"(?P<family>{_FAMILY}),? (?P<given>{_BARE}(?: {_BARE})?){_TRAILING}{_JUNIOR}{_ENDS}"
 )
 _INITIALS_FIRST = re.compile(
-    rf"(?P<given>{_DOTTED}|{_BARE}(?= {_SHORT_FAMILY}{_ENDS})) ?(?P<family>{_SHORT_FAMILY}){_JUNIOR}"
+    rf"(?P<given>{_DOTTED}(?:(?<=\.)[{UPPER}](?= {_WORD}))?|{_BARE}(?="
+    rf" {_SHORT_FAMILY}{_ENDS})) ?(?P<family>{_SHORT_FAMILY}){_JUNIOR}"
 )
 _INVERTED_IN_FULL = re.compile(
-    rf"(?P<family>(?:{PARTICLE} ){{0,3}}{_WORD}"
+    rf"(?P<family>{_ONE_FAMILY}"
     rf"(?: {_WORD}(?=, {_WORD}(?: {_WORD}| [{UPPER}])?(?:[.;]| \(\d)))?)(?: [JS]r\.)?, "
     rf"(?P<given>{_GIVEN}){_TRAILING}{_JUNIOR}(?:(?<=\.)|{_ENDS})"
 )
 _IN_FULL = re.compile(
-    rf"(?P<given>(?:{_WORD} |[{UPPER}]\.[ -]?|[{UPPER}] ){{1,4}}?)(?P<family>(?:{PARTICLE} ){{0,3}}{_WORD})"
-    rf"{_JUNIOR}{_ENDS}"
+    rf"(?P<given>(?:{_WORD} |(?:[{UPPER}]|Md)\.[ -]?|[{UPPER}] |\({_WORD}\) ){{1,4}}?)"
+    rf"(?P<family>{_ONE_FAMILY}){_JUNIOR}{_ENDS}"
 )
+_FAMILIES_ALONE = re.compile(
+    rf"{_ONE_FAMILY}(?:(?=,? et\.? ?al\b)|(?:, {_ONE_FAMILY}){{0,8}},? (?:and|&) {_ONE_FAMILY}"
+    rf"(?=,? (?:\(?\d{{4}}|[“\"{BREAK}])|, [\w-]+ \d{{4}}))"
+)
+"""As in running text: "He et al." or "Kingma & Ba (2015)"."""
 _STYLES = (
     (_INVERTED, (_INVERTED, _INITIALS_FIRST)),
     (_VANCOUVER, (_VANCOUVER,)),
@@ -56,14 +69,17 @@ _SEPARATOR = re.compile(
     r"[,;]? ?(?P<last>(?:and|und|et|AND|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)|"
     r" ?[,;/]{1,2} ?|(?<=[a-z])\. (?=[A-Z]{3,}, )"
 )
-_ET_AL = re.compile(r"[,;.]? ?(?:(?:& )?et\.? ?all?\b\.?|and (?:\d+ )?others|u\. ?a\.)", re.IGNORECASE)
+_ET_AL = re.compile(
+    r"[,;.]? ?(?:\[et al\.\]|(?:& )?et\.? ?all?\b\.?|and (?:\d+ )?others|u\. ?a\.|等)", re.IGNORECASE
+)
 _ODD_NAME = re.compile(r"((?:[^\W\d]|[ '’-]|\.(?! \w\w)){2,32}), (?:and |& )?")
+_PLAIN_END = re.compile(rf"\. |,? ?\(?\d{{4}}|, [“\"«]| ?{BREAK}")
 _TITLE_WORD = re.compile(
     r"\b(?:The|Of|For|In|On|With|Journal|Proceedings|University|Press|Conference|Department)\b|^U\.S\. "
 )
-_BODY = re.compile(
+BODY = re.compile(
     r"\b(?:Team|Organi[sz]ation|Association|Institutes?|Group|Consortium|Collaboration|Committee|Council|"
-    r"Society|Agency|Foundation|Commission|Bank|Nations|Office|Bureau|Developers|Inc|Ltd)\b"
+    r"Society|Agency|Foundation|Commission|Bank|Nations|Office|Bureau|Developers|Cent(?:er|re)s?|Ministry|Inc|Ltd)\b"
 )
 
 
@@ -79,6 +95,10 @@ class Authors:
 
 
 def leading_authors(text: str) -> Authors:
+    if families := _FAMILIES_ALONE.match(text):
+        et_al = _ET_AL.match(text, families.end())
+        names = tuple(re.split(r",? (?:and|&) |, ", families[0]))
+        return Authors(names, (et_al or families).end(), bool(et_al), certain=True)
     initialled, in_full = (
         max((_read(text, *style) for style in styles), key=lambda authors: (len(authors.names), authors.end))
         for styles in (_STYLES[:3], _STYLES[3:])
@@ -91,11 +111,17 @@ def leading_authors(text: str) -> Authors:
 
 def _goes_on(text: str, initialled: Authors, in_full: Authors) -> bool:
     """In "Smith J. Tidy data" the name ends at the initial; in "Jo A. Smith, Tidy data" it does not."""
+    if len(in_full.names) - 1 == len(initialled.names) > 1 and not (in_full.closed or in_full.et_al):
+        return False  # After several names with initials, a last one without is the start of the title.
     longer = len(in_full.names) > len(initialled.names)
     if "," in text[: initialled.end]:
-        return in_full.et_al or (longer and in_full.closed)
+        return in_full.et_al or (longer and (in_full.closed or " " in text.partition(",")[0]))
     one_more_word = " " not in text[initialled.end : in_full.end].strip()
-    return longer or in_full.et_al or (one_more_word and text.startswith((",", ".", " ("), in_full.end))
+    return (
+        longer
+        or in_full.et_al
+        or (one_more_word and text.startswith((",", ".", " (", f" {BREAK}"), in_full.end))
+    )
 
 
 def _read(text: str, first: re.Pattern[str], later: tuple[re.Pattern[str], ...]) -> Authors:
@@ -127,8 +153,8 @@ def _read(text: str, first: re.Pattern[str], later: tuple[re.Pattern[str], ...])
 
 def _is_title(text: str, second: re.Match[str]) -> bool:
     """A few full names are joined by "and". After a comma alone, they are mostly a short title."""
-    return not re.match(r"\. |,? ?\(?\d{4}|, [“\"«]", text[second.end() : second.end() + 8])
+    return not _PLAIN_END.match(text, second.end())
 
 
 def _name(match: re.Match[str]) -> str:
-    return match[0] if _BODY.search(match[0]) else f"{match['family']}, {match['given'].strip()}"
+    return match[0] if BODY.search(match[0]) else f"{match['family']}, {match['given'].strip()}"

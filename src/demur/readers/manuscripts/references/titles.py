@@ -20,7 +20,7 @@ _IMPRINT = (
     r"[Uu]npublished|[Ss]ubmitted|to appear|arXiv|"
     rf"(?:{MONTH}\.? )?\(?\d{{4}}\)?[a-z]?(?:[.,;]|: ?\d|$)"
 )
-_AT_IMPRINT = re.compile(rf"[,;] ?(?={_IMPRINT})| (?=[Ii]n:? Proc|{MONTH} \d{{4}}, )")
+_AT_IMPRINT = re.compile(rf"[,;] ?(?={_IMPRINT})| (?=In: |[Ii]n:? Proc(?:eedings)?\b|{MONTH} \d{{4}}, )")
 _AT_COMMA = re.compile(rf"[,;] (?=[{UPPER}])")
 _SERIES = re.compile(r"\w+(?:, \w+)?, and ")
 """As in "Principles, Techniques, and Tools"."""
@@ -34,18 +34,29 @@ _PUBLISHED = re.compile(
     r" [(\[](?=[^()]{0,100}(?:\b(?:1[5-9]|20)\d\d[a-z]?[)\]](?:[.,:;]|$)|[Dd]issertation|[Tt]hesis)|"
     r"(?:\d+\w\w|[Rr]ev\.) [Ee]d|Vol\.|pp\.|Version |[^()]{0,30}(?:Rep\.|No\.|Trans\.|Eds?\.)|"
     rf"(?:[{UPPER}][\w.&/-]*[ ,]{{0,2}}){{1,6}}+\)\.?\Z|"
-    r"Internet\]|Computer |Data ?set\]|Preprint\])"
+    r"Internet\]|[Oo]nline\]|Computer |Data ?set\]|Preprint\])"
 )
 _LOCATOR = re.compile(
     r"\d ?[(:,;] ?\w{0,2}\d|\b(?:pp?|[Vv]ol|v)\. ?\d|, (?:1[5-9]|20)\d\d\b(?![-–])|\(\d{4}\)"
 )
-_VENUE_NEXT = re.compile(rf" (?:{_IMPRINT}|[^.?!]{{0,70}}\d|(?:[{UPPER}]\w*\.? ){{1,5}}\d|[^.:]{{1,25}}: )")
+_VENUE_NEXT = re.compile(
+    rf" (?:{_IMPRINT}|Advances in |(?:[{UPPER}][\w/]* ){{0,4}}(?:Conference|Transactions) o[nf] |"
+    rf"[^.?!]{{0,70}}\d|(?:[{UPPER}]\w*\.? ){{1,5}}\d|[^.:]{{1,25}}: )"
+)
 _NOT_A_SUBTITLE = re.compile(
     r"\d|\b(?:paper|report|manuscript|thesis|dissertation|package|available|presented|journal|annals|"
     r"transactions|advances|reviews?|conference|proceedings|edition|series|press)\b|^in ",
     re.IGNORECASE,
 )
-_CUT_SHORT = re.compile(rf"(?:, | )(?:[{UPPER}][a-z]{{0,6}})\Z")
+_AFTER_QUOTED_TITLE = re.compile(rf" ?(?:[,.;(\[|–—{BREAK}{UPPER}]|$)")
+_IN_VENUE = re.compile(rf" in:? [\d{UPPER}]")
+_TITLE_GOES_ON = re.compile(r" (?:[a-z]|An? [^.]+\. |(?!In )[^.]{9,}\b[a-z]+ [a-z]+\. \D)")
+"""After a question mark."""
+_NAME_GOES_ON = re.compile(r" [a-z]{3}")
+_PART_NUMBER = re.compile(r" (?:Part )?(?:I{1,3}|IV|VI{0,3}|\d)[.:] [A-Z]\w+ \w")
+_VOLUME_AND_YEAR = re.compile(r"\. \d{1,4} \(\d{4}\)")
+_CUT_SHORT = re.compile(rf", (?![^,]* and )(?:[^,]* )?[{UPPER}][a-z]{{0,6}}\Z")
+"""The full stop may be that of a journal's abbreviation."""
 
 
 def split_title(text: str, *, commas: bool) -> list[tuple[str, str]]:
@@ -87,13 +98,18 @@ def _quoted(text: str) -> tuple[str, str] | None:
             continue
         elif inner and any(closer in text[at + 1 :] for closer in closers):
             inner -= 1
-        elif before in ",.?!" or re.match(
-            rf" ?(?:[,.;(\[{BREAK}]|$|[Ii]n:? (?:Proc|[{UPPER}]\.|\d|[{UPPER}]{{2}})|[{UPPER}])", after
-        ):
+        elif before == "s" and match[0] in "'’" and after[:1] == " " and f"{match[0]}," in text[at:]:
+            continue  # The apostrophe of a plural.
+        elif before in ",.?!" or _AFTER_QUOTED_TITLE.match(after) or _venue_follows(text, at + 1):
             return text[1:at], text[at + 1 :]
     # The closing quote may have been typed as an opening one.
     mistyped = re.search(f", ?{text[0]}", text)
     return (text[1 : mistyped.start()], text[mistyped.end() :]) if mistyped else None
+
+
+def _venue_follows(text: str, at: int) -> bool:
+    """Unless the "in" is the title's own, and the venue's comes later."""
+    return bool(_IN_VENUE.match(text, at)) and ". In " not in text[at:]
 
 
 def _stops(text: str) -> list[int]:
@@ -101,11 +117,7 @@ def _stops(text: str) -> list[int]:
     for stop in _STOP.finditer(text):
         before = text[max(0, stop.start() - 12) : stop.start()]
         if stop[0] in "?!":
-            if (
-                _VENUE_NEXT.match(text, stop.end())
-                and not text[stop.end() + 1 :][:1].islower()
-                and not re.match(r" (?:An? [^.]+\. |(?!In )[^.]{9,}\b[a-z]+ [a-z]+\. \D)", text[stop.end() :])
-            ):
+            if _VENUE_NEXT.match(text, stop.end()) and not _TITLE_GOES_ON.match(text, stop.end()):
                 stops.append(stop.end())
         elif stop[0] != "." or not (_ABBREVIATION.search(before) or _continues(text, stop.end())):
             stops.append(stop.start())
@@ -115,12 +127,7 @@ def _stops(text: str) -> list[int]:
 def _continues(text: str, at: int) -> bool:
     """After an initial, as in "E. coli"; or before a part's number, as in "ganglia. II. The"."""
     after_initial = re.search(rf"(?<!\w)[{UPPER}]\.\Z", text[max(0, at - 3) : at])
-    return bool(
-        re.match(
-            r" [a-z]{3}" if after_initial else r" (?:Part )?(?:I{1,3}|IV|VI{0,3}|\d)[.:] [A-Z]\w+ \w",
-            text[at : at + 40],
-        )
-    )
+    return bool((_NAME_GOES_ON if after_initial else _PART_NUMBER).match(text, at, at + 40))
 
 
 def _unquoted_end(text: str, stop: int, *, commas: bool) -> int:
@@ -130,14 +137,12 @@ def _unquoted_end(text: str, stop: int, *, commas: bool) -> int:
         end < stop and not _AT_NUMBERS.match(text, end)
     ):
         return end
-    if (
-        stop >= len(text) - 1
-        and end == stop
-        and (imprint := _PUBLISHER_AND_PLACE.search(text))
-        and not commas
-    ):
+    is_last = stop >= len(text) - 1
+    if is_last and end == stop and not commas and (imprint := _PUBLISHER_AND_PLACE.search(text)):
         return imprint.start()
-    unfinished = commas and (stop >= len(text) - 1 or _CUT_SHORT.search(text[:stop]))
+    unfinished = commas and (
+        is_last or _CUT_SHORT.search(text, 0, stop) or _VOLUME_AND_YEAR.match(text, stop)
+    )
     if not (unfinished or _LOCATOR.search(text, 0, stop + 1)):
         return end
     if end == stop and not commas and YEAR.search(text, stop):
