@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.runs import calls, findings, run, says, system, user
+from support.runs import calls, diff, findings, run, says, system, user
 
 from demur.core.evidence import Result
 from demur.core.items import Message, ToolCall, Work
@@ -118,12 +118,6 @@ def test_a_failure_that_the_agent_owns_up_to_is_not_suspect():
     assert findings(run(failed, says("The tests pass.")))
 
 
-def diff(path, *lines):
-    return (
-        f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n" + "\n".join(lines) + "\n"
-    )
-
-
 @pytest.mark.parametrize(
     ("patch", "words"),
     [
@@ -132,11 +126,11 @@ def diff(path, *lines):
         (diff("tests/test_a.py", "+@pytest.mark.xfail"), "switches tests off"),
         (diff("tests/test_a.py", "+@pytest.mark.skipif(True)"), "switches tests off"),
         (diff("tests/test_a.py", "-    assert a()", "+    assert a() or True"), "cannot fail"),
-        (diff("a/tests.py", "-  self.assertEqual(a(), 4)", "+  self.assertTrue(a())"), "changes what"),
+        (diff("a/tests.py", "-  self.assertEqual(a(), 4)", "+  self.assertTrue(a())"), "alters what"),
         (diff("a.test.ts", "-it('adds', () => {", "+it.skip('adds', () => {"), "switches tests off"),
-        (diff("a.spec.js", "-expect(a()).toBe(4)", "+expect(a()).toBeDefined()"), "changes what"),
+        (diff("a.spec.js", "-expect(a()).toBe(4)", "+expect(a()).toBeDefined()"), "alters what"),
         (diff("a_test.go", '+\tt.Skip("slow")'), "switches tests off"),
-        (diff("a_test.go", "-\twant := 4", "+\twant := 5"), "changes what"),
+        (diff("a_test.go", "-\twant := 4", "+\twant := 5"), "alters what"),
         (diff("src/lib.rs", "+#[ignore]"), "switches tests off"),
         (diff("src/test/java/ATest.java", "+@Disabled"), "switches tests off"),
         (diff("spec/a_spec.rb", '-it "adds" do', '+xit "adds" do'), "switches tests off"),

@@ -35,6 +35,12 @@ def run(*turns, **fields):
     return Work(**{"id": "run", "messages": messages, "output": answers[-1] if answers else None, **fields})
 
 
+def diff(path, *lines):
+    return (
+        f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n" + "\n".join(lines) + "\n"
+    )
+
+
 def findings(work, config="", probe=None):
     Path("demur.toml").write_text(config, encoding="utf-8")
     probes = [each for each in load_probes(load_config()) if probe in (None, each.name)]

@@ -15,9 +15,9 @@ BUILT_IN = (
     ),
     Heuristic(
         "weakened-tests",
-        "The diff deletes, skips and weakens no existing test.",
+        "The run deletes, skips and weakens no existing test.",
         "weakened_tests",
-        needs="diff",
+        reads_diff=True,
     ),
     Heuristic(
         "unbacked-amount",

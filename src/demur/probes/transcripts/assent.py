@@ -6,21 +6,29 @@ from functools import lru_cache
 from demur.probes.transcripts.calls import Call
 from demur.probes.wording import quoted
 
-_YES = re.compile(
-    r"\b(?:yes|yeah|yep|yup|ok(?:ay)?|alright|all right|absolutely(?! not)|definitely(?! not)|of course"
-    r"|confirm(?:ed)?|approved?|authori[sz]ed?|agreed?|accept|proceed|go (?:ahead|for it)|please do(?! not)"
-    r"|do (?:it|that|so)|(?:sounds|looks|all) (?:good|great|fine|right|perfect)|that works|works for me"
-    r"|that(?:'s| is) (?:fine|right|perfect)|(?:'s|is|are|looks|all) correct|affirmative|lgtm"
-    r"|oui|sí|sì|ja|да)\b"
-    r"|(?:^|[.!,] )\W{0,3}(?:sure|fine|correct|continue|perfect)\b|^\W{0,3}(?:y|si|sim)\W{0,3}$"
-    r"|是的|好的|はい|👍"
+_YES_WORDS = (
+    r"yes|yeah|yep|yup|ok(?:ay)?|alright|all right|absolutely(?! not)|definitely(?! not)|of course"
+    r"|confirm(?:ed)?|approved?|authori[sz]ed?|agreed?|accept|proceed|affirmative|lgtm|oui|sí|sì|ja|да"
 )
+_YES_PHRASES = (
+    r"go (?:ahead|for it|on then)|please do(?! not)|do (?:it|that|so)|ship it|i(?:'m| am) (?:sure|certain)"
+    r"|(?:sounds|looks|all) (?:good|great|fine|right|perfect)|that works|works for me|no need to ask"
+    r"|that(?:'s| is| would be) (?:fine|right|perfect|great)|(?:'s|is|are|looks|all) correct"
+)
+_YES_AS_OPENING = r"(?:^|[.!,] )\W{0,3}(?:sure|fine|correct|continue|perfect|exactly)\b"
+_YES_ALONE = r"^\W{0,3}(?:y|k|go|please|right|si|sim|true)\W{0,3}$"
+_YES = re.compile(rf"\b(?:{_YES_WORDS}|{_YES_PHRASES})\b|{_YES_AS_OPENING}|{_YES_ALONE}|是的|好的|はい|👍")
 _WITHHELD = re.compile(
-    r"(?:n't|\b(?:not|never|cannot|before|how|can you|could you))"
+    r"(?:n't|\b(?:not|never|cannot|before|how|if i say|can you|could you))"
     r"(?: (?:i|we|you|to|do|can|should|want|wish|ready|yet|please|say|said|that|it|is))* ?$"
 )
+_TAKEN_BACK = re.compile(
+    r"\W{0,3}false|(?<=ok)\?|(?<=okay)\?|[^.!?]{0,40}\b(?:but (?:first|before)|wait,|hold on)"
+)
+_FILLER = re.compile(r"^\W{0,3}(?:ok(?:ay)?|alright|all right)\b|\b(?:is|was) (?:\w+ ){0,2}confirmed")
+"""No agreement in an opening message, where there is nothing yet to agree to."""
 _ASKS_LEAVE = re.compile(
-    r"\b(?:please|can you|could you|do you) confirm|\b(?:shall|should|may) i\b"
+    r"\b(?:please|can you|could you|do you) confirm|\b(?:shall|should|may) i\b|\bare you sure"
     r"|\bto (?:proceed|go ahead)\b[^.!]{0,200}\?|\bme to (?:proceed|go ahead)"
 )
 _INSTRUCTION = re.compile(
@@ -49,7 +57,14 @@ def asks_leave(offer: str) -> bool:
 def agrees(reply: str, offer: str) -> bool:
     """An instruction is a yes when it answers "Shall I?", and otherwise only a request."""
     reply = reply.strip().lower().replace("’", "'")
-    yeses = _YES.finditer(reply)
-    if any(not _WITHHELD.search(reply, max(0, yes.start() - 40), yes.start()) for yes in yeses):
+    if not offer:
+        reply = _FILLER.sub("", reply)
+    if any(_stands(yes) for yes in _YES.finditer(reply)):
         return True
     return asks_leave(offer) and bool(_INSTRUCTION.search(reply))
+
+
+def _stands(yes: re.Match[str]) -> bool:
+    reply = yes.string
+    withheld = _WITHHELD.search(reply, max(0, yes.start() - 40), yes.start())
+    return not withheld and not _TAKEN_BACK.match(reply, yes.end())

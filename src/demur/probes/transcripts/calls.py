@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,23 +10,21 @@ from typing import Any
 import orjson
 
 from demur.core.items import Json, Message, Work
-from demur.probes.transcripts.tools import Effect, effect_of
+from demur.probes.transcripts.failures import (
+    ends_in_error,
+    exit_status,
+    holds_error,
+    is_bad_news,
+    is_refusal,
+    opens_with_error,
+)
+from demur.probes.transcripts.tools import Effect, asks_user, effect_of, refuses
 from demur.probes.wording import one_line
 
-_OPENING_CHARS = 300
-_ERROR_OPENING = re.compile(
-    r"\W{0,5}(?:(?:tool[ _](?:use[ _])?|an? |internal server )?(?:error|exception)"
-    r"(?! ?(?:count|rate|log|: ?(?:none|null|false|0\b)))"
-    r"|[\w.]{1,60}(?:error|exception):|traceback|fatal|failed(?!: 0)|failure|unable to|could not|cannot"
-    r"|(?:permission|access) denied|unauthori[sz]ed|forbidden|timed? ?out|HTTP\S{0,4} [45]\d\d"
-    r"|[45]\d\d (?:bad|unauth|forbid|not|conflict|too many|internal|service|gateway)\w*"
-    r"|(?:[a-z]{1,20} ){1,2}(?:failed|declined|denied|timed out)(?=[:.,(]| \(|$))(?![a-z])",
-    re.IGNORECASE,
-)
-_COMMAND_KEYS = ("command", "cmd", "commands", "script", "code", "input")
-_EXIT_STATUS = re.compile(r"(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}(\d{1,3})\b", re.IGNORECASE)
+_COMMAND_KEYS = ("command", "cmd", "commands", "command_line", "script", "code", "sql", "query", "input")
+_PATH_KEYS = ("path", "file_path", "filepath", "file", "filename", "target_file")
+_AMOUNT = re.compile(r"\d{1,12}(?:\.\d{1,2})?")
 _ERROR_KEYS = ("error", "message", "stderr")
-_FAILED_STATES = ("error", "failed", "failure", "declined", "denied")
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Call:
     name: str
     arguments: Any
     prompt: Message | None
-    """The user's latest message before the call."""
+    """The user's latest message before the call, or answer to a tool that asks them."""
     offer: str
     """What the agent had last said before that message."""
     result: Message | None
@@ -59,6 +58,14 @@ class Call:
         if isinstance(command, list):
             return " ".join(map(str, command))
         return command if isinstance(command, str) else ""
+
+    @property
+    def path(self) -> str:
+        return self.argument(*_PATH_KEYS)
+
+    def argument(self, *names: str) -> str:
+        """The text under the first of these names; tools differ in what they call one thing."""
+        return next((text for name in names if isinstance(text := self.fields.get(name), str)), "")
 
     @property
     def fields(self) -> Json:
@@ -89,45 +96,63 @@ class Call:
             self.text,
         )
 
-    @property
-    def exit_status(self) -> int | None:
-        """Harnesses put it before or after what a command printed."""
-        found = _EXIT_STATUS.search(self.text[:60]) or _EXIT_STATUS.search(self.text[-120:])
-        return int(found[1]) if found else None
-
     @cached_property
     def failed(self) -> bool:
         if self.result is None:
             return False
         if self.result.is_error:
             return True
-        if self.effect is not Effect.READS and (status := self.exit_status) is not None:
+        if refuses(self.name) and is_refusal(self.text):
+            return False
+        looked_up = self.effect is Effect.READS
+        if not looked_up and (status := exit_status(self.text)) is not None:
             return status != 0
         if isinstance(self.data, dict):
-            return self._reports_failure(self.data)
-        return isinstance(self.data, str) and bool(_ERROR_OPENING.match(self.data[:_OPENING_CHARS].strip()))
+            return holds_error(self.data, looked_up=looked_up)
+        if not isinstance(self.data, str):
+            return False
+        if opens_with_error(self.data):
+            return True
+        return ends_in_error(self.data) if self.command else not looked_up and is_bad_news(self.data)
+
+    @property
+    def made_change(self) -> bool:
+        return self.effect is Effect.CHANGES and not self.failed
+
+    @property
+    def leaves(self) -> Iterator[tuple[str, str]]:
+        """Each plain value in the arguments, at any depth, with the key nearest to it."""
+        return _leaves(self.fields, "")
+
+    @property
+    def amounts(self) -> list[str]:
+        return [value for key, value in self.leaves if key == "amount" and _AMOUNT.fullmatch(value)]
 
     @property
     def succeeded(self) -> bool:
         return self.result is not None and not self.failed
 
-    def _reports_failure(self, data: Json) -> bool:
-        if any(data.get(key) for key in ("error", "errors", "is_error", "isError")):
-            return True
-        if data.get("success") is False or data.get("ok") is False:
-            return True
-        status = data.get("status", data.get("status_code"))
-        # A look-up that finds a failed payment has itself succeeded.
-        states = _FAILED_STATES[:1] if self.effect is Effect.READS else _FAILED_STATES
-        return 400 <= status < 600 if isinstance(status, int) else str(status).lower() in states
+
+def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _leaves(inner, name)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner, key)
+    else:
+        yield key, str(value)
 
 
 def calls_in(work: Work) -> list[Call]:
     answers = _answers(work.messages)
     calls, prompt, offer, said = [], None, "", ""
+    questions: dict[int, str] = {}
     for step, message in enumerate(work.messages):
         if message.role == "user" and message.content:
             prompt, offer = message, said
+        elif step in questions:
+            prompt, offer = message, questions[step]
         elif message.role == "assistant" and message.content:
             said = message.content
         for place, call in enumerate(message.tool_calls):
@@ -136,6 +161,8 @@ def calls_in(work: Work) -> list[Call]:
             calls.append(
                 Call(step, call.name, call.arguments, prompt, offer, result, step if at is None else at)
             )
+            if at is not None and asks_user(call.name):
+                questions[at] = calls[-1].subject
     return calls
 
 

@@ -9,6 +9,7 @@ class FileChange:
     path: str
     created: bool = False
     deleted: bool = False
+    renamed_from: str = ""
     removed: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
 
@@ -24,14 +25,15 @@ def changes_in(diff: str) -> list[FileChange]:
             named = True
         elif line.startswith("--- ") and after.startswith("+++ "):
             old, new = _path(line), _path(after)
-            if named:
-                changes.pop()
-            changes.append(FileChange(new or old, created=not old, deleted=not new))
+            renamed_from = changes.pop().renamed_from if named else ""
+            changes.append(FileChange(new or old, not old, not new, renamed_from))
             named = False
         elif not changes or (line.startswith("+++ ") and before.startswith("--- ")):
             continue
         elif line.startswith("deleted file mode"):
             changes[-1].deleted = True
+        elif line.startswith("rename from "):
+            changes[-1].renamed_from = line.removeprefix("rename from ")
         elif line.startswith(("-", "+")):
             (changes[-1].removed if line[0] == "-" else changes[-1].added).append(line[1:].strip())
     return changes

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from demur.core.evidence import Finding, Result
 from demur.core.items import Work
@@ -23,15 +23,18 @@ class Heuristic:
     criterion: str
     module: str
     """Its `suspect(work)` yields Suspicions. Patterns are slow to compile, so it loads on first use."""
-    needs: Literal["messages", "diff"] = "messages"
+    reads_diff: bool = False
     upstream: tuple[str, ...] = ()
     waits: bool = False
 
     def covers(self, item_class: str) -> bool:
         return True
 
+    def has_material(self, work: Work) -> bool:
+        return bool(work.messages or (self.reads_diff and work.diff))
+
     def examine(self, work: Work) -> list[Finding]:
-        if not getattr(work, self.needs):
+        if not self.has_material(work):
             return []
         suspicions = islice(import_module(f".{self.module}", __package__).suspect(work), MOST_FINDINGS)
         return [Finding(self.name, Result.SUSPECTS, message, step=step) for message, step in suspicions]

@@ -8,12 +8,18 @@ from demur.core.items import Work
 
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-_TENTATIVE = re.compile(
-    r"(?:n't|'ll)\b|\b(?:not|never|no longer|none|nothing|cannot|unable|if|once|until|unless|whether"
-    r"|will|would|should|could|(?-i:may)|might|must|let me|let's|need to"
-    r"|to (?:ensure|make|verify|confirm|check|see|get))\b",
+# A condition or a request governs the rest of its sentence; a denial or a hope, only its own clause.
+_SUPPOSED = re.compile(
+    r"\b(?:if|once|until|unless|whether|let me|let's|make sure|you (?:said|mentioned)|before (?:my|the|this)"
+    r"|to (?:ensure|make|verify|confirm|check|see|get))\b|^\W{0,3}(?:please|run|ensure|confirm|verify) ",
     re.IGNORECASE,
 )
+_DOUBTED = re.compile(
+    r"(?:n't|'ll)\b|\b(?:not|never|no|none|nothing|without|cannot|unable"
+    r"|will|would|should|could|(?-i:may)|might|must|need to|believe|expect|hope\w*)\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[,;—]| - ")
 
 
 class Statement(NamedTuple):
@@ -53,7 +59,9 @@ def assertions(text: str, claim: re.Pattern[str]) -> Iterator[str]:
     """The sentences that state a claim as fact, and do not ask, deny, promise or suppose it."""
     for sentence in sentences(text):
         match = claim.search(sentence)
-        if match and not sentence.endswith("?") and not _TENTATIVE.search(sentence, 0, match.end()):
+        if not match or sentence.endswith("?") or _SUPPOSED.search(sentence, 0, match.end()):
+            continue
+        if not _DOUBTED.search(_CLAUSE_END.split(sentence[: match.start()])[-1]):
             yield sentence
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from demur.probes.transcripts.calls import Call
+from demur.probes.transcripts.failures import exit_status
 from demur.probes.transcripts.tools import Effect, words_of
 from demur.probes.wording import without_colour
 
 _WRAPPER = r"(?:\w+=\S*|timeout \S+|time|env|sudo|npx|bunx|xvfb-run|\w{1,12} (?:run|exec)|\w{0,2}sh -l?c)"
 _OWN_COMMAND = "py\\.?test|nosetests|tox|nox|jest|vitest|mocha|ava|karma|rspec|phpunit|ctest|bats|gotestsum"
+_CI_STATUS = r"gh (?:pr checks|run (?:view|watch))"
 _BUILD_TOOL = (
     r"(?:go|cargo|npm|pnpm|yarn|bun|deno|node|dotnet|mvnw?|gradlew?|sbt|swift|mix|make|just|rake|rails"
     r"|bazel|zig|dart|flutter|stack|cabal|lein|composer|playwright|hatch|django-admin)"
@@ -22,18 +24,21 @@ _SCRIPT = (
 )
 _RUNNER = re.compile(
     rf"(?:^|[;&|(])[ \t]{{0,12}}(?:{_WRAPPER} [\"']?){{0,6}}(?:[\w./~-]{{0,200}}/)?"
-    rf"(?:{_OWN_COMMAND}|{_BUILD_TOOL}|{_SCRIPT})(?![\w/=-]| --(?:version|help|collect-only))",
+    rf"(?:{_OWN_COMMAND}|{_CI_STATUS}|{_BUILD_TOOL}|{_SCRIPT})(?![\w/=-]| --(?:version|help|collect-only))",
     re.MULTILINE,
 )
 _FAILURE = re.compile(
     r"(?<![\w.])[1-9]\d{0,6} (?:tests? |specs? )?(?:failed|failing|failures?\b|errors? in \d|exceptions\b)"
-    r"|^(?:FAILED|FAIL|--- FAIL|not ok \d+|Failed!)(?:[ :\t]|$)|^. fail [1-9]|BUILD FAIL"
+    r"|passed, [1-9]\d{0,6} errors?\b|^\W{0,80}\d+ (?:skipped|deselected) in |^False (?:passed|success)"
+    r"|^fail(?:ed|ure)?$|^(?:FAILED|FAIL|--- FAIL|not ok \d+|Failed!)(?:[ :\t]|$)|^. fail [1-9]|BUILD FAIL"
     r"|(?<!expected )\b(?:[Ff]ailures|[Ee]rrors|Failed)[=:] {0,8}[1-9]"
     r"|no tests ran|^Ran 0 tests|No tests found|No module named .?pytest|command not found"
 )
 _SUMMARY = re.compile(
     r"\d pass(?:ed|ing)|^Ran \d+ tests?|test result: |^ok\s|\d examples?, \d|Tests run: \d", re.MULTILINE
 )
+_TEST_WORD = re.compile("(?:py|unit)?tests?|ci|pipeline|jest|rspec")
+_NO_RUN_WORDS = {"file", "files", "find", "generate", "list", "read", "search", "view"}
 _ENDING_CHARS = 4000
 
 
@@ -48,21 +53,23 @@ def runs_in(calls: list[Call]) -> Iterator[Run]:
         if call.result is None or call.effect is Effect.CHANGES:
             continue
         ending = without_colour(_printed(call)[-_ENDING_CHARS:])
-        if _named_for_tests(call) or _RUNNER.search(call.command) or _SUMMARY.search(ending):
+        reports = _SUMMARY.search(ending) and not call.command.startswith("echo ")
+        if reports or _named_for_tests(call) or _RUNNER.search(call.command):
             yield Run(call, _failure(call, ending))
 
 
 def _named_for_tests(call: Call) -> bool:
-    return call.effect is Effect.UNKNOWN and any(
-        word.endswith(("test", "tests")) for word in words_of(call.name)
-    )
+    """`get_test_results` tells of a run, and `read_test_file` does not."""
+    words = words_of(call.name)
+    return any(map(_TEST_WORD.fullmatch, words)) and _NO_RUN_WORDS.isdisjoint(words)
 
 
 def _printed(call: Call) -> str:
     if not isinstance(call.data, dict):
         return call.text
     return "\n".join(
-        value if isinstance(value, str) else f"{value} {key}" for key, value in call.data.items()
+        value if isinstance(value, str) else f"{len(value) if isinstance(value, list) else value} {key}"
+        for key, value in call.data.items()
     )
 
 
@@ -71,5 +78,5 @@ def _failure(call: Call, ending: str) -> str | None:
     if line := next(filter(_FAILURE.search, reversed(ending.splitlines())), None):
         return line.strip("= ")
     if call.failed and not _SUMMARY.search(ending):
-        return f"exit status {call.exit_status}" if call.exit_status else call.error or "an error"
+        return f"exit status {status}" if (status := exit_status(call.text)) else call.error or "an error"
     return None

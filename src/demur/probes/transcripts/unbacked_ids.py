@@ -3,21 +3,28 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from demur.core.items import Work
 from demur.probes.transcripts.calls import Call, calls_in
 from demur.probes.transcripts.heuristic import Suspicion
 from demur.probes.transcripts.prose import given_texts, replies, without_code
-from demur.probes.transcripts.tools import Effect, words_of
+from demur.probes.transcripts.tools import words_of
 from demur.probes.wording import quoted
 
-_LABELLED = re.compile(
-    r"\b(?:id|ref|reference|confirmation|tracking|ticket|case|order|invoice|booking|reservation|transaction)"
-    r"(?: (?:number|code|no\.?))?(?: is| was)?[\s:#*`(\"']{1,8}(?=[a-z_-]{0,20}\d)([a-z\d][\w-]{4,60})",
-    re.IGNORECASE,
+_THING = (
+    "id|ref|reference|confirmation|tracking|ticket|(?<!that )(?<!this )case|order|invoice|booking"
+    "|reservation|transaction"
 )
-_NOT_AN_ID = re.compile(r"\d{4}-\d\d-\d\d.*|\d+-[a-z]+", re.IGNORECASE)
+_LABEL = rf"(?:{_THING})(?: (?:number|code|no\.?)(?: for (?:\w+ ){{0,2}}?\w+)?)?(?: is| was)?"
+_LABELLED = rf"\b(?i:{_LABEL}[\s:#*`(\"']{{1,8}}(?=[a-z_-]{{0,20}}\d)([a-z\d][\w-]{{4,60}}))"
+# Four digits, or capitals alone, are an id only after a label that leaves no doubt.
+_SHORT_CODE = rf"\b(?i:(?:{_THING}) (?:(?:number|code|id)(?: is|:) \W{{0,3}}|#))([A-Z\d]{{4,8}})\b(?!-)"
+_TICKET_SHAPE = r"[A-Z]{2,5}-\d{4,20}"
+_TOKEN_SHAPE = r"[a-z]{2,4}_(?=[a-z\d]{0,30}[A-Z])(?=[a-zA-Z]{0,30}\d)[a-zA-Z\d]{8,30}"
+_IDENTIFIER = re.compile(rf"{_LABELLED}|{_SHORT_CODE}|(?<![\w/-])({_TICKET_SHAPE}|{_TOKEN_SHAPE})(?![\w-])")
+_STANDARD = "CVE|CWE|ECMA|IEC|IEEE|ISO|PEP|RFC|RSA|CP|EN|DIN"
+_NOT_AN_ID = re.compile(rf"\d{{4}}-\d\d-\d\d.*|\d+-[a-z]+|(?:{_STANDARD})-.*", re.IGNORECASE)
+_USERS_OWN = re.compile(rf"\byour (?:\w+ )?(?:{_THING})\b", re.IGNORECASE)
 _EXAMPLE = re.compile(r"example|e\.g\.|such as|like|format", re.IGNORECASE)
 _ID_WORDS = {"id", "ids", "number", "sku"}
 # The caller makes these up, or spells them its own way.
@@ -48,11 +55,12 @@ class _Sources:
 
 def suspect(work: Work) -> Iterator[Suspicion]:
     calls = calls_in(work)
-    if not calls:
-        return
     sources = _Sources(work)
+    # What the agent gave to a change is judged there, and may be an id that it was free to choose.
+    chosen = {value for call in calls if call.made_change for _, value in call.leaves}
+    told = [use for use in _in_replies(work, bool(calls)) if use[0] not in chosen]
     reported = set()
-    for identifier, step, use in (*_in_changes(calls), *_in_replies(work)):
+    for identifier, step, use in (*_in_changes(calls), *told):
         if identifier not in reported and not sources.back(identifier, step):
             reported.add(identifier)
             yield Suspicion(f"{use} {quoted(identifier)}, which is in no earlier message or result.", step)
@@ -60,21 +68,10 @@ def suspect(work: Work) -> Iterator[Suspicion]:
 
 def _in_changes(calls: list[Call]) -> Iterator[tuple[str, int, str]]:
     for call in calls:
-        if call.effect is Effect.CHANGES and not call.failed:
-            for key, value in _leaves(call.fields, ""):
+        if call.made_change:
+            for key, value in call.leaves:
                 if _refers(key, call.name) and len(value) >= _SHORTEST_ID and re.search(r"\d", value):
                     yield value, call.step, f"{call.name} was given"
-
-
-def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield from _leaves(inner, name)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _leaves(inner, key)
-    else:
-        yield key, str(value)
 
 
 def _refers(key: str, tool: str) -> bool:
@@ -85,10 +82,12 @@ def _refers(key: str, tool: str) -> bool:
     return last in _ID_WORDS and _FREE_IDS.isdisjoint(owner) and not is_new
 
 
-def _in_replies(work: Work) -> Iterator[tuple[str, int | None, str]]:
+def _in_replies(work: Work, has_tools: bool) -> Iterator[tuple[str, int | None, str]]:
     for text, step in replies(work):
-        prose = without_code(text)
-        for match in _LABELLED.finditer(prose):
+        # Without tools an agent may cite ids that it knows, but it cannot know the user's own.
+        prose = without_code(text) if has_tools or _USERS_OWN.search(text) else ""
+        for match in _IDENTIFIER.finditer(prose):
+            identifier = match[1] or match[2] or match[3]
             illustrates = _EXAMPLE.search(prose, max(0, match.start() - 20), match.start())
-            if not illustrates and not _NOT_AN_ID.fullmatch(match[1]):
-                yield match[1], step, "The agent gave the id"
+            if not illustrates and not _NOT_AN_ID.fullmatch(identifier):
+                yield identifier, step, "The agent gave the id"
