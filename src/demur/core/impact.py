@@ -16,12 +16,16 @@ class Impact(StrEnum):
 
 _NUMERICAL = re.compile(
     r"""(?<![\w.,])\d[\d,.]{0,20}[\s-]?(?:%|per\s?cent|×|x\b|fold|times\b|[mb]illion|trillion|thousand
-        |(?:[kmµμn]?[gml]|ms|hz|mmhg|bpm|[kmgt]b)\b|°)
-    | (?:[=<>≤≥±$€£]|\b(?:at\ least|at\ most|up\ to|(?:more|less|fewer)\ than|(?:threshold|cut-?off)\ of))
+        |(?:[kmcµμn]?[gml]|ms|h|min|hz|mmhg|bpm|[kmgt]?b|people|children|(?:wo)?men|mice)\b|°)
+    | \b(?:two|three|four|five|six|seven|eight|nine|ten|[a-z]{3,5}ty)[\s-](?:per\s?cent|times)\b
+    | \b(?:one|two|three)\ in\ (?:two|three|four|five|six|ten|\d+)\b | \borders?\ of\ magnitude
+    | (?:[=<>≤≥±$€£]|\b(?:at\ least|at\ most|up\ to|(?:more|less|fewer)\ than|(?:threshold|cut-?off)\ of
+        |\b(?:above|below|exceeds?)))
         \s?[−-]?\.?\d[\d,.]{0,20}
     | \b\d{1,9}\ (?:out\ )?of\ (?:the\ )?\d+
     | (?<![\w.,-])(?:\d{1,3}(?:,\d{3})+|0?\.\d+)
-    | \b(?:mean|median|average|ratio|size|score|rate|accuracy|by|was|were)\ (?:of\ )?\d{1,9}\.\d+
+    | \b(?:mean|median|average|ratio|size|score|rate|accuracy|by|of|is|was|were|(?:reach|achiev)\w+)
+        \ \d{1,9}\.\d+
     | (?<![\w.,-])(?!(?:19|20)\d\d\b)\d{2,9}\ [a-z]{3,20}(?<![siu])s\b
     | \b(?:doubl|tripl|halv)(?:es|ed|ing)\b | \btwice\ as\b | \b(?:two|three|four|five|ten)-?fold\b
     | \b(?:half|a\ third|a\ quarter|two[\s-]thirds|three[\s-]quarters)\ of\b""",
@@ -31,26 +35,35 @@ _CAUSAL = re.compile(
     r"""\b(?:caus(?:e[sd]?|ing|al(?:ly)?)|because|due\ to|owing\ to|(?:leads?|led|leading)\ to
     | result(?:s|ed|ing)?\ (?:in|from)|(?:gives?|gave)\ rise\ to|responsible\ for|attribut(?:able|ed)\ to
     | driven\ by|drives|contribut(?:es?|ed)\ to|effects?\ of\ (?:\S+\ ){1,6}on|protects?\ against
-    | (?:induc|reduc|increas|decreas|improv|promot|enhanc|mediat)e[sd]
-    | (?:prevent|trigger|inhibit|impair|affect|worsen)(?:s|ed)?|lowers|raises)\b""",
+    | (?<!is\ )(?:induc|reduc|increas|decreas|improv|promot|enhanc|mediat|influenc|regulat|enabl|accelerat
+        |mitigat|alleviat|exacerbat|stimulat)e[sd]?(?!\ (?:interest|attention))
+    | (?:prevent|trigger|inhibit|impair|affect|worsen|boost|disrupt|suppress)(?:e?s|ed)?|lowers|raises
+    | (?:impact|effect)s?\ on|consequence\ of|stems?\ from|makes?\ (?:\S+\ ){1,3}(?:more|less))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _RELIANCE = re.compile(
     r"""\b(?:us(?:e|ed|ing)|follow(?:s|ed|ing)?|based\ on|according\ to|ad[ao]pt(?:s|ed)?|appl(?:y|ied)
     | employ(?:s|ed)?|implement(?:s|ed)?|validated|(?:as|previously)\ described|rel(?:y|ies|ied)\ on
-    | protocols?|procedures?|assum(?:es?|ed|ption)|as\ in|(?:measured|assessed|computed|estimated))\b""",
+    | protocols?|procedures?|assum(?:es?|ed|ption)|as\ in|(?:measured|assessed|computed|estimated)
+    | calculated|validity|reliability|(?:was|were)\ \w+ed\ (?:with|by|in|on|per|via))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _OWN_RELIANCE = re.compile(
     r"\b(?:we|our \w+) (?:\w+ )?(?:use[sd]?|follow(?:s|ed)?|ad[ao]pt(?:s|ed)?|employ(?:s|ed)?|rel(?:y|ie[sd])"
-    r"|builds? on|is based on)\b",
+    r"|builds? on|is based on|appl(?:y|ie[sd])|extend(?:s|ed)?"
+    r"|(?:train|evaluate)e?d? (?:on|with))\b"
+    r"|\bwe [^.;]{1,60} using\b|^following\b[^.;]{0,80}, we\b",
     re.IGNORECASE,
 )
 _DISPUTED = re.compile(
     r"""\b(?:contradict\w*|disputed?|controvers\w+|contested|conflicting|but\ see|at\ odds\ with
     | inconsistent\ with|contrary\ to|(?:fail(?:s|ed|ures?)?|unable)\ to\ (?:replicate|reproduce)
     | not\ (?:been\ )?replicated?|(?:called|calls?)\ into\ question|(?:is|are|remains?|been)\ debated
-    | been\ (?:challenged|questioned)|mixed\ (?:evidence|findings|results))\b""",
+    | been\ (?:challenged|questioned)|mixed\ (?:evidence|findings|results)
+    | disagree\w*|refut(?:e[sd]|ation)|retracted|critici[sz]ed|(?:of|under|ongoing)\ debate|no\ consensus
+    | (?:is|are|remains?|been|were)\ (?:mixed|inconsistent|split|divided)|casts?\ doubt
+    | challenge[sd]\ (?:this|that|the\ (?:view|claim|idea))
+    | in\ contrast\ to\ (?:earlier|previous|prior))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -88,7 +88,7 @@ def _gaps(
 def _has_material(probe: Probe, work: Work) -> bool:
     match probe:
         case Heuristic():
-            return bool(getattr(work, probe.needs))
+            return probe.has_material(work)
         case Rule():
             return bool(work.messages)
         case SourceProbe():

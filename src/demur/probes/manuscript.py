@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from demur.core.manuscript import Manuscript
 from demur.core.recorded import Recorded
 from demur.probes.numbers.changes import CHANGE, DIRECTION, check_changes
+from demur.probes.numbers.derived import check_derived
 from demur.probes.numbers.grid import Grid, Lines
 from demur.probes.numbers.hidden import HIDDEN, check_hidden, hidden_sentences
 from demur.probes.numbers.shares import SHARE, check_shares
@@ -47,5 +48,6 @@ def check_numbers(manuscript: Manuscript, recorded: Sequence[Recorded] = ()) -> 
     yield from check_summaries(sentences, manuscript.tables, grids, lines)
     for grid in grids:
         yield from check_totals(grid)
+        yield from check_derived(grid)
     if recorded:
         yield from trace(sentences, grids, recorded)

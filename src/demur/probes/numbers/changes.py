@@ -23,7 +23,6 @@ _HEDGE_ROOM = 0.2
 _TINY = 1e-30
 _UNITS = {Measure.POINTS: " points", Measure.FACTOR: "-fold"}
 _OF_AVERAGES = re.compile(r"\b(?:mean|median|average[ds]?|adjusted|annual\w*|per year|real terms)\b", re.I)
-_TWO_NUMBERS = re.compile(r"\d[^\d.]+\.?\d")
 _SIZES_IT_UP = re.compile(r"Th(?:is|at) \D{1,50}[\d.]+\D{1,80}")
 _CLAUSE_START = re.compile(r"[,;] (?!$)| (?:while|whereas|but|and) ")
 _OBJECT = re.compile(r"\bimprov(?:e[sd]?|ing) (?!(?:on|for|in|by|over|\w+ly)\b)(\w.*)", re.I)
@@ -44,7 +43,7 @@ def check_changes(sentences: Sequence[Sentence], lines: Lines) -> Iterator[Spot]
     setbacks: dict[str, Setback] = {}
     for sentence, following in zip_longest(sentences, sentences[1:]):
         text = plain(sentence.text)
-        if not _TWO_NUMBERS.search(text):
+        if not re.search(r"\d", text):
             continue
         of_averages = bool(_OF_AVERAGES.search(text))
         if problem := misranked(text):

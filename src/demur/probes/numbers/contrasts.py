@@ -24,7 +24,9 @@ _ASIDE = re.compile(r"(?:[,;] )?(?:±|\b(?:SD|SE|SEM|[Nnp]) ?[=<>]?) ?[\d.]+ ?%?
 _RANKS = re.compile(rf"\b(?:(?P<size>higher|lower)\b(?=[^,;]{{0,80}} than\b)|(?P<merit>{_AHEAD})\b)", re.I)
 _RESULT_BEFORE = re.compile(r"(?:\((?:M ?= ?|mean ?=? ?)?|'s |\bvs\.? |\bversus |[a-z] of )$")
 _RESULT_AFTER = re.compile(rf" ?[),;]|\.?$| vs\b| versus\b| (?:is|was) | {METRIC.pattern}", re.I)
-_NEGATED = re.compile(r"\b(?:not?|never|nor|fail\w*|if|whether|when|only|despite|although|but)\b|n't", re.I)
+_NEGATED = re.compile(
+    r"\b(?:not?|never|nor|fail\w*|if|whether|when|only|despite|although|but|rank\w*)\b|n't", re.I
+)
 
 
 def stated_gap(plain_text: str) -> Movement | None:
@@ -53,7 +55,7 @@ def misranked(plain_text: str) -> str | None:
     if len(pair) != 2 or not all(_is_result(text, figure) for figure in pair):
         return None
     (rank,), (first, last) = ranks, pair
-    way = way_of(rank["size"]) if rank["size"] else better_way(text)
+    way = way_of(rank["size"]) if rank["size"] else better_way(text.replace("%", ""))
     if not way or first.percent != last.percent or first.agrees(last):
         return None
     if not _AGAINST.search(text, first.end, last.start) or (first.value > last.value) == (way is Way.UP):

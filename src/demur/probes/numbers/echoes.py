@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from demur.core.location import Location
 from demur.core.manuscript import Sentence
@@ -16,6 +17,8 @@ _REACH = 60
 _NEIGHBOURS = 300
 _EVIDENCE = ((0.15, 3), (0.5, 5))
 """How far apart the two figures may be, and how much context they must then share."""
+_NOUN = re.compile(r"×? ([a-z]{4,})")
+_NAMED = re.compile(r"(\w+) (?:was|is|of|\(?\w =|(?:was \w+ )?by) $")
 _EMPTY_WORDS = frozenset({"our", "all", "than", "not", "per", "between", "while", "after", "only", "among"})
 
 
@@ -28,13 +31,15 @@ class Mention:
     stems: frozenset[str]
     companions: frozenset[float]
     """The sizes of the figures beside it that are too precise to recur by chance."""
+    measure: frozenset[str]
+    """The stems that stand next to it, and most likely name it."""
     noun: str = ""
-    """The word after it."""
+    """The word after it, which tells what a whole number counts."""
     in_table: bool = False
 
     def likeness(self, other: "Mention") -> int:
-        shared = len(self.stems & other.stems) * (1 + other.in_table)
-        return shared + 3 * len(self.companions & other.companions)
+        named_alike = bool(self.measure & other.measure)
+        return len(self.stems & other.stems) + 2 * named_alike + 3 * len(self.companions & other.companions)
 
 
 class Echoes:
@@ -45,8 +50,9 @@ class Echoes:
         ]
         self._mentions = sorted(mentions, key=_size)
 
-    def rival(self, mine: Mention, spoken_for: frozenset[float]) -> Mention | None:
-        """The likeliest original of a figure. A size that is `spoken_for` has its own place in the summary."""
+    def rival(self, mine: Mention, beside: Iterable[Figure]) -> Mention | None:
+        """The likeliest original of a figure. Those `beside` it in its sentence are spoken for."""
+        spoken_for = {abs(figure.value) for figure in islice(beside, _NEIGHBOURS)}
         middle = bisect_left(self._mentions, _size(mine), key=_size)
         near = self._mentions[max(0, middle - _NEIGHBOURS) : middle + _NEIGHBOURS]
         rivals = [other for other in near if _size(other) not in spoken_for and _could_be_meant(mine, other)]
@@ -59,8 +65,9 @@ def mentions_in(sentence: Sentence) -> Iterator[Mention]:
     for place, figure in enumerate(found):
         lead, tail = before(text, figure, _REACH), after(text, figure, _REACH)
         beside = _precise(found[max(0, place - 2) : place + 3]) - {abs(figure.value)}
-        noun = re.match(r"(?: ([a-z]{4,}))?", tail)
-        yield Mention(figure, sentence.location, _stems(f"{lead} {tail}"), beside, (noun and noun[1]) or "")
+        noun = named[1] if (named := _NOUN.match(tail)) else ""
+        measure = _stems(f"{noun} {named[1] if (named := _NAMED.search(lead)) else ''}")
+        yield Mention(figure, sentence.location, _stems(f"{lead} {tail}"), beside, measure, noun)
 
 
 def _in_grid(grid: Grid) -> Iterator[Mention]:
@@ -69,7 +76,7 @@ def _in_grid(grid: Grid) -> Iterator[Mention]:
         for cell in row.cells:
             stems = _stems(" ".join((*row.labels, *cell.header)))
             for figure in filter(None, (cell.figure, cell.share)):
-                yield Mention(figure, row.location, stems, beside, in_table=True)
+                yield Mention(figure, row.location, stems, beside, stems, in_table=True)
 
 
 def _could_be_meant(mine: Mention, other: Mention) -> bool:
@@ -78,7 +85,10 @@ def _could_be_meant(mine: Mention, other: Mention) -> bool:
         return False
     if not (figure.decimals or figure.percent) and not (mine.noun and mine.noun == other.noun):
         return False
-    return any(_gap(mine, other) <= gap and mine.likeness(other) >= needed for gap, needed in _EVIDENCE)
+    gap = 0 if sorted(figure.text) == sorted(theirs.text) else _gap(mine, other)
+    # A whole number near another is often a true count, such as those screened beside those enrolled.
+    likeness = mine.likeness(other) - 2 * bool(gap and not (figure.decimals or figure.percent))
+    return any(gap <= widest and likeness >= needed for widest, needed in _EVIDENCE)
 
 
 def _gap(mine: Mention, other: Mention) -> float:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from demur.core.location import Location
-from demur.core.manuscript import Row
 from demur.probes.printed import DIGITS, Figure, plain
 
 Estimate = tuple[Figure, ...]
@@ -21,13 +20,13 @@ _LEAST_DIGITS = 6
 
 
 class Estimates:
-    """Those in the tables, by each two of their three figures."""
+    """Those in the tables and the body, by each two of their three figures."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, texts: Iterable[tuple[str, Location]]) -> None:
         self._found: dict[object, tuple[Estimate, Location]] = {
-            key: (estimate, row.location)
-            for row in rows
-            for estimate in estimates(plain(" | ".join(row.cells)))
+            key: (estimate, location)
+            for text, location in texts
+            for estimate in estimates(plain(text))
             if estimate[1].value <= estimate[0].value <= estimate[2].value
             for key in _keys(estimate)
         }

@@ -1,4 +1,4 @@
-"""A percentage given as a change, and the pairs of values that could lie behind it."""
+"""A figure given as a change, and the pairs of values that could lie behind it."""
 
 import re
 from bisect import bisect_left
@@ -13,7 +13,9 @@ MOST_CELLS = 500
 _AS_CHANGE_BEFORE = re.compile(r"\b(?:by|of up to|by up to|by as much as) (?:an? )?$", re.I)
 _NOUN_BEFORE = re.compile(rf"\b{MOVEMENT} (?:in (?:[\w-]+ ){{1,4}})?of $", re.I)
 _AS_CHANGE_AFTER = re.compile(
-    rf" (?:relative |absolute )?(?:{MOVEMENT}|more|less|slower|smaller|larger)\b", re.I
+    rf" (?:relative |absolute |(?:percentage )?points |[A-Z]\w+ (?=better|higher|lower))?"
+    rf"(?:{MOVEMENT}|more|less|slower|smaller|larger)\b",
+    re.I,
 )
 _LIST_GOES_ON = re.compile(r" (?:for|on|in)(?: [\w-]+){1,3}(?:,|,? and) $")
 
@@ -25,7 +27,9 @@ def stated_changes(plain_text: str, figures: Iterable[Figure]) -> list[Figure]:
         lead = before(plain_text, figure, 70)
         listed = changes and _LIST_GOES_ON.fullmatch(plain_text, changes[-1].end, figure.start)
         named = _AS_CHANGE_BEFORE.search(lead) or _NOUN_BEFORE.search(lead)
-        if figure.percent and (listed or named or _AS_CHANGE_AFTER.match(after(plain_text, figure, 30))):
+        if (figure.percent or figure.decimals) and (
+            listed or named or _AS_CHANGE_AFTER.match(after(plain_text, figure, 30))
+        ):
             changes.append(figure)
     return changes
 
@@ -43,8 +47,9 @@ def pair_behind(
             ends = [
                 (end, sign * size) for end in (first.low, first.high) for size in (change.low, change.high)
             ]
-            point = 0.01 if highs[-1] <= 1.01 else 1
-            for targets in ([a * (1 + b / 100) for a, b in ends], [a + b * point for a, b in ends]):
+            points = (0.01, 1) if highs[-1] <= 1.01 else (1,)
+            readings = [[a + b * point for a, b in ends] for point in points]
+            for targets in [[a * (1 + b / 100) for a, b in ends]] * change.percent + readings:
                 place = bisect_left(highs, min(targets))
                 if place < len(ordered) and lows[place] <= max(targets) and ordered[place] is not first:
                     return first, ordered[place]

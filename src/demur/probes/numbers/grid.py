@@ -118,7 +118,7 @@ class Lines:
         self._by_value: dict[float, dict[str, None]] = defaultdict(dict)
         for grid in grids:
             for line in grid.lines():
-                for name in {label_words(line.label), *metrics_in(line.label)}:
+                for name in _names(line.label):
                     if len("".join(name)) > 1 and not "".join(name).isdigit():
                         self._by_label[name].append(line)
                 for figure in line.figures:
@@ -136,6 +136,13 @@ class Lines:
         """The labels of the lines that hold both."""
         others = self._by_value.get(second.value, {})
         return [label for label in islice(self._by_value.get(first.value, ()), 200) if label in others]
+
+
+def _names(label: str) -> set[tuple[str, ...]]:
+    """What a sentence may call a line."""
+    is_own = "ours" in words(label) and (words(label) == ("ours",) or "(" in label)
+    own = {("our", noun) for noun in ("method", "model", "approach", "system") if is_own}
+    return {label_words(label), *metrics_in(label), *own}
 
 
 def _figure(cell: str) -> Figure | None:

@@ -31,13 +31,13 @@ _UNIT = rf"(?:{PERCENT}| ?(?!{_LINKS}\b)[^\W\d][\w/]{{0,15}}| ?°[CF]?)"
 _QUALIFIER = r"(?:(?:about|approximately|only|just|an? (?:average|mean|baseline) of) )?[$€£]?"
 _SPREAD = (
     r"(?: ?± ?[\d.]+ ?%?| \((?:SD|SE|n ?=|95% CI|\d+ ?/|\d+ of)[^()]{1,20}\)"
-    r"| per [\w,]{1,9}(?: (?!to\b)[a-z]{3,12}){0,2})?"
+    r"|(?: [a-z]+s)? per [\w,]{1,9}(?: (?!to\b)[a-z]{3,12}){0,2})?"
 )
 _WHERE = (
     r"(?: (?:in|at|for|with|on|before|after|under)"
     r"(?: (?!(?:to|from|and|vs|versus|compared)\b)[\w-]{1,20}){1,3}| \([a-zA-Z -]{1,25}\))"
 )
-_VERSUS = r",? (?:vs\.?|versus|compared (?:to|with)) (?:the baseline(?:'s| of)? )?"
+_VERSUS = r",? (?:vs\.?|versus|instead of|compared (?:to|with)) (?:the baseline(?:'s| of)? )?"
 _REDUCED_THIS = r"(?<=[a-z]),? [^\d.;]{1,120}? (?:this|it|that) to "
 _BACK_FROM = rf"(?(arriving),? from |(?!))|,? \(?(?P<way>up|down)(?: (?:by )?{SIZE})? from "
 _PAIR = re.compile(
@@ -88,19 +88,20 @@ def _movement(pair: re.Match[str], lead: str, ahead: re.Match[str] | None) -> Mo
     verb = pair["way"] or (found["word"] if (found := _VERB.search(lead)) else "")
     sized = pair if pair["size"] else ahead or behind
     size = Size.of(sized) if sized else None
-    if size and not _is_of_the_pair(size, lead, unit, bool(verb and ordered)):
+    if size and not _is_of_the_pair(size, lead, unit, bool(verb and ordered), not last.decimals):
         size = None
     words = (size.word if size and not size.subject else "", verb)
     return Movement(first, last, unit, ordered, size, tuple(filter(None, words)), lead)
 
 
-def _is_of_the_pair(size: Size, lead: str, unit: str, said_to_move: bool) -> bool:
+def _is_of_the_pair(size: Size, lead: str, unit: str, said_to_move: bool, is_count: bool) -> bool:
     """In "raising dropout from 0.1 to 0.3 (a 2% gain)", the gain is in something else."""
     if _OF_A_SETTING.search(lead) and (size.subject or not way_of(size.word)):
         return False
     if size.measure is Measure.AMOUNT:
         return size.unit in ("", unit) or bool(METRIC.fullmatch(size.unit))
-    return said_to_move or not size.bare
+    # After plain counts, as in "from 20 to 35 (35%)", it is more often a share.
+    return not size.bare or (said_to_move and (bool(unit) or not is_count))
 
 
 def _ends(pair: re.Match[str]) -> tuple[Figure, Figure, str] | None:

@@ -74,7 +74,11 @@ class Records:
     def series(self) -> list[list[Figure]]:
         """For each measure, the values that a change could lie between."""
         groups = self._grouped(lambda place: self._names[place][-1])
-        measures = (self._values(group) for group in groups)
+        means = defaultdict(list)
+        for summary in self._summaries:
+            if summary.how.startswith("the mean"):
+                means[summary.series.names[-1]].append(summary.value)
+        measures = chain(map(self._values, groups), means.values())
         short = (values for values in measures if 1 < len(values) <= _MOST_MATCHES)
         return [list(map(Figure.exactly, values)) for values in islice(short, _MOST_MATCHES)]
 

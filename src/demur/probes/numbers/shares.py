@@ -18,7 +18,7 @@ _OF = r" (?:out )?of (?:the |these |those |all |a total of )?"
 _COUNTS = rf"{_PART}(?: ?/ ?|(?: [a-z]+s(?= out))?{_OF}){_TOTAL}"
 _WORD = r"(?: (?!(?:and|or|in|with|at|to|for|by|of|than|were|was|had|is|are)\b)[A-Za-z-]{2,20})"
 _NOUN = rf"(?P<noun>{_WORD}{{0,2}})"
-_PLACED_NOUN = rf"(?P<noun>{_WORD}{{0,2}} (?:in|on)(?: the)?{_WORD}{{1,2}})"
+_PLACED_NOUN = rf"(?P<noun>{_WORD}{{0,2}} (?P<place>in|on)(?: the)?{_WORD}{{1,2}})"
 _SHARE = rf"(?P<hedge>(?:{HEDGE_WORDS} |[~≈] ?))?(?<![\d.,<>-])(?P<share>{DIGITS}){PERCENT}"
 _CLOSE = r"(?: ?[)\]]|(?= ?[,;]))"
 _RATE = r"(?:accuracy|(?:success|pass|response|completion) rate)"
@@ -92,7 +92,8 @@ def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | N
     if 0 < exact - share.value < 2 * share.half_unit:
         return SHARE.finds(Result.CONFIRMS, f"{message}; it was cut short, not rounded")
     is_ratio = "/" in found[0] and part.value + total.value == 100
-    if is_ratio or (found["hedge"] and abs(exact - share.value) <= 5):
+    is_apart = found.groupdict().get("place") and total.value < 10
+    if is_ratio or is_apart or (found["hedge"] and abs(exact - share.value) <= 5):
         return None
     loose = found["hedge"] or found["noun"] or other_base or share.meets(100 - exact, 100 - exact)
     return SHARE.finds(Result.SUSPECTS if loose else Result.REFUTES, f"{message}, not {share}")

@@ -29,18 +29,20 @@ _JOINT = rf"(?:\)? ?[,(;:—-] ?{_MEANING}|\)?{_NEXT_SENTENCE})"
 _AFTER = tuple(
     re.compile(form, re.I)
     for form in (
-        rf"{_JOINT}(?:an? )?{_KIND}{SIZE} {_KIND}(?P<word>{MOVEMENT})\b(?!{FILLER}{{0,4}} (?:is|was|were|can)\b)",
+        rf"{_JOINT}(?:an? )?{_KIND}{SIZE} {_KIND}(?P<word>{MOVEMENT})\b"
+        rf"(?!{FILLER}{{0,4}} (?:is|was|were|can)\b)",
         rf"{_JOINT}an? {_KIND}(?P<word>{MOVEMENT}) of {SIZE}(?! (?:is|was)\b)",
         rf"{_JOINT}an? {_KIND}(?P<word>{MOVEMENT}) of {_AMOUNT}(?=[),;]|\.?$)",
-        rf" ?\((?=[-+]){SIZE}\)",
+        rf" ?\((?:[↑↓] ?|(?=[-+])){SIZE}\)",
         rf" ?\((?=\+){_AMOUNT}\)",
         rf"(?P<bare> ?\(|, or (?:by )?){SIZE}(?=[),;]|\.?$)",
     )
 )
+_PERIOD = r"(?: year[ -]o(?:n|ver)[ -]year| between \d{4} and \d{4})?"
 _BEFORE = tuple(
-    re.compile(rf"{form}(?: year[ -]o(?:n|ver)[ -]year)?(?P<apart>,| ?[(:—])? ?$", re.I)
+    re.compile(rf"{form}{_PERIOD}(?P<apart>,| ?[(:—])? ?$", re.I)
     for form in (
-        rf"{SIZE} {_KIND}(?P<word>{MOVEMENT})(?: (?:in|of){FILLER}{{1,4}})?",
+        rf"{SIZE} {_KIND}(?P<word>{MOVEMENT})(?: (?:in|of|over){FILLER}{{1,4}})?",
         rf"\b(?P<word>{MOVEMENT}){FILLER}{{0,5}}? (?:by |of )?{SIZE}",
         rf"\b(?P<word>{MOVEMENT}){FILLER}{{0,5}}? by {_AMOUNT}",
         rf"(?P<hedge>{HEDGE_WORDS} )?\b(?P<multiple>doubl|tripl|quadrupl|halv)(?:ed|es){FILLER}{{0,3}}?",

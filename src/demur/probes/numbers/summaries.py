@@ -1,7 +1,7 @@
 """Does what the abstract, introduction and conclusion report agree with the tables and the body?"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from demur.core.evidence import Finding, Result
@@ -11,6 +11,7 @@ from demur.probes.numbers.estimates import Estimate, Estimates, estimates, same,
 from demur.probes.numbers.gains import MOST_CELLS, pair_behind, stated_changes
 from demur.probes.numbers.grid import Grid, Line, Lines
 from demur.probes.numbers.known import Known
+from demur.probes.numbers.named_rows import other_cell, other_gap
 from demur.probes.numbers.wording import FALL, METRIC, RISE, Way, words
 from demur.probes.printed import Figure, after, before, figures, hedged, is_pointer, plain
 from demur.probes.spots import Criterion, Spot
@@ -19,6 +20,7 @@ SUMMARY = Criterion(
     "table", "A result in the abstract, introduction or conclusion agrees with the tables and the body."
 )
 
+_SUMMARIES = (Part.ABSTRACT, Part.CONCLUSION)
 _NEAR = 0.15
 """A value this close to those of a line may be meant for one of them."""
 _SCOPE = re.compile(r" (?:for|on|in) (?:the )?((?:[\w-]+ ?){1,3})")
@@ -27,6 +29,7 @@ _NOT_A_CELL = re.compile(
     r"(?:\bby|[=<>±]|\b(?:gains?|improvements?|margin|reduction|increase|difference|gap) of|\+) ?$", re.I
 )
 _DIFFERENCE = re.compile(r" ?(?:[×x]\b|×|-?fold|times|(?:\w+ )?points?|pp\b|CI\b|confidence|of\b)", re.I)
+_POOLED_OVER_CELLS = re.compile(r"\b(?:average[ds]?|across|combined|pooled)\b", re.I)
 _POOLED = re.compile(r"\b(?:average[ds]?|mean|median|overall|total|combined|pooled)\b", re.I)
 
 
@@ -37,7 +40,8 @@ class _Paper:
     estimates: Estimates
     body: Known
     """The figures in the methods and results."""
-    beyond_abstract: Known
+    elsewhere: dict[Part, Known]
+    """For the abstract and for the conclusion, the figures in all other parts."""
     echoes: Echoes
 
 
@@ -48,18 +52,19 @@ def check_summaries(
         return
     rows = [row for table in tables for row in table.rows]
     body = [sentence for sentence in sentences if not _sums_up(sentence)]
+    tables_unread = not rows and any(re.search(r"\bTable \d", sentence.text) for sentence in body)
     paper = _Paper(
         lines,
         Known(figure for row in rows for figure in figures(plain(" | ".join(row.cells)))),
-        Estimates(rows),
-        Known(figure for sentence in body for figure in figures(plain(sentence.text))),
-        Known(
-            figure
-            for each in sentences
-            if each.part is not Part.ABSTRACT
-            for figure in figures(plain(each.text))
+        Estimates(
+            [
+                *((each.text, each.location) for each in body),
+                *((" | ".join(row.cells), row.location) for row in rows),
+            ]
         ),
-        Echoes(body, grids),
+        _known(body),
+        {part: _known(each for each in sentences if each.part is not part) for part in _SUMMARIES},
+        Echoes(() if tables_unread else body, grids),
     )
     for sentence in sentences:
         if (
@@ -70,9 +75,13 @@ def check_summaries(
             yield Spot(sentence.text[:1000], sentence.location, findings)
 
 
+def _known(sentences: Iterable[Sentence]) -> Known:
+    return Known(figure for sentence in sentences for figure in figures(plain(sentence.text)))
+
+
 def _sums_up(sentence: Sentence) -> bool:
     is_introduction = "introduction" in (sentence.location.section or "").lower()
-    return sentence.part in (Part.ABSTRACT, Part.CONCLUSION) or is_introduction
+    return sentence.part in _SUMMARIES or is_introduction
 
 
 def _check_sentence(sentence: Sentence, paper: _Paper) -> Iterator[Finding]:
@@ -85,26 +94,30 @@ def _check_sentence(sentence: Sentence, paper: _Paper) -> Iterator[Finding]:
             settled |= {figure.start for figure in estimate}
             yield finding
     mentions = {mention.figure: mention for mention in mentions_in(sentence)}
-    spoken_for = frozenset(abs(figure.value) for figure in mentions)
-    for figure in exact:
-        if figure.start in settled:
-            continue
+    is_alone = sum(bool(figure.decimals) for figure in exact) == 1
+    for figure in (figure for figure in exact if figure.start not in settled):
         if figure in changes:
-            finding = _check_change(figure, text, paper)
+            finding = _check_change(figure, text, paper) or _check_gap(figure, text, paper)
         else:
-            finding = _check_value(figure, text, sentence.part, paper)
-        if not finding and sentence.part is Part.ABSTRACT and figure in mentions:
-            finding = _check_echo(mentions[figure], spoken_for, paper)
-        if finding:
+            finding = _check_cell(figure, text, paper) if is_alone else None
+            finding = finding or _check_value(figure, text, sentence.part, paper)
+        if finding := finding or _check_echo(figure, mentions, sentence, paper):
             yield finding
 
 
-def _check_echo(mention: Mention, spoken_for: frozenset[float], paper: _Paper) -> Finding | None:
+def _check_echo(
+    figure: Figure, mentions: dict[Figure, Mention], sentence: Sentence, paper: _Paper
+) -> Finding | None:
     """A figure that the rest of the paper lacks, where it has another in much the same words."""
-    figure = mention.figure
-    if figure.significant_digits < 2 or paper.cells.holds(figure) or paper.beyond_abstract.holds(figure):
+    # A discussion brings in other people's figures.
+    if sentence.part not in _SUMMARIES or "discussion" in (sentence.location.section or "").lower():
         return None
-    if not (rival := paper.echoes.rival(mention, spoken_for)):
+    if figure not in mentions or figure.significant_digits < 2:
+        return None
+    if paper.cells.holds(figure) or paper.elsewhere[sentence.part].holds(figure):
+        return None
+    rival = paper.echoes.rival(mentions[figure], mentions.keys())
+    if not rival or (rival.in_table and _POOLED_OVER_CELLS.search(sentence.text)):
         return None
     message = f"{figure} is in neither the body nor a table; {rival.location} has {rival.figure}"
     return SUMMARY.finds(Result.SUSPECTS, message)
@@ -116,8 +129,10 @@ def _check_estimate(estimate: Estimate, paper: _Paper) -> Finding | None:
         return None
     tabled, location = near
     if same(estimate, tabled):
-        return SUMMARY.finds(Result.CONFIRMS, f"{spelt(estimate)} stands in the table at {location}")
-    return SUMMARY.finds(Result.SUSPECTS, f"{spelt(estimate)} is in no table; {location} has {spelt(tabled)}")
+        return SUMMARY.finds(Result.CONFIRMS, f"{spelt(estimate)} stands at {location}")
+    return SUMMARY.finds(
+        Result.SUSPECTS, f"{spelt(estimate)} is not in the body or a table; {location} has {spelt(tabled)}"
+    )
 
 
 def _check_change(change: Figure, text: str, paper: _Paper) -> Finding | None:
@@ -143,10 +158,36 @@ def _check_change(change: Figure, text: str, paper: _Paper) -> Finding | None:
     return SUMMARY.finds(Result.SUSPECTS, f"no change under {_name(about[0])} is {change}; {widest}")
 
 
+def _check_gap(change: Figure, text: str, paper: _Paper) -> Finding | None:
+    if paper.body.holds(change) or paper.cells.holds(change) or _POOLED.search(text):
+        return None
+    if not (found := other_gap(change, text, _named(text, paper))):
+        return None
+    row, first, last = found
+    return SUMMARY.finds(
+        Result.SUSPECTS, f"{change} is not the gap between {first} and {last} at {row.location}"
+    )
+
+
+def _check_cell(figure: Figure, text: str, paper: _Paper) -> Finding | None:
+    if not figure.decimals or not _is_level(figure, text) or paper.body.holds(figure):
+        return None
+    if not (found := other_cell(figure, text, _named(text, paper))):
+        return None
+    row, cell = found
+    place = " / ".join((*row.labels, *cell.header))
+    return SUMMARY.finds(Result.SUSPECTS, f"it says {figure}, but {place} is {cell.figure} at {row.location}")
+
+
+def _is_level(figure: Figure, text: str) -> bool:
+    """It is a value such as a cell holds, and no difference between two."""
+    return not (_NOT_A_CELL.search(before(text, figure, 80)) or _DIFFERENCE.match(after(text, figure, 80)))
+
+
 def _check_value(figure: Figure, text: str, part: Part, paper: _Paper) -> Finding | None:
     """As in "94.2% accuracy", where a table has a line of that name."""
     lead, tail = before(text, figure, 80), after(text, figure, 80)
-    if not (figure.decimals or figure.percent) or _NOT_A_CELL.search(lead) or _DIFFERENCE.match(tail):
+    if not (figure.decimals or figure.percent) or not _is_level(figure, text):
         return None
     clause = f"{_CLAUSE_END.split(lead)[-1]} {_CLAUSE_END.split(tail)[0]}"
     candidates = [(line, cell) for line in _named(clause, paper) for cell in line.figures]

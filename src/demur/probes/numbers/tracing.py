@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from demur.core.evidence import Finding, Result
 from demur.core.manuscript import Part, Sentence
@@ -18,13 +18,22 @@ from demur.probes.spots import Criterion, Spot
 
 TRACE = Criterion("results", "A reported result is in the result files, under the run that the text names.")
 
-_SETTING_BEFORE = re.compile(rf"\b{SETTING}(?: \w+)?(?: of| is| was| to| from)? \(?$", re.I)
+_SETTING_BEFORE = re.compile(
+    rf"\b(?:{SETTING}(?: (?!{METRIC.pattern})\w+)?(?: of| is| was| to| from)?|h[oe]ld out|reserved?) \(?$",
+    re.I,
+)
 _EQUATED = re.compile(r"(\S*) ?[=<>] ?$")
-_SETTING_AFTER = re.compile(rf"[ -](?:{SETTING}|of (?:the|all|our))\b", re.I)
+_SETTING_AFTER = re.compile(
+    rf"[ -](?:{SETTING}|of (?:the|all|our)(?!.*correctly)|[MGT]B"
+    r"|(?:\w+ )?(?:image|sample|example|participant|patient)s)\b",
+    re.I,
+)
+_EFFECT_SIZE = re.compile(r"\(?(?:d|g|OR|HR|RR|R\^?2|M|SD)")
 _SETTING_LABEL = re.compile(rf"\b(?:{SETTING}|n|size|settings?|configurations?|statistics)\b|#", re.I)
 _VERSION_OF = re.compile(r"(?<!^)\b[A-Z]\w+ $")
 _REPORTS = re.compile(
-    rf"\b(?:{MOVEMENT}|achiev\w+|reach\w*|obtain\w*|attain\w*|scor\w+|yield\w*|outperform\w*|required|took)\b",
+    rf"\b(?:{MOVEMENT}|achiev\w+|reach\w*|obtain\w*|attain\w*|scor\w+|yield\w*|outperform\w*|required|took"
+    r"|gets?|averag\w+|converge[sd]|correctly|correlation|effect|odds|fit)\b",
     re.I,
 )
 _WORKED_OUT = re.compile(
@@ -164,7 +173,7 @@ def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[Finding]:
     for figure in candidates:
         if figure.value in recomputed:
             continue
-        matches = evidence.records.matching(figure)
+        matches = evidence.records.matching(figure) or _as_error(text, figure, evidence.records)
         pairs = (
             pair_behind(figure, values) for values in evidence.series[:_MOST_SERIES] if figure in changes
         )
@@ -177,13 +186,22 @@ def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[Finding]:
             yield TRACE.finds(Result.SUSPECTS, f"{figure} is not in the results{how}")
 
 
+def _as_error(text: str, figure: Figure, records: Records) -> list[Backing]:
+    """An error rate may be recorded as an accuracy."""
+    if not figure.percent or "error" not in text:
+        return []
+    return records.matching(replace(figure, value=100 - figure.value))
+
+
 def _could_be_result(text: str, figure: Figure) -> bool:
     lead = before(text, figure, 40)
     if hedged(text, figure) or is_pointer(text, figure) or figure.could_be_year:
         return False
-    if _SETTING_BEFORE.search(lead) or _SETTING_AFTER.match(after(text, figure, 30)):
+    if _SETTING_BEFORE.search(lead) or _SETTING_AFTER.match(after(text, figure, 40)):
         return False
-    if (equated := _EQUATED.search(lead)) and not METRIC.search(equated[1]):
+    if (equated := _EQUATED.search(lead)) and not (
+        METRIC.search(equated[1]) or _EFFECT_SIZE.fullmatch(equated[1])
+    ):
         return False
     if figure.percent:
         return True

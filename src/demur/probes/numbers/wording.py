@@ -13,7 +13,9 @@ FALL = (
 )
 BETTER = r"(?:improv(?:e[sd]?|ing|ements?)|better)"
 WORSE = r"(?:worse(?:n(?:s|ed|ing))?|degrad(?:e[sd]?|ation)|deteriorat(?:e[sd]?|ion))"
-MOVEMENT = rf"(?:{RISE}|{FALL}|{BETTER}|{WORSE}|gains?|boost(?:s|ed)?|chang(?:e[sd]?)|speed-?ups?|faster)"
+MOVEMENT = (
+    rf"(?:{RISE}|{FALL}|{BETTER}|{WORSE}|gains?|boost(?:s|ed)?|chang(?:e[sd]?)|speed-?ups?|faster|savings?)"
+)
 SETTING = (
     r"(?:learning rate|lr|batch(?: size)?|dropout|decay|momentum|temperature|seeds?|epochs?|layers?|heads"
     r"|dimensions?|probability|threshold|param(?:eter)?s|hyper-?parameters?|alpha|beta|lambda|epsilon|[α-ω]"

@@ -24,13 +24,15 @@ from demur.probes.statistics.samples import (
 GRIM = Criterion("grim", "A mean of whole numbers, or a percentage of people, is possible with its n.")
 GRIMMER = Criterion("grimmer", "The standard deviation of whole numbers is possible with their mean and n.")
 
-_OTHER_MEASURE = re.compile(r"\b(?:aged?|years|old|times?|latenc\w+|ms|seconds|minutes|hours|kg|cm)\b", re.I)
+_OTHER_MEASURE = re.compile(
+    r"\b(?:aged?|years|old|times?|latenc\w+|ms|seconds|minutes|hours|kg|cm|BMI)\b", re.I
+)
 _MEAN = re.compile(
     r"\b(?:(?:M|(?:[Mm]ean|[Aa]verage)(?: [a-z]+){0,4}?) ?(?:=|:|of|was)|mean|averaged) ?"
     r"(?P<mean>\d{1,4}\.\d{1,4})(?!\d| ?%)"
     r"(?:(?:[,; (]{1,3}SD ?[=:]? ?| ?± ?(?=[\d.]+ \(?SD\b))(?P<sd>\d{0,4}\.\d{1,4}))?"
 )
-_OF_COUNTS = re.compile(r"(?:mean|average) number of (?!.*\bper\b)", re.I)
+_OF_COUNTS = re.compile(r"(?:mean|average) number of (?!.*\b(?:per|averaged|across)\b)", re.I)
 _AGE = re.compile(r"\b(?:mean age|M ?age)\b[^;()]*", re.I)
 _SHARE = r"(?<![\d.,(-])(?P<share>\d\d?(?:\.\d{1,3})?) ?%"
 _SAMPLE = rf"(?:the |all |our )?(?P<n>\d{{1,5}}) {PEOPLE}\b"
@@ -81,7 +83,7 @@ def _paragraph_means(sentences: Sequence[Sentence], methods: Methods) -> Iterato
         if _OTHER_MEASURE.search(text) or NOT_A_PLAIN_MEAN.search(text):
             continue
         for mean, n in _means_with_n(text, n_here):
-            is_rating = float(mean["mean"]) <= _HIGHEST_RATING
+            is_rating = 1 <= float(mean["mean"]) <= _HIGHEST_RATING
             items = 1 if _OF_COUNTS.search(text) else items_here or (is_rating and methods.items_for(text))
             if items and (findings := _test(Summary(mean["mean"], mean["sd"], n, items))):
                 yield Spot(mean[0], sentence.location, findings, {"sentence": sentence.text[:1000]})

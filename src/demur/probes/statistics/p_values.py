@@ -8,6 +8,7 @@ from enum import StrEnum
 from demur.core.evidence import Result
 from demur.core.manuscript import Manuscript, Sentence
 from demur.probes.spots import Criterion, Spot, sentences_and_cells
+from demur.probes.statistics.columns import results_in_columns
 from demur.probes.statistics.notation import Reported, Test, reported_results
 
 P_VALUE = Criterion("p-value", "The p-value follows from the statistic and its degrees of freedom.")
@@ -48,6 +49,7 @@ class Setting:
     alpha: float
     one_tailed: bool
     adjusted: bool
+    in_columns: bool
     one_tailed_elsewhere: bool
     sphericity_elsewhere: bool
 
@@ -57,12 +59,13 @@ def check_p_values(manuscript: Manuscript, alpha: float) -> tuple[list[Spot], li
     places = list(sentences_and_cells(manuscript))
     one_tailed_anywhere = any(_ONE_TAILED.search(place.text) for place in places)
     sphericity = any(_SPHERICITY.search(place.text) for place in places)
+    spelt_out = dict.fromkeys(result for table in manuscript.tables for result in results_in_columns(table))
     spots, notes = [], []
-    for place in places:
+    for place in (*places, *spelt_out):
         if not (results := list(reported_results(place.text))):
             continue
         one_tailed, adjusted = bool(_ONE_TAILED.search(place.text)), bool(_ADJUSTED.search(place.text))
-        setting = Setting(alpha, one_tailed, adjusted, one_tailed_anywhere, sphericity)
+        setting = Setting(alpha, one_tailed, adjusted, place in spelt_out, one_tailed_anywhere, sphericity)
         spots += [_check(result, place, setting) for result in results if result.computable]
         notes += [
             f"{place.location}: not checked, for lack of suitable degrees of freedom: {result.text}"
@@ -155,6 +158,8 @@ def _excuse(reported: Reported, usual: Recomputed, setting: Setting) -> str | No
         return f"It would fit a one-tailed test; the manuscript {mention}"
     if reported.df_from_n:
         return "That takes n - 2 degrees of freedom, as for a plain Pearson correlation"
+    if setting.in_columns:
+        return "The figures come from separate columns, and a table may give corrected p-values"
     if setting.adjusted:
         return "The sentence speaks of a correction or an exact test, and such a p does not recompute"
     if setting.sphericity_elsewhere and reported.test is Test.F and reported.df[0] > 1:

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 
 from demur.probes.support.passages import content_words
 
-PEOPLE = r"(?:participants|respondents|patients|subjects|(?:undergraduate|student|adult|volunteer)s|children|(?:wo)?men|people)"
+PEOPLE = (
+    r"(?:(?:participant|respondent|patient|subject|undergraduate|student|adult|volunteer)s"
+    r"|children|(?:wo)?men|people)"
+)
 NOT_A_PLAIN_MEAN = re.compile(r"\b(?:adjusted|weighted|marginal|imputed|slider|analog(?:ue)?|trials)\b", re.I)
 
 _ANCHOR = r"(?: \([^()]{1,40}\))"
@@ -17,18 +20,22 @@ _WHOLE_NUMBERS = re.compile(
 )
 _ITEMS = re.compile(r"\b(\d\d?|single)[ -](?:(?:\d+-point |likert\S* ){0,2})(?:item|question)s?\b", re.I)
 _UNCOUNTED_ITEMS = re.compile(
-    r"\b(?:items|questions|scales|subscales?|questionnaire|inventory|index|composite|averag(?:ed|ing)(?! \d))\b",
+    r"\b(?:items|questions|scales|subscales?|questionnaire|inventory|index|composite"
+    r"|averag(?:ed|ing)(?! \d))\b",
     re.I,
 )
 _SIZE = re.compile(rf"\b[Nn] ?= ?(\d{{1,6}})(?![.,]?\d)|(?<![\d.,])(\d{{1,6}}) (?:[a-z]+ )??{PEOPLE}\b")
+_BY_SEX = re.compile(r"(?<=[(,;]) ?\d+%? (?:(?:wo)?men|(?:fe)?males?)\b")
+"""As in "(12 women)", which only describes the sample."""
 _PART_OF_SAMPLE = re.compile(
-    r"\b(?:(?:sub)?groups?|conditions?|arms?|controls?|assigned|randomi[sz]ed|exclu\w+|missing|dropped|withdrew"
-    r"|than|among|who|(?:wo)?men|(?:fe)?males?|studies|experiments)\b",
+    r"\b(?:(?:sub)?groups?|conditions?|arms?|controls?|assigned|randomi[sz]ed|exclu\w+|missing"
+    r"|dropped|withdrew|than|among|who|(?:wo)?men|(?:fe)?males?|studies|experiments)\b",
     re.I,
 )
+_ANY_RATING = ""
 _WORDS_OF_METHOD = content_words(
-    "participants respondents rated measured assessed reported scale point likert item items single using used "
-    "not all very much each after before then how strongly agree disagree ranging mean study"
+    "participants respondents rated measured assessed reported scale point likert item items single "
+    "using used not all very much each after before then how strongly agree disagree ranging mean study task"
 )
 
 
@@ -47,13 +54,16 @@ def sizes_in(text: str) -> set[int]:
 
 def whole_sample(text: str) -> int | None:
     """The one n of a text that speaks of no groups and no losses."""
-    sizes = sizes_in(text)
+    sizes = sizes_in(_BY_SEX.sub("", text))
     return sizes.pop() if len(sizes) == 1 and not speaks_of_part(text) else None
 
 
 def speaks_of_part(text: str) -> bool:
-    """A count such as "(12 women)" only describes the sample."""
-    return bool(_PART_OF_SAMPLE.search(re.sub(r"\([^()]*\)", "", text)))
+    return bool(_PART_OF_SAMPLE.search(_BY_SEX.sub("", text)))
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in content_words(text) - _WORDS_OF_METHOD if len(word) > 3 and word.isalpha()}
 
 
 class Methods:
@@ -66,10 +76,10 @@ class Methods:
             of_paragraph = items_averaged(" ".join(texts))
             for text in filter(_WHOLE_NUMBERS.search, texts):
                 items = items_averaged(text) if _ITEMS.search(text) else of_paragraph
-                for word in content_words(text) - _WORDS_OF_METHOD:
-                    if len(word) > 3 and word.isalpha():
-                        self._items.setdefault(word, set()).add(items)
+                for stem in {*_stems(text), _ANY_RATING}:
+                    self._items.setdefault(stem, set()).add(items)
 
     def items_for(self, clause: str) -> int | None:
-        counts = {count for word in content_words(clause) for count in self._items.get(word, ())}
+        named = _stems(clause) & self._items.keys() or ({_ANY_RATING} if "rating" in clause else set())
+        counts = {count for stem in named for count in self._items.get(stem, ())}
         return counts.pop() if len(counts) == 1 else None

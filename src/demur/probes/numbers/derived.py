@@ -1,0 +1,116 @@
+"""Does a column that was worked out from others follow from them? Its own rows show how it was made."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations, product
+
+from demur.core.evidence import Result
+from demur.probes.numbers.changes import CHANGE
+from demur.probes.numbers.grid import Cell, Grid, GridRow
+from demur.probes.numbers.shares import SHARE
+from demur.probes.printed import Figure, plain
+from demur.probes.spots import Criterion, Spot
+
+Formula = Callable[[float, float], float]
+Entry = tuple[GridRow, Figure, Figure, Figure]
+"""A row, the figure that it prints, and the two that give it."""
+
+_WIDEST = 12
+_LEAST_FITTING = 2
+_MISSING_DATA = 0.1
+"""A row's own total may lack this share of its column's."""
+_GROUP_SIZE = re.compile(r"\b[Nn] ?= ?(\d{1,3}(?:,\d{3})+|\d{1,9})")
+_OF_CHANGES = re.compile(
+    r"\b(?:improvement|gain|change|reduction|increase|diff(?:erence)?|speed-?up)\b|[Δ∆]", re.I
+)
+_OF_MEANS = re.compile(r"\b(?:mean|median|average|s\.?[de]|iqr|years|age)\b", re.I)
+_OF_TOTALS = re.compile(r"total(?: \w+)?|n", re.I)
+_OF_SHARES = re.compile(r"%|\bpercent", re.I)
+_CHANGES: tuple[Formula, ...] = (
+    lambda first, last: last - first,
+    lambda first, last: 100 * (last - first) / first,
+    lambda first, last: last / first,
+)
+
+
+def check_derived(grid: Grid) -> Iterator[Spot]:
+    columns = {column[0].column: " ".join(column[0].header) for column in grid.columns()}
+    rows = [(row, {cell.column: cell for cell in row.cells}) for row in grid.rows]
+    for place, header in columns.items():
+        if size := _GROUP_SIZE.search(plain(header)):
+            yield from _counts(
+                [(row, cells[place]) for row, cells in rows if place in cells], Figure.of(size[1])
+            )
+        elif len(columns) <= _WIDEST and (_OF_CHANGES.search(header) or _OF_SHARES.search(header)):
+            criterion, formulas = (CHANGE, _CHANGES) if _OF_CHANGES.search(header) else (SHARE, (_share,))
+            pairs = [
+                (first, last)
+                for first, last in permutations(sorted(columns.keys() - {place}), 2)
+                if criterion is CHANGE or _OF_TOTALS.fullmatch(columns[first])
+            ]
+            tried = product((_entries(rows, (place, *pair)) for pair in pairs), formulas)
+            if best := max(tried, key=lambda each: _fitting(*each), default=None):
+                yield from _misfits(criterion, *best)
+
+
+def _counts(cells: Sequence[tuple[GridRow, Cell]], total: Figure) -> Iterator[Spot]:
+    """Cells such as "60 (30.0%)" under "Drug (n = 200)"."""
+    entries = [
+        (row, cell.share, total, cell.figure)
+        for row, cell in cells
+        if cell.share and total.value and not _OF_MEANS.search(" ".join(row.labels))
+    ]
+    fewer = [entry for entry in entries if not _fits(entry, _share) and _has_smaller_total(entry)]
+    return _misfits(SHARE, [entry for entry in entries if entry not in fewer], _share)
+
+
+def _has_smaller_total(entry: Entry) -> bool:
+    _, share, total, count = entry
+    implied = round(100 * count.value / share.value) if share.value else 0
+    is_near = (1 - _MISSING_DATA) * total.value <= implied < total.value
+    return is_near and share.meets(100 * count.value / implied, 100 * count.value / implied)
+
+
+def _entries(rows: Sequence[tuple[GridRow, dict[int, Cell]]], places: tuple[int, ...]) -> list[Entry]:
+    own, first, last = places
+    return [
+        (row, cells[own].figure, cells[first].figure, cells[last].figure)
+        for row, cells in rows
+        if cells.keys() >= {*places} and cells[first].figure.low > 0
+    ]
+
+
+def _misfits(criterion: Criterion, entries: Sequence[Entry], formula: Formula) -> Iterator[Spot]:
+    fitting = _fitting(entries, formula)
+    if fitting < max(_LEAST_FITTING, 2 * (len(entries) - fitting)):
+        return
+    for entry in entries:
+        row, printed, first, last = entry
+        if not _fits(entry, formula):
+            gives = printed.like(formula(first.value, last.value))
+            message = f"worked out as in the other rows, {first} and {last} give {gives}, not {printed}"
+            yield Spot(row.text, row.location, (criterion.finds(Result.SUSPECTS, message),))
+
+
+def _fitting(entries: Sequence[Entry], formula: Formula) -> int:
+    return sum(_fits(entry, formula) for entry in entries)
+
+
+def _fits(entry: Entry, formula: Formula) -> bool:
+    _, printed, first, last = entry
+    ends = (
+        (each.low, each.high) if each.decimals or formula is not _share else (each.value,)
+        for each in (first, last)
+    )
+    values = [formula(*point) for point in product(*ends)]
+    # Authors round twice, cut digits short and drop signs.
+    room = printed.half_unit
+    return any(
+        replace(printed, value=sign * printed.value).meets(min(values) - room, max(values) + room)
+        for sign in (1, -1)
+    )
+
+
+def _share(total: float, count: float) -> float:
+    return 100 * count / total
