@@ -7,25 +7,21 @@ PYTHON is an interpreter that has `academic-refchecker` installed, to measure it
 
 import asyncio
 import json
-import os
-import resource
-import subprocess
 import sys
-import tempfile
 import time
-from dataclasses import replace
-from datetime import date
-from pathlib import Path
+from datetime import UTC, datetime
+
+from harness import DEMUR, HERE, measure, print_table, public_data, scratch
 
 from demur.config.registries import RegistriesConfig
 from demur.flows.references import check_references
 from demur.outbound.lanes import Outbound
 from demur.readers.manuscripts import read_manuscript
 
-PROJECT = Path(__file__).resolve().parents[1]
-CITATIONS = Path(os.environ.get("DEMUR_DATA", PROJECT.parent / "shared" / "data")) / "citations"
+CITATIONS = public_data("citations")
 REGISTRY = CITATIONS / "registry.jsonl.gz"
-TODAY = date(2026, 12, 1)
+HALLMARK, CHATGPT = CITATIONS / "hallmark-dev.bib", CITATIONS / "chatgpt-dev.bib"
+RUNS = 3
 GROUPS = {
     "faulty": lambda label: label["truth"] != "real",
     "real, undisputed": lambda label: label["truth"] == "real" and not label["disputed"],
@@ -33,13 +29,30 @@ GROUPS = {
 }
 
 
-def check(manuscript, cache):
-    """The keys flagged, and the CPU seconds. No consent is given, so nothing is sent."""
-    started = time.process_time()
-    config = RegistriesConfig(files=(REGISTRY,))
-    items = asyncio.run(check_references(manuscript, config, Outbound(), today=TODAY, cache=cache)).items
-    flagged = {item.id for item in items if item.findings[0].result in ("refutes", "suspects")}
-    return flagged, time.process_time() - started
+def check(references, folder):
+    """The whole command. No consent is given, so nothing is sent."""
+    command = [DEMUR, "check", references, "--registry", REGISTRY, "--format", "json", "--exit-zero"]
+    # An installed package has its bytecode, whatever this shell says.
+    environment = {"DEMUR_CACHE": "cache", "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": "bytecode"}
+    return measure(command, folder, environment)
+
+
+def flagged_by(cost):
+    return {
+        item["id"] for item in json.loads(cost.printed)["items"] if item["outcome"] in ("reject", "review")
+    }
+
+
+def matching_seconds(manuscript, folder):
+    """The look-ups and comparisons alone, which is all that is timed of the peer."""
+    config, today = RegistriesConfig(files=(REGISTRY,)), datetime.now(UTC).date()
+
+    async def timed():
+        started = time.process_time()
+        await check_references(manuscript, config, Outbound(), today=today, cache=folder / "cache")
+        return time.process_time() - started
+
+    return asyncio.run(timed())
 
 
 def check_with_peer(python, manuscript, folder):
@@ -55,44 +68,47 @@ def check_with_peer(python, manuscript, folder):
         }
         for entry in manuscript.references
     }
-    command = [python, Path(__file__).with_name("references_peer.py"), REGISTRY, folder / "peer.db"]
-    return json.loads(subprocess.check_output(command, input=json.dumps(entries), text=True))
+    (folder / "entries.json").write_text(json.dumps(entries))
+    command = [python, HERE / "references_peer.py", REGISTRY, folder / "peer.db", folder / "entries.json"]
+    return json.loads(measure(command).printed)
 
 
-def show_flagged(checker, name, flagged):
-    labels = [json.loads(line) for line in (CITATIONS / f"{name}.truth.jsonl").read_text().splitlines()]
-    for group, belongs in GROUPS.items():
+def shares(references, flagged):
+    labels = [json.loads(line) for line in references.with_suffix(".truth.jsonl").read_text().splitlines()]
+    for belongs in GROUPS.values():
         keys = {label["id"] for label in labels if belongs(label)}
-        count = len(flagged & keys)
-        print(f"{checker:26}{name:14}{group:18}{count:4} of {len(keys):3} flagged ({count / len(keys):.1%})")
+        yield f"{len(flagged & keys)} of {len(keys)} ({len(flagged & keys) / len(keys):.1%})"
 
 
 def main(peer=None):
-    hallmark, chatgpt = (read_manuscript(CITATIONS / f"{name}-dev.bib") for name in ("hallmark", "chatgpt"))
-    count = len(hallmark.references)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        started = time.perf_counter()
-        _, seconds = check(replace(hallmark, references=hallmark.references[:1]), folder)
-        waited = time.perf_counter() - started
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            1024**2 if sys.platform == "darwin" else 1024
-        )
-        size = sum(path.stat().st_size for path in folder.iterdir()) / 1024**2
-        print(
-            f"Index: {waited:.1f} s ({seconds:.1f} s of CPU), {peak:.0f} MB of memory, {size:.0f} MB on disk"
-        )
-
-        flagged, seconds = check(hallmark, folder)
-        show_flagged("demur", "hallmark-dev", flagged)
-        show_flagged("demur", "chatgpt-dev", check(chatgpt, folder)[0])
-        print(f"demur: {count / seconds:.0f} references a CPU second")
+    manuscript = read_manuscript(HALLMARK)
+    count = len(manuscript.references)
+    with scratch() as folder:
+        first = check(CHATGPT, folder)
+        warm = min((check(HALLMARK, folder) for _ in range(RUNS)), key=lambda cost: cost.wall)
+        disk = sum(path.stat().st_size for path in (folder / "cache").glob("registry-*")) / 1024**2
+        seconds = {
+            "demur, whole command, wall": warm.wall,
+            "demur, whole command, CPU": warm.cpu,
+            "demur, matching alone, CPU": matching_seconds(manuscript, folder),
+        }
+        flags = [("demur", HALLMARK, flagged_by(warm)), ("demur", CHATGPT, flagged_by(first))]
         if peer:
-            result = check_with_peer(peer, hallmark, folder)
-            show_flagged("RefChecker, errors", "hallmark-dev", set(result["errors"]))
-            show_flagged("RefChecker, warnings too", "hallmark-dev", {*result["errors"], *result["warnings"]})
-            print(f"RefChecker {result['version']}: {count / result['seconds']:.0f} references a CPU second")
-            print(f"demur is {result['seconds'] / seconds:.1f} times as fast")
+            result = check_with_peer(peer, manuscript, folder)
+            name = f"RefChecker {result['version']}"
+            seconds[f"{name}, matching alone, CPU"] = result["seconds"]
+            flags.append((f"{name}, errors", HALLMARK, set(result["errors"])))
+            flags.append((f"{name}, warnings too", HALLMARK, {*result["errors"], *result["warnings"]}))
+    print_table(
+        ["Flagged by", "Set", *GROUPS], ([name, path.stem, *shares(path, keys)] for name, path, keys in flags)
+    )
+    print()
+    print_table(
+        [f"{count} references", "Seconds", "A second"],
+        ([name, f"{taken:.2f}", f"{count / taken:.0f}"] for name, taken in seconds.items()),
+    )
+    print(f"\nA first run, which builds the index: {first.wall:.1f} s ({first.cpu:.1f} s of CPU),", end=" ")
+    print(f"{first.megabytes:.0f} MB of memory, {disk:.0f} MB on disk")
 
 
 if __name__ == "__main__":

@@ -50,16 +50,16 @@ def record_from_csl(source: str, fields: Json) -> Record:
 def _texts(fields: Json, *keys: str) -> list[str]:
     """A field may hold one text, a list of them, or a number."""
     texts = []
-    for key in keys:
-        if value := fields.get(key):
-            for one in value if isinstance(value, list) else (value,):
-                if text := plain(str(one) if isinstance(one, int) else one or ""):
-                    texts.append(text)
+    for value in filter(None, map(fields.get, keys)):
+        for one in value if isinstance(value, list) else (value,):
+            if text := plain(str(one) if isinstance(one, int) else one or ""):
+                texts.append(text)
     return texts
 
 
 def _text(fields: Json, key: str) -> str | None:
-    return next(iter(_texts(fields, key)), None) if key in fields else None
+    texts = _texts(fields, key) if key in fields else None
+    return texts[0] if texts else None
 
 
 def _people(fields: Json) -> list[Json | str]:

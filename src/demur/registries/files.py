@@ -73,14 +73,14 @@ def read_coverage(registry: Path) -> set[tuple[str, int]]:
 
 def _lines(file: BufferedIOBase, name: str) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(iter(partial(file.readline, limits.ITEM_BYTES + 1), b""), 1):
-        place = Location(name, number)
         if len(line) > limits.ITEM_BYTES:
-            raise InputError(f"a line is longer than the limit of {limits.ITEM_BYTES // limits.MB} MB", place)
+            size = limits.ITEM_BYTES // limits.MB
+            raise InputError(f"a line is longer than the limit of {size} MB", Location(name, number))
         try:
-            if text := decode(line, place).strip():
-                yield number, orjson.loads(text)
+            if record := line.removeprefix(codecs.BOM_UTF8).strip():
+                yield number, orjson.loads(record)
         except orjson.JSONDecodeError as error:
-            raise _not_json(error, place) from error
+            raise _not_json(error, Location(name, number)) from error
 
 
 def _array(file: BufferedIOBase, name: str) -> Iterator[tuple[int, Any]]:

@@ -12,15 +12,15 @@ import orjson
 
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.core.matching.authors import people
 from demur.core.matching.comparison import first_page
 from demur.core.matching.identifiers import is_arxiv, prefix_of
+from demur.core.matching.names import parse_name
 from demur.core.matching.records import Record
 from demur.core.matching.titles import title_key
 from demur.files import unreadable
 from demur.registries.storage import LAYOUT, pack, unwritable
 
-KEYS_VERSION = 1
+KEYS_VERSION = 2
 """Raise it when the way of making a key changes."""
 
 ReadRecords = Callable[[Path], Iterable[Record]]
@@ -84,10 +84,10 @@ def _build(draft: Path, path: Path, read: ReadRecords, stamp: str) -> None:
             years[record.venues].update(record.years[:1])
             if record.doi and not is_arxiv(record.doi):
                 prefixes[record.venues].add(prefix_of(record.doi))
-            lead = next((name.keys[0] for name in people(record.authors[:1])), None)
+            first = parse_name(record.authors[0]) if record.authors else None
             yield (
                 title_key(record.title or ""),
-                lead,
+                first.keys[0] if first else None,
                 record.doi,
                 place_key(record.volume, record.pages),
                 pack(record),

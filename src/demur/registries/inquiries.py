@@ -75,5 +75,6 @@ class Inquiry:
 
     def source(self) -> tuple[str, bytes] | None:
         """What a claim that cites the work can be checked against."""
-        abstract = next((record.abstract for record in self.versions() if record.abstract), None)
-        return ("text/plain", abstract.encode()) if abstract and self.settled else self.page
+        abstracts = (record.abstract for record in self.versions() if record.abstract)
+        abstract = next(abstracts, None) if self.settled else None
+        return ("text/plain", abstract.encode()) if abstract else self.page

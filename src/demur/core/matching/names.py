@@ -12,6 +12,7 @@ from demur.core.matching.text import plain, words
 _TRANSLITERATED = 70
 """The likeness, out of 100, of Aleksandr and Alexander."""
 _NICKNAME_LETTERS = 5
+_NAME_CHARS = 200
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 _PARTICLES = {
     "van",
@@ -38,7 +39,7 @@ _GROUP = re.compile(
 )
 _ET_AL = re.compile(r"(?:^|[\s,])(?:et\.?\s*al(?:ii|\.)?|(?:and )?others|\.\.\.|…)[.,\s]*$", re.IGNORECASE)
 _UMLAUT = re.compile(r"(?<=[aou])e")
-_RUN_OF_INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
+_RUN_OF_INITIALS = re.compile(r"\b(?!III?\b)[A-Z]{2,3}\b")
 _APOSTROPHE = re.compile(r"['’`´]")
 
 
@@ -72,8 +73,9 @@ def name_words(text: str) -> list[str]:
 
 def _in_order(written: str) -> str:
     """BibTeX takes the "al." of "Ada King et al." for a family name, and puts it first."""
-    family, _, given = written[:200].partition(", ")
-    return f"{given} {family}" if _ET_AL.fullmatch(family) or family in ("al", "al.") else written[:200]
+    written = written[:_NAME_CHARS]
+    family, _, given = written.partition(", ")
+    return f"{given} {family}" if _ET_AL.fullmatch(family) or family in ("al", "al.") else written
 
 
 def shortens_list(written: str) -> bool:
@@ -83,18 +85,21 @@ def shortens_list(written: str) -> bool:
 @lru_cache(maxsize=4096)
 def parse_name(written: str) -> Name | None:
     text = _ET_AL.sub("", _in_order(written))
-    if not text.isupper():
-        text = _RUN_OF_INITIALS.sub(lambda run: run[0] if run[0] in ("II", "III") else " ".join(run[0]), text)
     before, _, after = text.partition(",")
-    family, given = (
-        [word for word in name_words(part) if word not in _SUFFIXES and not word.isdigit()]
-        for part in (before, after)
-    )
+    family, given = _words_of(before, text.isupper()), _words_of(after, text.isupper())
     if not given and sum(word.lower() not in _PARTICLES for word in before.split()) > 1:
         # "Ada King" or "King A": the family name is the last word that is no initial.
         last = max((place for place, word in enumerate(family) if len(word) > 1), default=len(family) - 1)
         family, given = family[last : last + 1], family[:last] + family[last + 1 :]
-    return Name(written, tuple(family), tuple(given)) if family else None
+    return Name(written, family, given) if family else None
+
+
+@lru_cache(maxsize=65_536)
+def _words_of(part: str, all_capitals: bool) -> tuple[str, ...]:
+    """Family names and given names recur far more often than whole names do."""
+    if not all_capitals:
+        part = _RUN_OF_INITIALS.sub(lambda run: " ".join(run[0]), part)
+    return tuple(word for word in name_words(part) if word not in _SUFFIXES and not word.isdigit())
 
 
 def same_family(one: Name, other: Name) -> bool:

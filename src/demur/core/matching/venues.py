@@ -51,6 +51,9 @@ _NUMBER = re.compile(
     r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen)th"
 )
 
+_remembered = lru_cache(maxsize=4096)
+"""A list of references names the same few venues again and again."""
+
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
@@ -59,27 +62,30 @@ class _Reading:
     initials: str
 
 
-@lru_cache(maxsize=4096)
+@_remembered
 def is_preprint_server(venue: str | None) -> bool:
     return bool(_PREPRINT.search(venue or ""))
 
 
+@_remembered
 def claimed_venue(venue: str | None) -> str | None:
     venue = (venue or "")[:400]
     return None if is_preprint_server(venue) or _NO_VENUE.fullmatch(venue) else venue
 
 
+@_remembered
 def side_track(venue: str) -> str | None:
     """The word that puts a paper outside the main proceedings, such as "workshop"."""
     return found[0].lower().rstrip("s") if (found := _SIDE_TRACK.search(venue)) else None
 
 
+@_remembered
 def is_meeting(venue: str) -> bool:
     names = (venue, *_aliases(venue))
     return any(not _MEETING.isdisjoint(words(name)) for name in names) or "NeurIPS" in names
 
 
-@lru_cache(maxsize=4096)
+@_remembered
 def same_venue(cited: str, names: tuple[str, ...]) -> bool:
     """Generous, for comparing with a record: one part of the name, or its initials, is enough."""
     if not _aliases(cited).isdisjoint(alias for name in names for alias in _aliases(name)):
@@ -94,18 +100,22 @@ def same_venue(cited: str, names: tuple[str, ...]) -> bool:
 
 def identify(cited: str, venues: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
     """Strict, for coverage: the venues, each given by its names, whose main track the citation names."""
-    known = {
-        names: {reading for name in names for alias in (name, *_aliases(name)) for reading in _whole(alias)}
-        for names in venues
-        if side_track(names[0]) == side_track(cited)
-    }
+    track = side_track(cited)
+    known = {names: _all_readings(names) for names in venues if side_track(names[0]) == track}
     for ours in reversed(_leading(cited)):
         if found := [names for names, theirs in known.items() if any(_alike(ours, one) for one in theirs)]:
             return found
     return []
 
 
-@lru_cache(maxsize=4096)
+@_remembered
+def _all_readings(names: tuple[str, ...]) -> frozenset[_Reading]:
+    return frozenset(
+        reading for name in names for alias in (name, *_aliases(name)) for reading in _whole(alias)
+    )
+
+
+@_remembered
 def _aliases(venue: str) -> frozenset[str]:
     acronyms = {acronym.lower() for acronym in _ACRONYM.findall(venue)}
     short = {names[0] for names in ALIASES if acronyms.intersection(map(str.lower, names))}
@@ -129,7 +139,7 @@ def _goes_by(short: str, long: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)
+@_remembered
 def _leading(venue: str) -> tuple[_Reading, ...]:
     """The name cut at each break, since places, dates and publishers follow it."""
     cuts = accumulate(_BREAK.split(venue)[:12], lambda so_far, part: f"{so_far} {part}")
@@ -142,7 +152,7 @@ def _whole(name: str) -> list[_Reading]:
     return [reading for reading in readings if reading.topic]
 
 
-@lru_cache(maxsize=4096)
+@_remembered
 def _read(name: str) -> _Reading:
     parts = [
         word for word in words(_NOISE.sub(" ", name)) if word not in _SPONSORS and not _NUMBER.fullmatch(word)

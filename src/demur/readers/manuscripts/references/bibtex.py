@@ -22,6 +22,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 _KEY = re.compile(r"@\s*\w+\s*[{(]\s*([^\s,]+)")
 _COMMENT_LINE = re.compile(r"^[ \t]*%.*", re.MULTILINE)
+_URL_MARKUP = re.compile(r"\\url|[\\{}]")
 _VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "publisher", "howpublished")
 _NOT_WORKS = frozenset({"xdata", "set", "ieeetranbstctl", "control"})
 
@@ -65,10 +66,10 @@ def from_bibtex(key: str, entry_type: str, fields: Mapping[str, str], location: 
     """`fields` has lower-case names, and values that are still LaTeX."""
 
     def text(*names: str) -> str:
-        return plain_text(next((fields[name] for name in names if fields.get(name)), ""), location)
+        return next((plain_text(fields[name], location) for name in names if fields.get(name)), "")
 
     def verbatim(name: str) -> str:
-        return re.sub(r"\\url|[\\{}]", "", fields.get(name, "")).strip()
+        return _URL_MARKUP.sub("", fields.get(name, "")).strip()
 
     archive = text("archiveprefix", "eprinttype") or "arXiv"
     venue = text(*_VENUES)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from demur.readers.manuscripts.marks import BREAK
 
-UPPER = "".join(filter(str.isupper, map(chr, [*range(0x41, 0x530), *range(0x1E00, 0x1F00)])))
+UPPER = "A-ZÀ-ÖØ-ÞΆ-ΫЀ-Я" + "".join(filter(str.isupper, map(chr, range(0x100, 0x180)))) + "Ɓ-ɏѠ-ԯḀ-ỿ"
+"""Capitals, for a character class. Rare blocks are taken whole, since a long class is slow to compile."""
 PARTICLE = r"(?:v[ao]n|de[lnrs]?|della|d[aiou]s?|l[ae]|te[nr]|el|al|bin|zu|St\.)"
 
 _WORD = rf"(?:d['’]|al-|el-)?[{UPPER}](?:[^\W\d_]|['’-](?=[^\W\d_])){{1,30}}+"

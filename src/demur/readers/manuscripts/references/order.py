@@ -66,13 +66,7 @@ def _labelled(text: str) -> dict[str, str]:
 
 def from_title_first(text: str) -> str | None:
     """The entry in the usual order, if a title stands before what is plainly a list of people."""
-    opening = leading_authors(text)
-    if (
-        BREAK in text
-        or _are_plainly_people(opening)
-        or "," in text[: opening.end]
-        or not text.lstrip("“\"'‘")[:1].isalnum()
-    ):
+    if BREAK in text or _opens_with_authors(text):
         return None
     for gap in _AFTER_TITLE.finditer(text, 0, _TITLE_CHARS):
         title, rest = text[: gap.start()], text[gap.end() :]
@@ -84,6 +78,12 @@ def from_title_first(text: str) -> str | None:
             year, venue = (tail["year"], rest[tail.end() :]) if tail else (None, "")
             return _usual(rest[: authors.end], year, title, venue) if YEAR.search(text) else None
     return None
+
+
+def _opens_with_authors(text: str) -> bool:
+    """Or with the dashes that stand for those of the entry above."""
+    authors = leading_authors(text)
+    return _are_plainly_people(authors) or "," in text[: authors.end] or text.startswith(tuple("-–—_"))
 
 
 def _reads_as_title(text: str) -> bool:
