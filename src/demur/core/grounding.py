@@ -64,7 +64,11 @@ class Lookup:
 
 _WORDS = r"(VERIFIED|MISMATCH|NOT[_ ]FOUND)"
 _NAMED = re.compile(rf"\b{_WORDS}\b")
-_VERDICT_LINE = re.compile(rf"(?i:verdict ?: ?)?(?:(?i:{_WORDS})[.!]?$|{_WORDS} ?[-–—:.(\[])")
+_ALONE = rf"(?i:{_WORDS})[.!]?$"
+_SET_OFF = rf"{_WORDS} ?[-–—:.(\[]"
+# "VERIFIED, but …" takes its word back. What follows a rejection only explains it.
+_REJECTION = r"(MISMATCH(?=[,;])|NOT FOUND(?=[,;])|NOT_FOUND\b)"
+_VERDICT_LINE = re.compile(rf"(?i:verdict ?: ?)?(?:{_ALONE}|{_SET_OFF}|{_REJECTION})")
 _ARXIV_ID = re.compile(r"arxiv\D{0,20}(\d{4}\.\d{4,5}|[a-z-]+/\d{7})", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://(?:www\.)?([^\s/]+/[^\s<>\"#]*[^\s<>\"#.,;)/])", re.IGNORECASE)
 _PHRASE_END = re.compile(r"[^\w\s'’-]|\s-+\s")
@@ -84,7 +88,7 @@ def read_verdict(text: str) -> CrossVerdict | None:
     openings = [_VERDICT_LINE.match(line) for line in lines if line]
     if not openings or not openings[0]:
         return None
-    given = {_verdict(found[1] or found[2]) for found in openings if found}
+    given = {_verdict(found[1] or found[2] or found[3]) for found in openings if found}
     given |= verdicts_named(openings[0].string)
     return given.pop() if len(given) == 1 else None
 

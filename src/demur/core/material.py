@@ -10,12 +10,18 @@ from demur.core.location import Location
 AUDIT_END = "<!-- end of checkpoint audit -->"
 
 _AUDIT = r"(?:(?:design|freeze|editorial|decision|cross|model|blind)[\W_]{1,3}){0,4}checkpoint[\W_]{1,3}audit"
-_AUDIT_TITLE = re.compile(rf"[\W\d_]{{0,20}}{_AUDIT}(?:[\W_]{{0,9}}$|[*_]* ?[:(\[—–])", re.IGNORECASE)
-_AUDIT_ANYWHERE = re.compile(r"checkpoint[\W_]{1,3}audit", re.IGNORECASE)
+_TITLE_MARKUP = r"(?:\\paragraph|(?:<\w{1,10}>){1,3})?[\W\d_]{0,20}"
+_AUDIT_TITLE = re.compile(rf"{_TITLE_MARKUP}{_AUDIT}(?:[\W_]{{0,9}}$|[*_]* ?[:(\[—–}}]|</)", re.IGNORECASE)
+_AUDIT_HEADING = re.compile(
+    r"(?:checkpoint|freeze|cross.model)[\W_]{1,3}audit|cross.model[\W_]{1,3}checkpoint", re.IGNORECASE
+)
 _AUDIT_FIELD = re.compile(
     r"checkpoint.?audit[\"'] ?:|<h\d[^<>]{0,99}>[^<]{0,99}checkpoint.audit", re.IGNORECASE
 )
-_LOG_LINE = re.compile(r"\[CROSS-MODEL-(?:CHECKPOINT|ERROR|FINDING|DISAGREEMENT)")
+_VERDICT_LINE = re.compile(
+    r"\[CROSS-MODEL-(?:CHECKPOINT|ERROR|FINDING|DISAGREEMENT)"
+    r"|(?i:^[\W_]{0,9}(?:primary(?:'s)?|cross.model)[ _](?:decision|confidence|verdict)[\"*_ ]{0,3}[:|])"
+)
 _MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?!#)")
 _LATEX_HEADING = re.compile(r"\s*\\((?:sub){0,2})section\b")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*$")
@@ -23,9 +29,14 @@ _FENCE = re.compile(r" {0,3}(?:```|~~~)")
 _UNMARKED = 2
 """The level of a title in bold or plain text. It is high, since cutting too much is the lesser harm."""
 
+_PERSONAL = r"(?:(?:corresponding )?authors?|affiliations?|institut(?:e|ions?)|e-?mail|orcid|reviewer name)"
+_LISTED_BELOW = r"[*_]{0,2}(?:\n(?:[ \t]+\S|- ).*)+"
 _PERSONAL_FIELD = re.compile(
-    r"^([ \t>*_-]{0,9}(?:(?:corresponding )?authors?|affiliations?|e-?mail|orcid|reviewer name)[*_]{0,2}:).*",
+    rf"^([ \t>*_|-]{{0,9}}{_PERSONAL}[*_]{{0,2}}(?::| ?\|))(?:{_LISTED_BELOW}|.*)",
     re.IGNORECASE | re.MULTILINE,
+)
+_PERSONAL_COMMAND = re.compile(
+    rf"(\\{_PERSONAL}(?:\[[^]]{{0,99}}])?)\{{(?:[^{{}}]|\{{[^{{}}]{{0,999}}}}){{0,2000}}+}}"
 )
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,}")
 _LINK = re.compile(r"https?://\S+", re.IGNORECASE)
@@ -49,7 +60,7 @@ class Document:
             if _AUDIT_FIELD.search(line):
                 problem = "an audit in JSON or HTML cannot be cut out, and would unblind the check; remove it"
                 raise InputError(problem, Location(name, number))
-        return cls(name, "\n".join("" if _LOG_LINE.search(line) else line for line in lines))
+        return cls(name, "\n".join("" if _VERDICT_LINE.search(line) else line for line in lines))
 
     @property
     def payload(self) -> str:
@@ -57,7 +68,7 @@ class Document:
         text = _LINK.sub(
             lambda link: "[link withheld]" if _CREDENTIAL.search(link[0]) else link[0], self.text
         )
-        text = _PERSONAL_FIELD.sub(r"\1 [withheld]", text)
+        text = _PERSONAL_COMMAND.sub(r"\1{[withheld]}", _PERSONAL_FIELD.sub(r"\1 [withheld]", text))
         return re.sub(r"\n{3,}", "\n\n", _EMAIL.sub("[address withheld]", text)).strip()
 
 
@@ -74,7 +85,7 @@ def audit_sections(lines: Sequence[str]) -> Iterator[slice]:
             elif level and level <= rank and not fenced:
                 yield slice(start, number)
                 start = None
-        if start is None and (_AUDIT_ANYWHERE.search(line) if level else _is_unmarked_title(line)):
+        if start is None and (_AUDIT_HEADING.search(line) if level else _is_unmarked_title(line)):
             start, rank, fenced = number, level or _UNMARKED, False
     if start is not None:
         yield slice(start, len(lines))

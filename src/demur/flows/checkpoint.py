@@ -28,6 +28,7 @@ from demur.ledger.logs import storable
 
 TOPIC = "checkpoint"
 """Each record holds the fields of a checkpoint that one step set."""
+_TAKES_MARKDOWN = ("", ".md", ".markdown", ".qmd", ".rmd", ".txt")
 _CONTENT = {
     Stage.EDITORIAL: "reviewers' reports and the paper's details",
     Stage.DESIGN_FREEZE: "the research question and the study design",
@@ -76,6 +77,10 @@ def rule(ledger: Ledger, checkpoint_id: str, decision: str, author: str, note: s
 
 def write_audit(path: Path, audit: str) -> None:
     """Keeps the file's line ends and byte order mark."""
+    if path.suffix.lower() not in _TAKES_MARKDOWN:
+        raise InputError(
+            "the audit is Markdown, and would spoil this file; name a .md file", Location(str(path))
+        )
     saved = read_bytes(path) if path.exists() else b""
     text = with_audit(read_text(path), audit) if saved.strip() else f"{audit}\n"
     encoding = "utf-8-sig" if saved.startswith(b"\xef\xbb\xbf") else "utf-8"
