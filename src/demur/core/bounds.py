@@ -20,10 +20,12 @@ def _wagers() -> list[tuple[float, float, float]]:
     """Each with the log of its share of the purse, and its tilts to the log odds of a bad and a good audit.
 
     Bold wagers win on few audits and cautious ones on many; `rate` is the share of bad passes that suits one.
+    The shares add up to 1.
     """
-    boldness = {3.0: 0.03, 1.0: 0.87, 0.4: 0.07, 0.15: 0.02, 0.05: 0.007, 0.015: 0.003}
+    boldness = {1.0: 0.84, 0.4: 0.07, 0.15: 0.02, 0.05: 0.007, 0.015: 0.003}
     rates = {0.02: 0.08, 0.15: 0.32, 0.45: 0.45, 0.7: 0.15}
-    return [
+    that_no_audit_is_bad = (log(1 - sum(boldness.values())), -3.0, 0.0)
+    return [that_no_audit_is_bad] + [
         (log(share * part), -stake * (1 - rate), stake * rate)
         for stake, share in boldness.items()
         for rate, part in rates.items()
