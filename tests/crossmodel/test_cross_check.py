@@ -1,6 +1,8 @@
 """`demur check` on a small manuscript, with a registry that confirms its one reference."""
 
 import json
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -92,6 +94,25 @@ def test_the_call_is_blind_to_what_the_registry_found(check, server):
     assert first.body == second.body
     assert TITLE in first.text
     assert CLAIM in first.text
+
+
+def test_each_selected_reference_is_asked_once_and_shown_with_its_tier(demur, server):
+    titles = {f"k{at}": f"Placeholder work {at:02}" for at in range(30)}
+    Path("refs.bib").write_text("\n".join(f"@misc{{{key}, title={{{titles[key]}}}}}" for key in titles))
+    claims = (
+        f"Noise causes a 28% loss [@k{at}]." if at < 20 else f"Others looked [@k{at}]." for at in range(30)
+    )
+    Path("paper.md").write_text("---\nbibliography: refs.bib\n---\n\n" + "\n\n".join(claims))
+    searching(server)
+    server.script = in_turn(reply("openai", "VERIFIED"))
+
+    items = demur("check", "paper.md", "--format", "json").items
+    tiers = {key: items[key]["tier"] for key in titles if items[key]["tier"]}
+    asked = [key for request in server.received for key in titles if titles[key] in request.text]
+    assert Counter(tiers.values()) == {"HIGH-IMPACT": 20, "RANDOM": 3}
+    assert sorted(asked) == sorted(tiers)
+    shown = re.findall(r"(?m)^ *(k\d+) .* (HIGH-IMPACT|RANDOM)", demur("check", "paper.md").out)
+    assert dict(shown) == tiers
 
 
 def test_an_outage_is_noted_and_asked_again_but_an_answer_is_paid_for_once(check, server):
