@@ -29,6 +29,18 @@ def test_a_reversed_pass_sends_the_next_of_its_class_to_review(demur, check):
     assert (after.status, waiting(demur), known(demur)) == (3, ["next"], ["refund"])
 
 
+def test_letter_case_does_not_tell_two_classes_apart(demur, check):
+    configure(known_reversals=["BILLING"])
+    check(item("first", "ppp", "Refund"))
+    demur("review", "decide", "first", "bad")
+
+    after = check(item("next", "ppp", "refund"), item("other", "ppp", "billing"))
+
+    assert [one["reasons"] for one in after.items.values()] == [["T2"], ["T2"]]
+    assert demur("reversals", "retire", "REFUND").status == 0
+    assert known(demur) == ["BILLING"]
+
+
 def test_a_class_is_known_only_while_a_wrong_pass_in_it_stands(demur, check):
     configure()
     check(item("one", "ppp"), item("two", "ppf"), item("failed", "fff", "billing"))

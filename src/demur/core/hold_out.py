@@ -41,9 +41,12 @@ class HoldOut:
     _spare_reads: Catch = field(default_factory=Catch)
     _reruns: defaultdict[Hashable, _Reruns] = field(default_factory=lambda: defaultdict(_Reruns))
 
+    def holds(self, case: Case) -> bool:
+        return case.evidence.item_class.casefold() == self.item_class.casefold()
+
     def add(self, case: Case, work: Hashable, *, recurred: bool, probed: Evidence | None) -> None:
         """`work` is equal for runs on the same text. `probed` is None where there is no text to probe."""
-        if case.evidence.item_class != self.item_class:
+        if not self.holds(case):
             if case.is_unanimous_miss:
                 self.recurrence_elsewhere.add(recurred)
             return

@@ -11,6 +11,7 @@ from demur.core.learning.guard import Guarded
 from demur.core.learning.policy import LearnedPolicy
 from demur.core.learning.risk import RiskModel
 from demur.core.policies import LEARNED, Budget, FixedPolicy, Policy, agreed
+from demur.core.reversals import Classes
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,8 @@ class Trial:
     def __init__(self, name: str, settings: Settings) -> None:
         self.settings, self.audits = settings, Audits()
         self.caught = self.escalated = self.escaped = self.extra_calls = 0
-        self._known = set(settings.known) - {settings.hold_out}
+        self._held_out = Classes([settings.hold_out] if settings.hold_out else [])
+        self._known = Classes(name for name in settings.known if name not in self._held_out)
         self._model = RiskModel()
         self._learned = LearnedPolicy(self._model, settings.budget) if name == LEARNED else None
         self._policy: Policy = self._learned or FixedPolicy(name)
@@ -85,7 +87,7 @@ class Trial:
     def _learn(self, evidence: Evidence, truth: Truth) -> None:
         if not isinstance(self._policy, FixedPolicy):
             self._model.learn(evidence, truth)
-        if truth is Truth.BAD and evidence.item_class != self.settings.hold_out:
+        if truth is Truth.BAD and evidence.item_class not in self._held_out:
             self._known.add(evidence.item_class)
 
     def _deepened(self, case: Case, policy: LearnedPolicy) -> Evidence:

@@ -11,6 +11,7 @@ from demur.core.drilling.results import LABELLED, Trial, Tried
 from demur.core.errors import InputError
 from demur.core.evidence import Truth
 from demur.core.items import Item, Work
+from demur.core.reversals import Classes
 from demur.flows.check import advised
 from demur.flows.drill_items import items_in_file, items_in_ledger
 from demur.flows.gate import Gate, batches
@@ -47,8 +48,8 @@ async def drill(
             trials.append(Trial(fault, result, None if fault == LABELLED else originals[-1]))
         else:
             originals.append(result)
-    known = {*workspace.config.routing.known_reversals, *ledger.reversals.known().causes}
-    failed = {trial.faulty.evidence.item_class for trial in trials if trial.got_through}
+    known = ledger.reversals.known().classes(workspace.config.routing.known_reversals)
+    failed = Classes(trial.faulty.evidence.item_class for trial in trials if trial.got_through)
     spending = workspace.outbound.spending
     return DrillReport(trials, originals, sorted(failed - known), spending.used, capped=spending.capped)
 

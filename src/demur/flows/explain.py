@@ -9,14 +9,14 @@ from demur.reports.story import Story
 def explain(ledger: Ledger, entry: Entry) -> Story:
     record = ledger.journal.latest("run", entry.run)
     settings = record.body if record else {}
-    causes = ledger.reversals.known(as_of=entry.reversals_seen).causes
+    known = ledger.reversals.known(as_of=entry.reversals_seen)
     return Story(
         entry,
         ledger.entries.item(entry),
         ticket_of(ledger, entry),
         settings,
-        known_reversals=sorted({*causes, *settings.get("routing", {}).get("known_reversals", ())}),
-        class_reversals=list(causes.get(entry.item_class, {}).values()),
+        known_reversals=sorted(known.classes(settings.get("routing", {}).get("known_reversals", ()))),
+        class_reversals=known.causes(entry.item_class),
         other_runs=[past for past in ledger.entries.history(entry.item_key) if past.number != entry.number],
         actions=ledger.actions.on([entry.item_key])[entry.item_key],
     )

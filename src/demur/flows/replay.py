@@ -54,7 +54,7 @@ class _Holding:
     async def take(self, item: Item, case: Case, *, drawn: bool) -> None:
         recurred = case.evidence.accepted and self._recurrence.take(case, drawn=drawn)
         probed = None
-        if item.item_class == self.found.item_class and case.is_unanimous_miss and item.work.size:
+        if self.found.holds(case) and case.is_unanimous_miss and item.work.size:
             probed = Evidence(item.item_class, findings=await self._prober.findings(item))
         work = item.work
         text = (work.task, work.output, work.source, work.diff, *(turn.content for turn in work.messages))

@@ -91,6 +91,6 @@ def add_reversal(ledger: Ledger, item_class: str, author: str, note: str = "") -
 def retire_reversal(ledger: Ledger, item_class: str, author: str, note: str = "") -> None:
     checked_name(author, "the reviewer's name")
     with ledger.database.write():
-        if item_class not in ledger.reversals.known().causes:
+        if not ledger.reversals.known().causes(item_class):
             raise InputError(f"{item_class!r} is not a known reversal")
         ledger.reversals.add(Reversal(item_class, Change.RETIRE, author, note))

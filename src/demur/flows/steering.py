@@ -27,7 +27,7 @@ class Steering:
         self._config, self._ledger = config, ledger
         self._shadows = [name for name in dict.fromkeys(config.shadow) if name != config.policy]
         self._reversals = KnownReversals()
-        self._known: set[str] = set()
+        self._known = self._reversals.classes()
         self._lessons: Lessons | None = None
         self._learned: LiveLearned | None = None
         self._guard: LiveGuard | None = None
@@ -54,7 +54,7 @@ class Steering:
         """Learns what people and other processes have added, and what became of these items before."""
         with self._ledger.database.snapshot():
             self._reversals.apply(self._ledger.reversals.after(self._reversals.seen))
-            self._known = {*self._config.known_reversals, *self._reversals.causes}
+            self._known = self._reversals.classes(self._config.known_reversals)
             # The spare judges' habits come first, since the decisions are read in their light.
             if self._learned:
                 self._learned.catch_up(item_keys, self._known)

@@ -1,26 +1,25 @@
 from collections.abc import Sequence
 
 from demur.core.items import Json
-from demur.core.reversals import KnownReversals
+from demur.core.reversals import KnownReversals, Reversal
 from demur.reports.terminal import Page
 from demur.reports.wording import timestamp
 
 
 def reversals_json(known: KnownReversals, configured: Sequence[str]) -> list[Json]:
-    listed = {
-        name: {"class": name, "wrong_passes": 0, "since": None, "author": None, "note": "in the config"}
-        for name in configured
+    return [_listed(name, known.causes(name)) for name in sorted(known.classes(configured))]
+
+
+def _listed(name: str, causes: Sequence[Reversal]) -> Json:
+    if not causes:
+        return {"class": name, "wrong_passes": 0, "since": None, "author": None, "note": "in the config"}
+    return {
+        "class": name,
+        "wrong_passes": sum(cause.item_key is not None for cause in causes),
+        "since": timestamp(causes[0].at),
+        "author": causes[0].author,
+        "note": causes[0].note,
     }
-    for name, causes in known.causes.items():
-        first = next(iter(causes.values()))
-        listed[name] = {
-            "class": name,
-            "wrong_passes": sum(key is not None for key in causes),
-            "since": timestamp(first.at),
-            "author": first.author,
-            "note": first.note,
-        }
-    return [listed[name] for name in sorted(listed)]
 
 
 def draw_reversals(page: Page, listed: Sequence[Json]) -> None:

@@ -126,5 +126,5 @@ def _check_plot(plot: Path, votes: Path | None) -> None:
     if plot.suffix.lower() not in PLOT_SUFFIXES:
         raise InputError(f"--plot takes a file whose name ends in {', '.join(PLOT_SUFFIXES)}, not {plot}")
     if not find_spec("matplotlib"):
-        raise InputError("--plot needs matplotlib: pip install 'demur[plot]'")
+        raise InputError("--plot needs matplotlib, which demur's `plot` extra brings")
     check_writable(plot, [votes] if votes else [])

@@ -41,14 +41,14 @@ def merged(causes: Iterable[Cause]) -> Terms:
 
 
 def of_class(item_class: str) -> Feature:
-    return Feature("class", item_class, 0.0, CLASS_SPREAD)
+    return Feature("class", item_class.casefold(), 0.0, CLASS_SPREAD)
 
 
 def panel_causes(evidence: Evidence) -> Iterator[Cause]:
     """All that is known before a spare judge is asked."""
     yield Cause(f"the record of class {evidence.item_class}", [(of_class(evidence.item_class), 1.0)])
     pattern = " ".join(f"{vote.judge} {vote.verdict}" for vote in evidence.votes)
-    cell = Feature(f"votes {pattern}", evidence.item_class, 0.0, PATTERN_SPREAD)
+    cell = Feature(f"votes {pattern}", evidence.item_class.casefold(), 0.0, PATTERN_SPREAD)
     yield Cause("the record of these same votes in its class", [(cell, 1.0)])
     for vote in evidence.votes:
         if vote.verdict is not Verdict.PASS:
@@ -79,7 +79,7 @@ def spare_terms(judge: str, item_class: str, surprise: float) -> Terms:
     return [
         (SPARE, surprise),
         (Feature("spare", judge, 0.0, JUDGE_SPREAD), surprise),
-        (Feature(f"spare {judge}", item_class, 0.0, SLIGHT_SPREAD), surprise),
+        (Feature(f"spare {judge}", item_class.casefold(), 0.0, SLIGHT_SPREAD), surprise),
     ]
 
 

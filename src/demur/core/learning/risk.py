@@ -14,6 +14,7 @@ from demur.core.learning import features
 from demur.core.learning.belief import Belief, Terms, blur_of, chance_of
 from demur.core.learning.features import Cause
 from demur.core.policies import Assessment
+from demur.core.reversals import Classes
 from demur.core.runs import counted
 
 MEMORY = 3000
@@ -39,12 +40,12 @@ class RiskModel:
     def __init__(self) -> None:
         self.truths = 0
         self._belief = Belief(MEMORY)
-        self._classes_found_bad: set[str] = set()
+        self._classes_found_bad = Classes()
         self._spares: defaultdict[str, Belief] = defaultdict(lambda: Belief(MEMORY))
         """How each spare judge tends to vote, which takes no truth to learn."""
 
     def forget_truths(self) -> None:
-        self.truths, self._belief, self._classes_found_bad = 0, Belief(MEMORY), set()
+        self.truths, self._belief, self._classes_found_bad = 0, Belief(MEMORY), Classes()
 
     def learn(self, evidence: Evidence, truth: Truth, weight: float = 1.0) -> None:
         self.truths += 1
