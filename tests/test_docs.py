@@ -115,6 +115,11 @@ def test_the_demo_shows_runs_and_a_manuscript_with_no_key(demur):
     assert (paper.status, "References: 6 seen" in paper.out) == (0, True)
 
 
+def test_the_help_lists_every_command(demur):
+    listed = re.findall(r"(?m)^  (\w+) {2,}[A-Z]", demur("--help").out)
+    assert sorted(listed) == sorted(typer.main.get_command(build_app()).commands)
+
+
 def test_the_page_of_limits_states_each_as_the_code_has_it():
     rows = re.findall(
         r"(?m)^\|.*\| ([\d,]+)( MB)?[^|]*\| `(\w+)` \|$", (PROJECT / "docs/limits.md").read_text()

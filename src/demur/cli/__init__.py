@@ -6,15 +6,31 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from demur.cli import commands
 from demur.cli.options import new_app
 from demur.core.errors import DemurError
 
 COULD_NOT_RUN = 2
+SECTIONS = {
+    "Check": ("check", "explain", "report", "init"),
+    "Review": ("review", "serve", "reversals", "token"),
+    "Measure the gate": ("status", "replay", "judges", "drill", "probes"),
+    "Ask another model": ("checkpoint", "critique", "models", "smoke", "bakeoff"),
+    "Operate": ("ledger", "submit", "worker", "mcp"),
+}
+
+
+class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                helps = (self.commands[name].get_short_help_str(limit=200) for name in names)
+                formatter.write_dl([(f"{name:10}", text) for name, text in zip(names, helps, strict=True)])
 
 
 def _show_version(asked: bool) -> None:
@@ -35,7 +51,7 @@ def _before_any_command(
 
 def build_app() -> typer.Typer:
     app = new_app()
-    app.callback()(_before_any_command)
+    app.callback(cls=_Commands)(_before_any_command)
     for module in iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}").register(app)
     return app
