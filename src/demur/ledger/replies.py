@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import select
@@ -38,13 +39,15 @@ class Replies(Store):
 
     def _commit(self, loop: asyncio.AbstractEventLoop) -> None:
         batch = self._arriving.pop(loop)
-        waiting = [stored for _, stored in batch if not stored.cancelled()]
+        fault = None
         try:
             with self.database.write() as connection:
                 append(connection, replies, [row for row, _ in batch])
         except Exception as error:
-            for stored in waiting:
-                stored.set_exception(error)
-        else:
-            for stored in waiting:
-                stored.set_result(None)
+            fault = error
+        for _, stored in batch:
+            with suppress(asyncio.InvalidStateError):  # Ctrl-C can cancel its waiter at any moment.
+                if fault:
+                    stored.set_exception(fault)
+                else:
+                    stored.set_result(None)
