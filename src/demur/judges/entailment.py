@@ -35,7 +35,7 @@ class EntailmentModel:
             import torch
             import transformers
         except ImportError as error:
-            raise InputError("the local model needs an extra: pip install 'demur[local]'") from error
+            raise InputError("the local model needs demur's `local` extra") from error
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:

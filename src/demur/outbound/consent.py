@@ -45,7 +45,8 @@ class Consent:
             self.tell(
                 f"Sending {destination}."
                 if allowed
-                else f"Not sending {destination}: no consent. To allow it, add --consent {destination.host}"
+                else f"Not sending {destination.content} to {destination.recipient}: no consent. "
+                f"To allow it, add --consent {destination.host}"
             )
         return self._answers[destination]
 
