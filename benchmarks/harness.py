@@ -1,5 +1,6 @@
 """What the benchmarks share: a measured process, a loopback judge, and items for it."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -15,6 +16,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 DATA = Path(os.environ.get("DEMUR_DATA", HERE.parents[1] / "shared" / "data")).resolve()
 DEMUR = str(Path(sys.executable).with_name("demur"))
+
+# pip compiles what it installs, the peers too, but not a checkout.
+compileall.compile_dir(HERE.parent / "src", quiet=1)
 
 
 def public_data(name):

@@ -107,6 +107,9 @@ _bars: list[Any] = []
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int], Callable[[], None]]]:
     """Yields a function that, told the total, gives what to call after each step."""
+    if not sys.stderr.isatty():
+        yield lambda total: lambda: None
+        return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -114,8 +117,6 @@ def progress_bar(label: str) -> Iterator[Callable[[int], Callable[[], None]]]:
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
 
     def begin(total: int) -> Callable[[], None]:
-        if not sys.stderr.isatty():
-            return lambda: None
         task = bar.add_task("", total=total)
         bar.start()
         return lambda: bar.advance(task)

@@ -83,7 +83,7 @@ class Reply:
     def as_object(self) -> Json:
         """The one JSON object that the text is, in a code fence or not; else an empty one."""
         try:
-            answer = json.loads(_CODE_FENCE.sub(r"\1", self.text.strip()), object_pairs_hook=_unless_repeated)
+            answer = _DECODER.decode(_CODE_FENCE.sub(r"\1", self.text.strip()))
         except (ValueError, RecursionError):
             return {}
         return answer if isinstance(answer, dict) else {}
@@ -120,3 +120,6 @@ def _unless_repeated(pairs: list[tuple[str, Any]]) -> Json:
     """Two verdicts are no verdict."""
     answer = dict(pairs)
     return answer if len(answer) == len(pairs) else {}
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unless_repeated)

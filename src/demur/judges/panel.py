@@ -33,7 +33,7 @@ class _Seat:
     repeat: int
     """Twins of one model and persona are repeats of a question, and must not share an answer."""
     unsaved: asyncio.Semaphore
-    """Held until a reply is on disk, so that a crash loses no more than `concurrency` of them."""
+    """Held until a reply is stored, so that a crash loses no more than `concurrency` of them."""
 
 
 @dataclass(frozen=True, slots=True)

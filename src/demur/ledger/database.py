@@ -63,10 +63,18 @@ class Database:
             raise LedgerError(f"the ledger {self.name} failed: {problem}") from error
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """All or nothing, and on disk when it ends. Never await inside it: tasks share the thread."""
-        lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
-        with self._transaction(lock) as connection:
+    def write(self, *, flushed: bool = True) -> Iterator[Connection]:
+        """All or nothing, and on disk when it ends. Never await inside it: tasks share the thread.
+
+        Unless `flushed`, SQLite does not wait for the disk. Such a write outlives the process at once,
+        and a power cut only after the next flushed one.
+        """
+        opening = (
+            (f"PRAGMA synchronous={'FULL' if flushed else 'NORMAL'}", "BEGIN IMMEDIATE")
+            if self.is_sqlite
+            else (f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})",)
+        )
+        with self._transaction(*opening) as connection:
             yield connection
 
     @contextmanager
@@ -77,12 +85,13 @@ class Database:
             yield connection
 
     @contextmanager
-    def _transaction(self, opening: str) -> Iterator[Connection]:
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
         with self.read() as connection:
             if getattr(self._current, "connection", None):
                 yield connection
                 return
-            connection.exec_driver_sql(opening)
+            for statement in opening:
+                connection.exec_driver_sql(statement)
             self._current.connection = connection
             try:
                 yield connection

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Column, Connection, Row, RowMapping, Select, Table, select
+from sqlalchemy import Column, Connection, Executable, Row, RowMapping, Select, Table, select
 
 from demur.codec import content_key
 from demur.ledger.database import Database
@@ -35,14 +36,19 @@ def append(connection: Connection, table: Table, rows: Sequence[dict[str, Any]])
     """Gives each row its `number`, `at` and `seal`. The caller holds the write lock."""
     if not rows:
         return
-    last = select(table.c.number, table.c.seal).order_by(table.c.number.desc()).limit(1)
+    last, insert = _statements(table)
     number, seal = connection.execute(last).first() or (0, "")
     now = time.time()
     for row in rows:
         number += 1
         row.update(number=number, at=now)
         seal = row["seal"] = seal_of(row, seal)
-    connection.execute(table.insert(), rows)
+    connection.execute(insert, rows)
+
+
+@cache
+def _statements(table: Table) -> tuple[Executable, Executable]:
+    return select(table.c.number, table.c.seal).order_by(table.c.number.desc()).limit(1), table.insert()
 
 
 def rows_of(connection: Connection, table: Table) -> Iterator[RowMapping]:

@@ -28,7 +28,7 @@ class Replies(Store):
         return {row.key: json.loads(row.body) for row in self._rows(query.order_by(replies.c.number))}
 
     async def keep(self, key: str, body: object, *, reusable: bool = True) -> None:
-        """Returns once the reply is on disk. Replies that arrive together share one commit."""
+        """Returns once the reply would outlive a kill. Replies that arrive together share one commit."""
         loop = asyncio.get_running_loop()
         if loop not in self._arriving:
             self._arriving[loop] = []
@@ -41,7 +41,7 @@ class Replies(Store):
         batch = self._arriving.pop(loop)
         fault = None
         try:
-            with self.database.write() as connection:
+            with self.database.write(flushed=False) as connection:
                 append(connection, replies, [row for row, _ in batch])
         except Exception as error:
             fault = error

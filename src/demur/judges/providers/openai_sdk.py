@@ -4,12 +4,21 @@ from typing import ClassVar
 
 import httpx2
 import orjson
-from openai import APIStatusError, AsyncOpenAI, DefaultAioHttpClient, Omit
+from openai import APIStatusError, AsyncOpenAI, DefaultAioHttpClient, Omit, RequestOptions
 
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
 from demur.judges.providers.base import Api, Exchange
 from demur.judges.routes import Route
+
+# Spelt out, because the SDK deep-copies the default of each one that is left out.
+_OPTIONS: RequestOptions = {
+    "headers": {},
+    "params": {},
+    "max_retries": 0,
+    "timeout": None,
+    "security": {"bearer_auth": True},
+}
 
 
 class _Client(AsyncOpenAI):
@@ -28,8 +37,6 @@ class OpenAiSdk(Api):
             api_key=self.key,
             admin_api_key="",
             base_url=self.url,
-            max_retries=0,
-            timeout=None,
             http_client=DefaultAioHttpClient(**self.http_options),
         )
         self._endpoint = f"{self.url}/{self.path}"
@@ -37,7 +44,7 @@ class OpenAiSdk(Api):
     async def post(self, payload: Json) -> Exchange:
         try:
             response = await self._client.post(
-                self._endpoint, cast_to=httpx2.Response, content=orjson.dumps(payload)
+                self._endpoint, cast_to=httpx2.Response, content=orjson.dumps(payload), options=_OPTIONS
             )
         except APIStatusError as error:
             response = error.response
