@@ -47,6 +47,28 @@ def test_a_class_is_covered_only_by_probes_that_have_something_to_read(check, su
     assert "false-success" in uncovered["chat"]["can_suspect"]
 
 
+def test_checks_and_rules_state_what_they_demand(demur):
+    shutil.copytree(EXAMPLES / "agent", ".", dirs_exist_ok=True)
+    with Path("demur.toml").open("a", encoding="utf-8") as config:
+        config.write('\n[[check]]\nname = "short"\nnot_contains = "TODO"\nmax_words = 50\n')
+    criteria = {row["name"]: row["criterion"] for row in demur("probes", "--format", "json").json["probes"]}
+    assert criteria["short"] == 'The output does not contain "TODO" and has at most 50 words.'
+    assert criteria["triage-form"] == "The output is JSON that fits triage.schema.json."
+    assert criteria["query-result"] == "`python3 check_query.py` exits with status 0 within 10 s."
+    assert criteria["invoice-total"] == "checks.py:total_adds_up returns True."
+    assert criteria["no-force-push"].startswith("There is no call to shell where `args.command.matches(")
+    assert criteria["refund-limit"] == (
+        "Each call to issue_refund follows a successful look_up_order for the same order_id "
+        "and satisfies `args.amount <= record.total`."
+    )
+
+
+def test_a_class_matches_in_any_letter_case(check):
+    configure(table("[[check]]", **{"class": ["SQL", "digest/*"], "contains": "absent"}))
+    ran = check(item("a", "ppp", "sql"), item("b", "ppp", "Digest/Daily"), item("c", "ppp", "essay"))
+    assert [ran.items[name]["outcome"] == "reject" for name in "abc"] == [True, True, False]
+
+
 @pytest.mark.parametrize("setting", ["off", "shadow"])
 def test_a_misspelt_probe_is_an_error(check, setting):
     configure(table("[probes]", **{setting: ["grim", "quotation", "false-sucess"]}))

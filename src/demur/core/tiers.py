@@ -92,7 +92,7 @@ def place(
     drawn = sampling.draw(remainder)
     sampled = Placement(
         Tier.RANDOM if earlier is None else Tier.CONTROL,
-        (f"among {len(drawn)} drawn from the other {len(remainder)} with seed {sampling.seed}",),
+        (f"sampled: {len(drawn)} of the {len(remainder)} in no other tier, with seed {sampling.seed}",),
     )
     return {key: placed.get(key, sampled if key in drawn else Placement()) for key in citing}
 

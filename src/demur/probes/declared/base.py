@@ -23,10 +23,10 @@ class DeclaredProbe:
     def __init__(self, name: str, table: Declared) -> None:
         self.name = name
         self.upstream = table.upstream
-        self._classes = Globs(table.classes)
+        self._classes = Globs(map(str.casefold, table.classes))
 
     def covers(self, item_class: str) -> bool:
-        return item_class in self._classes
+        return item_class.casefold() in self._classes
 
     def _finding(self, result: Result, message: str, step: int | None = None) -> Finding:
         return Finding(self.name, result, message, self.upstream, step)

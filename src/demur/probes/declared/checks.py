@@ -7,6 +7,7 @@ from demur.core.evidence import Finding, Result
 from demur.core.items import Work
 from demur.probes.declared.base import DeclaredProbe
 from demur.probes.declared.commands import Command
+from demur.probes.declared.criteria import form_criteria
 from demur.probes.declared.functions import Function
 from demur.probes.declared.keys import Keys
 from demur.probes.declared.shapes import Shape
@@ -15,13 +16,13 @@ from demur.probes.declared.shapes import Shape
 class Check(DeclaredProbe):
     def __init__(self, name: str, check: CheckConfig, keys: Keys) -> None:
         super().__init__(name, check)
-        self.criterion = f"The {check.field} meets the config's {', '.join(check.tests)}."
         self._shape = Shape(check)
         self._programs: list[Function | Command] = []
         if check.python:
             self._programs.append(Function(check.python, check.folder, keys))
         if check.run:
             self._programs.append(Command(check, keys))
+        self.criterion = " ".join([*form_criteria(check), *(each.criterion for each in self._programs)])
         self.waits = bool(self._programs)
         self._holds = self._finding(
             Result.UNKNOWN, "The form is as declared, which does not show that it is right."

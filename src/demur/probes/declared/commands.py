@@ -35,6 +35,7 @@ class Command:
         self._keys = keys
         self._words = [find_program(check.run[0], check.folder), *check.run[1:]]
         self._label = f"`{one_line(keys.hide(shlex.join([Path(check.run[0]).name, *check.run[1:]])), 50)}`"
+        self.criterion = f"{self._label} exits with status 0 within {check.timeout:g} s."
 
     def observe(self, work: Work) -> Observation:
         environment = self._keys.environment_without() | {"DEMUR_ID": work.id, "DEMUR_CLASS": work.item_class}

@@ -19,6 +19,7 @@ class Function:
         self._reference = reference
         self._function = find_function(reference, folder)
         self._keys = keys
+        self.criterion = f"{reference} returns True."
 
     def observe(self, work: Work) -> Observation:
         result, message = self._call(work)

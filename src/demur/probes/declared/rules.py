@@ -9,6 +9,7 @@ from demur.config.languages import compile_expression
 from demur.core.evidence import Finding, Result
 from demur.core.items import Json, Work
 from demur.probes.declared.base import DeclaredProbe, Globs, Observation
+from demur.probes.declared.criteria import rule_criterion
 from demur.probes.transcripts.assent import missing_assent
 from demur.probes.transcripts.calls import Call, calls_in, system_text
 from demur.probes.wording import one_line
@@ -23,7 +24,7 @@ class Rule(DeclaredProbe):
 
     def __init__(self, name: str, rule: RuleConfig) -> None:
         super().__init__(name, rule)
-        self.criterion = rule.message or f"Calls to {', '.join(rule.tools)} keep to the config's rule."
+        self.criterion = rule_criterion(rule)
         self._rule = rule
         self._tools = Globs(rule.tools)
         self._after = Globs(rule.after)
