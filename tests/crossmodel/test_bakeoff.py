@@ -139,6 +139,24 @@ def test_a_stopped_run_resumes_on_the_same_day_only(bakeoff, server, monkeypatch
     assert len(server.received) == 21
 
 
+@pytest.mark.parametrize(("fault", "status"), [(503, 1), (429, 2)])
+def test_after_an_outage_only_the_failed_calls_are_repeated(bakeoff, server, fault, status):
+    script, answered = scripted(), []
+
+    def failing(request):
+        if asked_about(request)["label"] == "invented":
+            return failure(fault)
+        answered.append(request)
+        return script(request)
+
+    server.script = failing
+    stopped = bakeoff()
+    assert stopped.status == status
+    assert "Run it again" in stopped.out + stopped.err
+    server.script, server.received = script, []
+    assert (bakeoff().status, len(answered) + len(server.received)) == (0, 181)
+
+
 def test_an_ungrounded_model_cannot_enter(demur, server):
     configure(judge(server), judge(server, "openai"))
     assert "not on a grounded route" in demur("bakeoff", "m").err

@@ -8,12 +8,12 @@ from enum import StrEnum
 from fractions import Fraction
 
 from demur.core.grounding import Cited, CrossVerdict
+from demur.core.rates import wilson
 
 REPEATS = 3
 TOLERANCE = Fraction(5, 100)
 LEAST_RECALL = Fraction(80, 100)
 MOST_SLOWDOWN = 2
-_Z = 1.959964
 
 
 class Label(StrEnum):
@@ -163,16 +163,13 @@ def _majorities(trials: Sequence[Trial]) -> list[CrossVerdict | None]:
 
 
 def _rate(outcomes: Sequence[bool]) -> Estimate:
-    """With Wilson's interval."""
     hits, count = sum(outcomes), len(outcomes)
-    centre = (hits + _Z**2 / 2) / (count + _Z**2)
-    reach = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4) / (count + _Z**2)
-    return Estimate(hits / count, max(0, centre - reach), min(1, centre + reach), hits, count)
+    return Estimate(hits / count, *wilson(hits / count, count), hits, count)
 
 
 def _p95(seconds: Sequence[float]) -> Estimate:
-    """By nearest rank, between the order statistics that the rank's binomial spread reaches."""
+    """By nearest rank, between the order statistics 1.96 binomial standard deviations away."""
     ordered, count = sorted(seconds), len(seconds)
-    rank, reach = math.ceil(Fraction(95, 100) * count), math.ceil(_Z * math.sqrt(count * 0.95 * 0.05))
+    rank, reach = math.ceil(Fraction(95, 100) * count), math.ceil(1.96 * math.sqrt(count * 0.95 * 0.05))
     low, high = max(1, rank - reach), min(count, rank + reach)
     return Estimate(ordered[rank - 1], ordered[low - 1], ordered[high - 1])

@@ -21,6 +21,7 @@ from demur.flows.probe_sets import OWN_SET, read_probe_set
 from demur.flows.smoke import searcher, smoke
 from demur.flows.workspace import Workspace
 from demur.judges.caller import Caller
+from demur.judges.calls import Finish
 from demur.judges.lookup import lookup_request, misfired, read_lookup
 
 AUDITS = Path("audits")
@@ -76,6 +77,7 @@ class _Contest:
         self._id = content_key(self._day, new.identity, old.identity, probe_set.sha256)[:8]
         self._trials = {caller: self._kept_trials(caller) for caller in (new, old)}
         self._interruption: str | None = None
+        self._failed_calls = 0
 
     async def run(self, progress: Callable[[int], Callable[[], None]]) -> Bakeoff:
         new, old, probe_set = self._new, self._old, self._probe_set
@@ -94,7 +96,9 @@ class _Contest:
         result = replace(result, measures=measures, candidate_trials=ours, baseline_trials=theirs)
         if not any(trial.verdict.counts for trial in theirs):
             return replace(result, notes=("The baseline completed no search, so there is nothing to match.",))
-        return replace(result, passed=all(measure.passed for measure in measures))
+        failures = f"Failed calls, scored as no search: {self._failed_calls}. Run it again to repeat them."
+        notes = (failures,) if self._failed_calls else ()
+        return replace(result, passed=all(measure.passed for measure in measures), notes=notes)
 
     async def _entry_gate(self) -> Smoke:
         if kept := self._journal.latest(_SMOKE_TOPIC, self._id):
@@ -127,14 +131,17 @@ class _Contest:
         reply = await caller.ask(lookup_request(work.cited, caller))
         if self._dry_run:
             return
-        # A cap, a key or a quota says nothing of the model, so that call is not scored.
-        if reply.finish.unsent or (caller.stopped and reply.problem):
+        # A cap, a key, a quota or a rate limit says nothing of the model, so that call is not scored.
+        if reply.finish.unsent or reply.finish is Finish.RATE_LIMITED or (caller.stopped and reply.problem):
             self._interruption = reply.problem
             return
         verdict = read_lookup(work.cited, reply, caller).verdict
         trial = Trial(work.id, work.label, repeat, verdict, misfired(reply), round(reply.seconds, 4))
-        self._journal.append(_TRIAL_TOPIC, self._subject(caller), trial)
         self._trials[caller][work.id, repeat] = trial
+        if reply.finish is Finish.ERROR:
+            self._failed_calls += 1  # Not kept, or an outage would settle the result for the whole day.
+        else:
+            self._journal.append(_TRIAL_TOPIC, self._subject(caller), trial)
 
     def _kept_trials(self, caller: Caller) -> dict[tuple[str, int], Trial]:
         bodies = [record.body for record in self._journal.read(_TRIAL_TOPIC, self._subject(caller))]
