@@ -196,6 +196,13 @@ def test_a_dry_run_sends_and_records_nothing(hold, demur, server):
     assert server.received == demur("checkpoint", "list", "--format", "json").json["checkpoints"] == []
 
 
+def test_a_dry_run_without_a_model_says_why_it_is_empty(hold, monkeypatch):
+    Path("demur.toml").unlink()
+    assert "no other model is set" in flat(hold("--dry-run").err)
+    monkeypatch.setenv("ARS_CROSS_MODEL", "qwen3")
+    assert "no route to this model" in flat(hold("--dry-run").err)
+
+
 def test_asking_again_costs_nothing_and_is_marked_as_not_blind(hold, diverged, server):
     again = hold(decision="revise_before_freeze").json
     assert (again["status"], again["repeats"], len(server.received)) == ("agreement", diverged, 1)

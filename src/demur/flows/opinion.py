@@ -19,6 +19,7 @@ from demur.ledger.logs import storable
 from demur.readers.manuscripts import read_plain_text
 
 T = TypeVar("T")
+_NO_MODEL = "no other model is set; add a [[judge]] or set ARS_CROSS_MODEL"
 
 
 def read_material(workspace: Workspace, paths: Sequence[Path]) -> tuple[Document, ...]:
@@ -42,7 +43,10 @@ def read_document(path: Path) -> str:
 
 def cross_caller(workspace: Workspace, judge: str | None, content: str) -> Caller | None:
     model = cross_model(workspace.config, judge)
-    return Caller(model, workspace.outbound, content) if model else None
+    caller = Caller(model, workspace.outbound, content) if model else None
+    if workspace.dry_run and not (caller and caller.route.url):
+        workspace.tell(f"Nothing would be sent: {caller.route.lacks if caller else _NO_MODEL}.")
+    return caller
 
 
 def second_opinion(
@@ -50,7 +54,7 @@ def second_opinion(
 ) -> T:
     """Raises NoOpinionError. An opinion is kept, so asking again costs nothing and cannot change it."""
     if caller is None:
-        raise NoOpinionError("no other model is set; add a [[judge]] or set ARS_CROSS_MODEL")
+        raise NoOpinionError(_NO_MODEL)
     if warning := status_warning(workspace, caller.judge):
         workspace.tell(warning)
     replies, key = workspace.ledger.replies, content_key("opinion", caller.identity, request.text)

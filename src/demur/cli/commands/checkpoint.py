@@ -32,7 +32,9 @@ def _hold(stage_name: str) -> Callable[..., None]:
         paths: Annotated[list[Path], Argument(metavar="FILE...", help="The material that you decided on.")],
         decision: Annotated[str, Option(metavar="X", help="Your own decision. It is never sent.")],
         confidence: Annotated[str, Option(metavar="low|medium|high", help="How sure you are.")],
-        driver: Annotated[list[str] | None, Option(metavar="TEXT", help="A reason; up to three.")] = None,
+        driver: Annotated[
+            list[str] | None, Option(metavar="TEXT", help="A reason. Repeat it for up to three.")
+        ] = None,
         judge: options.JudgeOption = None,
         consent: options.ConsentOption = None,
         dry_run: options.DryRunOption = False,
