@@ -169,3 +169,10 @@ def test_a_model_call_without_content_is_reported_and_other_traces_are_not(impor
 def test_a_file_without_any_content_says_how_to_get_it(imported):
     with pytest.raises(InputError, match=r"log:1: .*content capture"):
         imported(otlp(span(1, MODEL)))
+
+
+@pytest.mark.parametrize("number", ["many", float("inf")])
+def test_a_number_that_is_none_is_refused(imported, number):
+    broken = span(1, {}, attributes=[{"key": "gen_ai.usage.input_tokens", "value": {"intValue": number}}])
+    with pytest.raises(InputError, match="looks like OpenTelemetry traces"):
+        imported(otlp(broken))

@@ -63,6 +63,6 @@ def _imported(importer: ModuleType, title: str, records: Iterator[Record], reach
         return as_records(list(importer.runs(followed())))
     except InputError as error:
         raise InputError(error.problem, error.location or reached) from error
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else "a field has an unexpected type"
         raise InputError(f"looks like {title}, but {cause}", reached) from error
