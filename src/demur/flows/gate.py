@@ -19,7 +19,11 @@ from demur.judges.panel import Panel
 from demur.ledger.entries import stored_form
 
 BATCH_ITEMS = 200
-BATCH_CHARS = 4_000_000
+JUDGED_BATCH_ITEMS = 50
+"""Fewer, because recording a batch stalls the calls in flight."""
+BATCH_CHARS = 1_000_000
+ITEMS_AHEAD = 600
+"""Enough to keep every judge busy while the oldest batch waits for its slowest vote."""
 EXCERPT_CHARS = 200
 
 
@@ -37,8 +41,9 @@ class Gate:
         self.steering.catch_up()
         self.alarms = Alarms(self._ledger)
         self._seed = self._ledger.audit_seed if config.routing.seed is None else str(config.routing.seed)
-        # Enough batches to keep every judge busy while the oldest waits for its slowest vote.
-        self._ahead = 3 + max((judge.concurrency for judge in config.judges), default=0) // BATCH_ITEMS
+        widest = max((judge.concurrency for judge in config.judges), default=0)
+        self._batch_items = JUDGED_BATCH_ITEMS if widest else BATCH_ITEMS
+        self._ahead = (ITEMS_AHEAD + widest) // self._batch_items
 
     async def __aenter__(self) -> Self:
         return self
@@ -60,7 +65,7 @@ class Gate:
                 on_settled(self.settle(run, start, batch, evidence))
 
         try:
-            for start, batch in batches(items):
+            for start, batch in batches(items, self._batch_items):
                 underway.append((start, batch, asyncio.create_task(self.examine(batch))))
                 if len(underway) == self._ahead:
                     await settle_oldest()
