@@ -5,7 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.gate import configure, item, write_items
+from support.gate import configure, item, judges, write_items
+from support.loopback import chat, serving
 from support.outside import EXAMPLES
 
 from demur.core.queue import CLAIM_SECONDS
@@ -149,6 +150,16 @@ def test_a_manuscripts_items_show_both_sides(desk, demur):
     claim = next(name for name, found in items.items() if "41%" in found.get("text", ""))
     assert "31%" in re.search("<mark>(.*?)</mark>", page.open(claim).html, re.DOTALL)[1]
     assert {page.open(name).status for name in items} == {200}
+
+
+def test_a_reference_shows_what_the_second_model_doubts(desk, demur):
+    paper = EXAMPLES / "paper"
+    with serving(lambda request: chat("MISMATCH\nThe year is <another>.")) as second:
+        configure(judges(second, ["strict"]))
+        demur("check", paper / "references.bib", "--registry", paper / "registry.jsonl")
+    page = desk.reviewer()
+    assert "second model" in page.text
+    assert "The year is <another>." in page.press("Start reviewing").text
 
 
 def test_a_diff_is_coloured_by_what_each_line_does(desk):

@@ -63,6 +63,11 @@ def test_a_checkpoint_shows_both_sides(serve, demur):
     ):
         assert words in page.text
 
+    assert "divergence unanswered" in page.get("/checkpoints").text
+    demur("checkpoint", "rebut", held["id"], "--answer", "reviewer-1.md:3 finds no such fault.")
+    cited = re.search("<blockquote.*?>(.*?)<", page.get(f"/checkpoints/{held['id']}").html)[1]
+    assert cited.startswith("The trial is well run")
+
 
 def test_the_desk_works_on_either_database(either_ledger, serve):
     configure()

@@ -33,6 +33,12 @@ def checked_rebuttal(checkpoint: Checkpoint, texts: Sequence[str]) -> tuple[Answ
     )
 
 
+def line_at(place: str, material: Sequence[Document]) -> str:
+    """The text at one of an answer's `cites`."""
+    name, _, line = place.rpartition(":")
+    return next(document for document in material if document.name == name).text.split("\n")[int(line) - 1]
+
+
 def _cites(number: int, text: str, material: Sequence[Document]) -> tuple[str, ...]:
     places, argument = [], _QUOTATION.sub(" ", text)
     for document in material:

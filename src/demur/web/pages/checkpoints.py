@@ -3,6 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from demur.core.errors import InputError
+from demur.core.rebuttals import line_at
 from demur.flows.checkpoint import list_checkpoints, load_checkpoint
 from demur.web.rendering import page
 from demur.web.site import Reading
@@ -21,4 +22,4 @@ def show_checkpoint(request: Request, sitting: Reading, checkpoint_id: str) -> R
         checkpoint = load_checkpoint(sitting.ledger, checkpoint_id)
     except InputError as error:
         raise HTTPException(404, "no checkpoint has this id") from error
-    return page(request, "checkpoint.html", checkpoint=checkpoint)
+    return page(request, "checkpoint.html", checkpoint=checkpoint, line_at=line_at)
