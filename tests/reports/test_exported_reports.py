@@ -212,3 +212,10 @@ def test_csv_gives_a_references_status_and_place(demur):
     }
     assert [rows["he2016"][name] for name in ("outcome", "status", "line")] == ["reject", "mismatch", "8"]
     assert rows["vaswani2017"]["tier"] == "HIGH-IMPACT"
+
+
+def test_html_is_titled_after_all_that_it_covers(demur, one_of_each):
+    more = saved([{"id": "more", "output": "e"}], "more.jsonl")
+    assert "<title>paper.md: " in demur("check", *MANUSCRIPT, "--format", "html").out
+    both = demur("check", one_of_each, more, "--format", "html").out
+    assert "<title>my runs.jsonl and 1 other file: " in both

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from demur.core.items import Kind
 from demur.core.routing import Outcome
+from demur.core.runs import counted
 from demur.reports.attention import NOTHING_CHECKED, OPEN, grounds, opinions
 from demur.reports.run import RunReport
 from demur.reports.terminal import printable
@@ -45,13 +46,11 @@ def _shown(value: object) -> object:
 
 
 def _subject(report: RunReport) -> str:
-    """Named after the first file that is not a list of references."""
-    name = "demur"
-    for entry in report.entries(None):
-        name = PurePath(entry.location.file).name
-        if entry.kind is not Kind.REFERENCE:
-            break
-    return name
+    """Named after its first file. A list of references counts only if there is nothing else."""
+    places = dict.fromkeys((entry.location.file, entry.kind) for entry in report.entries(None))
+    texts = [file for file, kind in places if kind is not Kind.REFERENCE]
+    first, *others = dict.fromkeys(texts or [file for file, _ in places] or ["demur"])
+    return PurePath(first).name + (f" and {counted(len(others), 'other file')}" if others else "")
 
 
 def _headline(report: RunReport) -> str:
