@@ -10,7 +10,7 @@ from demur.ledger.tickets import Selection
 from demur.reports.queue import acted_in_words
 from demur.reports.terminal import Page
 from demur.reports.text import draw_grounds, draw_heading
-from demur.reports.wording import finding_in_words, telling_findings, votes_in_words, why
+from demur.reports.wording import finding_in_words, objections, telling_findings, votes_in_words, why
 from demur.reports.work import draw_work
 
 PROMPT = "[g]ood  [b]ad  [s]kip  [d]ismiss  [u]ndo  [m]ore  [q]uit; a note may follow > "
@@ -48,7 +48,8 @@ def _ask(page: Page, ledger: Ledger, entry: Entry, *, can_undo: bool) -> tuple[s
     page.blank()
     # The votes, and why it is in the queue, would anchor the reviewer.
     draw_heading(page, entry)
-    draw_grounds(page, entry, [finding_in_words(finding) for finding in telling_findings(entry)])
+    doubts = [f"{advice.adviser}: {advice.message}" for advice in objections(entry)]
+    draw_grounds(page, entry, [*map(finding_in_words, telling_findings(entry)), *doubts])
     while True:
         try:
             word, _, note = input(PROMPT).strip().partition(" ")

@@ -147,6 +147,7 @@ class Gate:
         route = decided or self.steering.route(evidence, item.kind, key)
         auditable = route.outcome is Outcome.PASS and item.kind.takes_judgement and not decided
         chance = self._routing.audit if auditable else 0.0
+        text = item.work.output or item.work.task or ""
         entry = Entry(
             run,
             position,
@@ -154,7 +155,7 @@ class Gate:
             item.id,
             item.kind,
             item.location,
-            (item.work.output or item.work.task or "")[:EXCERPT_CHARS],
+            text if len(text) <= EXCERPT_CHARS else f"{text[: EXCERPT_CHARS - 1]}…",
             evidence,
             route,
             self._routing.policy,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from demur.core.entries import Entry
-from demur.core.evidence import Finding, Result, Verdict, Vote
+from demur.core.evidence import Advice, Finding, Result, Verdict, Vote
 
 REASONS = {
     "refuted": "a probe refutes it",
@@ -46,6 +46,13 @@ def telling_findings(entry: Entry) -> list[Finding]:
         return against
     shared = evidence.found(Result.CONFIRMS)
     return shared if entry.kind.takes_judgement else shared + evidence.found(Result.UNKNOWN)
+
+
+def objections(entry: Entry) -> list[Advice]:
+    """Shown before a decision. One to a reference names a fact to check, and betrays no vote or audit."""
+    if entry.kind.takes_judgement:
+        return []
+    return [advice for advice in entry.evidence.advice if advice.objects]
 
 
 def finding_in_words(finding: Finding) -> str:

@@ -9,8 +9,6 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from demur.core.entries import Entry
-from demur.core.evidence import Advice
 from demur.core.runs import counted
 from demur.reports import wording
 from demur.reports.queue import acted_in_words
@@ -20,13 +18,6 @@ from demur.reports.terminal import printable
 def link(path: str, **query: object) -> str:
     given = urlencode({name: value for name, value in query.items() if value})
     return f"{path}?{given}" if given else path
-
-
-def objections(entry: Entry) -> list[Advice]:
-    """Shown before a decision. One to a reference names a fact to check, and betrays no vote or audit."""
-    if entry.kind.takes_judgement:
-        return []
-    return [advice for advice in entry.evidence.advice if advice.objects]
 
 
 def _as_text(value: object) -> object:
@@ -42,9 +33,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(
-    link=link, counted=counted, wording=wording, acted_in_words=acted_in_words, objections=objections
-)
+_TEMPLATES.globals.update(link=link, counted=counted, wording=wording, acted_in_words=acted_in_words)
 _TEMPLATES.filters.update(
     thousands="{:,}".format,
     percent="{:.1%}".format,
