@@ -4,17 +4,16 @@ python benchmarks/votes.py > examples/votes.jsonl     writes the synthetic examp
 """
 
 import json
-import os
 import random
 import sys
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
+
+from harness import public_data
 
 from demur.core.replay import Replay, Trial, case_of
 from demur.readers.records import read_items
 
-DATA = Path(os.environ.get("DEMUR_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 SETS = ("llmbar", "faithbench", "summeval", "judgebench")
 
 BAD_SHARES = {"refund": 0.45, "booking": 0.3, "summary": 0.2, "lookup": 0.08}
@@ -29,10 +28,7 @@ JUDGES = {
 
 
 def recorded(name):
-    path = DATA / "votes" / f"{name}.jsonl"
-    if not path.exists():
-        sys.exit(f"{path} is absent; set DEMUR_DATA to the folder that holds votes/")
-    return list(read_items(path, truths=True))
+    return list(read_items(public_data("votes") / f"{name}.jsonl", truths=True))
 
 
 def cases(items, order=None):
