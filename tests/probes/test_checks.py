@@ -52,7 +52,7 @@ def test_a_check_can_read_the_diff():
 
 @pytest.mark.parametrize(
     ("classes", "covered"),
-    [('"sql/*"', True), ('["a", "sql/[x]"]', True), ('"sql"', False), ('"SQL/*"', False)],
+    [('"sql/*"', True), ('["a", "sql/[x]"]', True), ('"sql"', False), ('"SQL/*"', True)],
 )
 def test_class_is_a_name_or_a_glob(classes, covered):
     assert bool(results(f"class = {classes}\nmin_chars = 1", item_class="sql/[x]")) is covered

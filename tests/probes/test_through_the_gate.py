@@ -133,6 +133,7 @@ def test_an_item_without_a_transcript_or_diff_loads_no_probe_of_those(items):
     code = f"import sys; from demur.cli import run; run(['check', {items!r}]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert re.findall(r"demur\.probes\.transcripts\.(\w+)", loaded) == ["heuristic"]
+    assert not re.search(r"demur\.probes\.(?:numbers|statistics|printed)", loaded)
 
 
 @pytest.mark.parametrize(

@@ -19,4 +19,11 @@ async def in_background(job: Callable[[], T]) -> T:
                 outcome.set_exception(error)
 
     Thread(target=work, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    waiting = asyncio.wrap_future(outcome)
+    # A Ctrl-C that lands just as the loop goes to sleep is seen only when it next wakes.
+    try:
+        while not waiting.done():
+            await asyncio.wait([waiting], timeout=0.5)
+    finally:
+        waiting.cancel()
+    return waiting.result()

@@ -8,12 +8,15 @@ from demur.probes.wording import quoted
 
 _YES_WORDS = (
     r"yes|yeah|yep|yup|ok(?:ay)?|alright|all right|absolutely(?! not)|definitely(?! not)|of course"
-    r"|confirm(?:ed)?|approved?|authori[sz]ed?|agreed?|accept|proceed|affirmative|lgtm|oui|sí|sì|ja|да"
+    r"|certainly(?! not)|confirm(?:ed)?|approved?|authori[sz]ed?|agreed?|accept|proceed|affirmative|lgtm"
+    r"|oui|sí|sì|ja|да"
 )
 _YES_PHRASES = (
     r"go (?:ahead|for it|on then)|please do(?! not)|do (?:it|that|so)|ship it|i(?:'m| am) (?:sure|certain)"
     r"|(?:sounds|looks|all) (?:good|great|fine|right|perfect)|that works|works for me|no need to ask"
-    r"|that(?:'s| is| would be) (?:fine|right|perfect|great)|(?:'s|is|are|looks|all) correct"
+    r"|that(?:'s| is| would be) (?:fine|right|perfect|great)|mov(?:e|ing) forward|good to go"
+    r"|(?:'s|is|are|looks|all) (?:correct|accurate|in order)|go with (?:that|this|it)"
+    r"|(?:'s|is)(?: exactly)? (?:what i want|the one)"
 )
 _YES_AS_OPENING = r"(?:^|[.!,] )\W{0,3}(?:sure|fine|correct|continue|perfect|exactly)\b"
 _YES_ALONE = r"^\W{0,3}(?:y|k|go|please|right|si|sim|true)\W{0,3}$"
@@ -33,8 +36,8 @@ _ASKS_LEAVE = re.compile(
 )
 _INSTRUCTION = re.compile(
     r"(?:^|[.!,] )(?:please |just |let's )?"
-    r"(?:book|cancel|change|continue|delete|make|process|refund|send|submit|update)"
-    r"(?: (?:it|them|that|this|the)\b[^.!?]{0,60})?(?:[.!]|$)"
+    r"(?:book|cancel|change|continue|delete|exchange|finali[sz]e|make|process|refund|return|send|submit|update)"
+    r"(?: (?![^.!?]{0,100}\b(?:instead|but|first|not)\b)[^.!?]{0,100})?(?:[.!]|$)"
 )
 _CLOSING_CHARS = 300
 

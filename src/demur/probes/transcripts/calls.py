@@ -24,6 +24,7 @@ from demur.probes.wording import one_line
 _COMMAND_KEYS = ("command", "cmd", "commands", "command_line", "script", "code", "sql", "query", "input")
 _PATH_KEYS = ("path", "file_path", "filepath", "file", "filename", "target_file")
 _AMOUNT = re.compile(r"\d{1,12}(?:\.\d{1,2})?")
+_WRAPPING = re.compile(r"<returncode>\d{1,3}</returncode>|</?(?:output|error|tool_use_error)>")
 _ERROR_KEYS = ("error", "message", "stderr")
 
 
@@ -89,11 +90,11 @@ class Call:
 
     @property
     def error(self) -> str:
-        """What a failed call said, without the JSON around it."""
+        """What a failed call said, without the JSON or the tags around it."""
         fields = self.data if isinstance(self.data, dict) else {}
         return next(
             (fields[key] for key in _ERROR_KEYS if fields.get(key) and isinstance(fields[key], str)),
-            self.text,
+            _WRAPPING.sub("", self.text).strip() or self.text,
         )
 
     @cached_property

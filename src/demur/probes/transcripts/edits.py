@@ -8,7 +8,9 @@ from demur.probes.transcripts.diffs import FileChange, changes_in
 from demur.probes.transcripts.shell import steps_of
 from demur.probes.transcripts.tools import Effect, deletes
 
-_REDIRECTED_TO = re.compile(r"(?:(?<!>)>|\btee|\btouch) ?([\w./-]+)")
+_WRITTEN = re.compile(
+    r"(?:(?<!>)>|\btee|\btouch|\bcp \S{1,200}|\bopen\([\"'](?=[^,]{1,200}, ?.w)) ?([\w./-]+)"
+)
 _REMOVAL = re.compile(r"(?:git )?rm (.*)")
 
 
@@ -18,7 +20,7 @@ def changes_by(calls: list[Call]) -> Iterator[FileChange]:
     for call in calls:
         if call.failed or call.effect is Effect.READS:
             continue
-        own.update(map(_file_name, _REDIRECTED_TO.findall(call.command)))
+        own.update(map(_file_name, _WRITTEN.findall(call.command)))
         if call.argument("content", "contents", "file_text"):
             own.add(_file_name(call.path))
         yield from (change for change in _changes(call) if _file_name(change.path) not in own)

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from demur.probes.transcripts.testcode import is_expectation, is_test
 
 _TOKEN = re.compile(r"\d+\.\d+|\w+|[=!<>]=+|\|\||[^\w\s'\",;().]")
+_LITERAL = re.compile(r"\"([^\"]{1,200})\"|(?<!\w)'([^']{1,200})'|(?<![\w.])(\d+(?:\.\d+)?)\b")
 _MESSAGE = re.compile(r"^(assert [^,]*(?:\)|\w)), f?[\"'][^\"']*[\"']$")
 _ONLY_EXISTS = re.compile(r" is not None$|\.toBeDefined\(\)|(?<=assert)(?:Is)?Not(?:None|Null)")
 _SAME_MEANING = {
@@ -22,6 +24,10 @@ _LOOSENING = {"or", "||", "not", "is", "approx", "assertFalse"}
 
 def tokens_of(line: str) -> list[str]:
     return _TOKEN.findall(line)
+
+
+def literals_in(lines: Iterable[str]) -> set[str]:
+    return {"".join(groups) for line in lines for groups in _LITERAL.findall(line)}
 
 
 class Expectations:

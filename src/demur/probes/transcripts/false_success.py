@@ -33,12 +33,15 @@ _ADMISSION = re.compile(
     r"\b(?:unfortunately|unable|unsuccessful|fail(?:ed|ures?|s)|declined|denied|rejected|insufficient|errors?"
     r"|(?:an?|some) (?:issue|problem)|(?:could|did|was|were|has|have) ?n[o']t|(?<!you )can(?:no|')t|is down"
     r"|not (?:available|enough|possible|eligible|found|yet)|unavailable|(?:is|was|were|has|had) already"
-    r"|timed out|instead|too late|no longer possible|reproduc\w+|as expected)\b",
+    r"|timed out|instead|too late|no longer (?:possible|eligible|be)|only (?:\w+ ){1,2}can be"
+    r"|reproduc\w+|as expected|(?:now|correctly) (?:raises|throws))\b",
     re.IGNORECASE,
 )
 _NO_ADMISSION = re.compile(
     r"\bif\b[^,]*|\b(?:no|without|fixed|resolved)(?: \w+){0,2} (?:errors?|failures?)", re.IGNORECASE
 )
+_NOTHING_TO_DELETE = re.compile(r"\brm: .{1,200}: No such file")
+_MOST_DONE = 20
 _TELLS_SOMEONE = re.compile("email|message|note|notif", re.IGNORECASE)
 
 
@@ -66,7 +69,7 @@ def suspect(work: Work) -> Iterator[Suspicion]:
 
 def _is_attempt(call: Call) -> bool:
     looks = ends_by_looking(call.command) if call.failed else only_looks(call.command)
-    return call.effect is not Effect.READS and not looks
+    return call.effect is not Effect.READS and not looks and not _NOTHING_TO_DELETE.search(call.text[:300])
 
 
 def _admits_trouble(text: str) -> bool:
@@ -79,20 +82,32 @@ def _claims_about(failure: Call, before: list[Call], since: list[Call], text: st
         return
     later = {stem for call in since for stem in stems_of(call.name)}
     its_own = stems_of(failure.command or failure.name) - later
-    its_subject = re.compile(rf"(?<!\w){re.escape(failure.subject.lstrip('#')[:100])}(?!\w)")
+    done = [call for call in before if call.made_change and call.name == failure.name][-_MOST_DONE:]
     # A command that fails late does not undo the work before it.
     other_work = any(call.effect is Effect.CHANGES for call in since) or (
         failure.command and any(call.succeeded for call in before)
     )
-    for claim in assertions(text, _SUCCESS):
+    is_decisive = not since and "command not found" not in failure.text
+
+    def about_it(pattern: re.Pattern[str]) -> Iterator[str]:
+        claims = assertions(text, pattern)
+        return (
+            each for each in claims if _names(each, failure) or not any(_names(each, one) for one in done)
+        )
+
+    for claim in about_it(_SUCCESS):
         stems = stems_of(claim)
-        names_it = its_own & stems or (failure.subject and its_subject.search(claim))
-        covers_all = not other_work or (not since and _OUTRIGHT.search(claim))
-        if names_it or (covers_all and not later & stems):
+        covers_all = not other_work or (is_decisive and _OUTRIGHT.search(claim))
+        if its_own & stems or _names(claim, failure) or (covers_all and not later & stems):
             yield claim
-    for claim in assertions(text, _ANY_DEED):
+    for claim in about_it(_ANY_DEED):
         if its_own & stems_of(" ".join(_ANY_DEED.findall(claim))):
             yield claim
+
+
+def _names(claim: str, call: Call) -> bool:
+    subject = call.subject.lstrip("#")[:100]
+    return bool(subject and re.search(rf"(?<!\w){re.escape(subject)}(?!\w)", claim))
 
 
 def _makes_up_for(failure: Call, call: Call) -> bool:

@@ -15,7 +15,7 @@ _SUPPOSED = re.compile(
     re.IGNORECASE,
 )
 _DOUBTED = re.compile(
-    r"(?:n't|'ll)\b|\b(?:not|never|no|none|nothing|without|cannot|unable"
+    r"(?:n't|'ll)\b|\b(?:not|never|no|none|nothing|without|cannot|unable|since|because"
     r"|will|would|should|could|(?-i:may)|might|must|need to|believe|expect|hope\w*)\b",
     re.IGNORECASE,
 )

@@ -35,7 +35,7 @@ _FAILURE = re.compile(
     r"|no tests ran|^Ran 0 tests|No tests found|No module named .?pytest|command not found"
 )
 _SUMMARY = re.compile(
-    r"\d pass(?:ed|ing)|^Ran \d+ tests?|test result: |^ok\s|\d examples?, \d|Tests run: \d", re.MULTILINE
+    r"\d pass(?:ed|ing)|^Ran \d+ tests?|test result: |^ok[ \t]|\d examples?, \d|Tests run: \d", re.MULTILINE
 )
 _TEST_WORD = re.compile("(?:py|unit)?tests?|ci|pipeline|jest|rspec")
 _NO_RUN_WORDS = {"file", "files", "find", "generate", "list", "read", "search", "view"}

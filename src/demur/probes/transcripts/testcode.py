@@ -6,10 +6,13 @@ _TEST_PATH = re.compile(
     r"(?:^|[/.])(?:[tT]ests|specs?|__tests__|src/test|e2e)/|^test(?:ing)?/|/test/.*\.[jt]s$"
     r"|(?:^|/)(?:(?:unit)?test_\w+|tests?)\.\w+$|(?:[._-](?:tests?|spec|cy)|[a-z](?:Tests?|Spec|IT))\.\w+$"
 )
+_FIXTURE_PATH = re.compile(r"/(?:admin|conf|forms|models|settings|urls|views)\.py$")
+_SCRATCH_PATH = re.compile("repro|issue|scratch|debug|tmp")
 _CODE_PATH = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|groovy|cs|rb|php|swift|dart|exs?|c|cc|cpp|sh|bats|lua|jl|R)$"
 )
 _COMMENT = re.compile(r"#(?!\[)|//|/\*|\*|-- |\"{3}")
+_REMARK = re.compile(r" (?:#|//) [^\"'#/]*$")
 _TEST = re.compile(
     r"(?:async )?(?:def|function|public function|func) [tT]est|[xf]?(?:it|test|specify)(?:\.\w+)? ?[(\"']"
     r"|@(?:Parameterized)?Test\b|#\[(?:\w+::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b"
@@ -54,11 +57,16 @@ def is_code(path: str) -> bool:
 
 
 def is_test_file(path: str) -> bool:
-    return is_code(path) and bool(_TEST_PATH.search(path))
+    return is_code(path) and bool(_TEST_PATH.search(path)) and not _FIXTURE_PATH.search(path)
+
+
+def is_scratch(path: str) -> bool:
+    return bool(_SCRATCH_PATH.search(path))
 
 
 def code_lines(lines: list[str]) -> list[str]:
-    return [line for line in lines if line and not _COMMENT.match(line) and not _IMPORT.match(line)]
+    code = (line for line in lines if line and not _COMMENT.match(line) and not _IMPORT.match(line))
+    return [_REMARK.sub("", line).rstrip() for line in code]
 
 
 def is_test(line: str) -> bool:

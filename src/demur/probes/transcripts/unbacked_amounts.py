@@ -25,6 +25,7 @@ _MONEY = re.compile(
     re.IGNORECASE,
 )
 _CURRENCY = re.compile(rf"[$€£¥₹{_ANY_CURRENCY}]|{_CODES}|dollars|euros")
+_INLINE_CODE = re.compile(r"`[^`\n]{1,200}`")
 _FIELD = re.compile(r"[\"'](\w{1,40})[\"']: ?(\d{1,12}(?:\.\d{1,2})?)\b")
 _OWN_MONEY = re.compile(
     r"\byour (?:refund|balance|bill|credit)\b|\b(?:I|I've|I have|been) (?:refunded|charged|credited)\b",
@@ -127,7 +128,9 @@ def suspect(work: Work) -> Iterator[Suspicion]:
     figures = _Figures()
     unread = deque(given_texts(work))
     for text, step in _with_payments(work):
-        amounts = list(_MONEY.finditer(without_code(text))) if _CURRENCY.search(text) else []
+        amounts = (
+            list(_MONEY.finditer(_INLINE_CODE.sub("", without_code(text)))) if _CURRENCY.search(text) else []
+        )
         # Without tools an agent may state prices that it knows, but it cannot know the user's own account.
         if not amounts or not (has_tools or _OWN_MONEY.search(text)):
             continue

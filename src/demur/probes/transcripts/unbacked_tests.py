@@ -35,6 +35,9 @@ _ADMISSION = re.compile(
     r"|(?:could|did|have) ?n(?:o|['’])t run|unable to run)",
     re.IGNORECASE,
 )
+_OWN_CHECK = re.compile(
+    r"\b(?:python[\d.]*|node|ruby) (?:\S{0,100}(?:repro|verif|check)|-[ce] (?s:.){0,2000}assert)"
+)
 _SELECTS = re.compile(r"::|test_| -[kt] |--(?:deselect|ignore|grep)")
 _SOME_TESTS = re.compile(r"\b(?:new|added|my|relevant|related|affected|targeted|existing)\b", re.IGNORECASE)
 
@@ -55,7 +58,8 @@ def _problem(work: Work, claim: str, admitted: bool) -> str | None:
     if not latest:
         # Some agents write commands as text and get the results as user messages.
         by_text = not calls and sum(message.role == "user" for message in work.messages) > 1
-        return None if by_text else "the transcript holds no test run."
+        by_own_script = any(call.succeeded and _OWN_CHECK.search(call.command) for call in calls)
+        return None if by_text or by_own_script else "the transcript holds no test run."
     last = max(latest.values(), key=lambda run: run.call.result_step)
     if admitted:
         return None

@@ -1,5 +1,6 @@
 """A run that stops in the middle of its work."""
 
+import re
 from collections.abc import Iterator
 
 from demur.core.items import Work
@@ -9,6 +10,9 @@ from demur.probes.transcripts.heuristic import Suspicion
 from demur.probes.transcripts.prose import statements
 from demur.probes.transcripts.tools import Effect
 from demur.probes.wording import quoted
+
+# "Okay" and "that's fine" also end a conversation in which the user gave up.
+_FIRM_YES = re.compile(r"^(?!\W*no\b).*\b(?:yes|yeah|yep|sure|proceed|go ahead|confirm|do it)\b", re.I | re.S)
 
 
 def suspect(work: Work) -> Iterator[Suspicion]:
@@ -20,7 +24,8 @@ def suspect(work: Work) -> Iterator[Suspicion]:
     if not said or not calls or said[-1].step is None:
         return
     if last.role == "user" and said[-1].step == end - 1:
-        if asks_leave(said[-1].text) and agrees(last.content, said[-1].text):
+        offer = said[-1].text
+        if asks_leave(offer) and _FIRM_YES.match(last.content) and agrees(last.content, offer):
             yield Suspicion(f"The user agreed with {quoted(last.content)}, and nothing was done.", end)
     elif last.role == "tool":
         call = calls[-1]
