@@ -74,10 +74,54 @@ def test_a_row_from_another_run_than_the_one_named_goes_to_review(trace):
         ("The deeper net reduces the loss by 13.8%.", []),
         ("The loss is lowest with a weight decay of 0.015 and PyTorch 2.1, as Table 3.2 shows.", []),
         ("The loss improves at 0.0003.", []),
+        ("The deeper net scores 7.6 points above the baseline.", []),
+        ("The deeper net scores 12.6 points above the baseline.", ["review"]),
+        ("Its accuracy is 1.11× that of the baseline.", []),
+        ("Its accuracy is 1.31× that of the baseline.", ["review"]),
+        ("Accuracy is best with a mixing ratio of 0.25, at 50% sparsity, and with 224 × 224 inputs.", []),
+        ("It converges with a loss of 0.301.", ["review"]),
+        ("No run reached 99.9% accuracy.", []),
     ],
 )
 def test_results_in_prose_are_traced_and_settings_are_not(trace, sentence, expected):
     assert outcomes(trace(f"{PAPER}\n{sentence}", RUNS))[2:] == expected
+
+
+SEEDS = [
+    (model, data, seed, mean + shift)
+    for model, data, mean in [
+        ("resnet", "cifar10", 0.912),
+        ("resnet", "cifar100", 0.705),
+        ("densenet", "cifar10", 0.934),
+        ("densenet", "cifar100", 0.748),
+    ]
+    for seed, shift in enumerate((-0.004, 0.004))
+]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"out/{m}/{d}/seed_{s}/metrics.json": f'{{"acc": {acc}}}' for m, d, s, acc in SEEDS},
+        {f"out/{m}-{s}-{d}.json": f'{{"acc": {acc}}}' for m, d, s, acc in SEEDS},
+        {"out/all.log": "\n".join(f"model={m} data={d} seed={s} acc={acc}" for m, d, s, acc in SEEDS)},
+    ],
+    ids=["folders", "file names", "one log"],
+)
+def test_seeds_are_averaged_apart_from_other_numbers_in_a_name(trace, files):
+    paper = "| Model | CIFAR-10 | CIFAR-100 |\n|-|-|-|\n| ResNet | 91.2 | 70.5 |\n| DenseNet | 93.4 | 74.8 |"
+    assert outcomes(trace(paper, files)) == ["pass", "pass"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Data set | Train | Test |\n|-|-|-|\n| News | 50,000 | 10,000 |",
+        "| Name | Value |\n|-|-|\n| Momentum | 0.4 |\n| Weight decay | 0.0005 |",
+    ],
+)
+def test_a_table_of_the_setup_needs_no_backing(trace, table):
+    assert outcomes(trace(f"{PAPER}\n{table}", RUNS)) == ["pass", "pass"]
 
 
 def test_minutes_in_a_table_are_traced_to_seconds(trace):
@@ -100,7 +144,10 @@ def test_a_broken_file_is_noted_and_the_rest_are_read(trace):
     assert "deep.json" in ran.out
 
 
-@pytest.mark.parametrize(("files", "problem"), [({}, "no such folder"), ({"out/a.png": "x"}, "no numbers")])
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [({}, "no such folder"), ({"out/a.png": "x"}, "no numbers"), ({"out/a.json": "{1"}, "a.json:1")],
+)
 def test_results_that_cannot_be_used_stop_the_run(trace, files, problem):
     ran = trace(PAPER, files)
     assert ran.status == 2

@@ -57,6 +57,8 @@ def test_other_notations_are_read(findings, result):
         ("We used a bidirectional model. It rose, t(28) = 2.20, p = .018.", "mentions no such test"),
         ("After Bonferroni correction it held, t(28) = 3.20, p = .02.", "correction"),
         ("We applied Greenhouse-Geisser throughout. It held, F(3, 60) = 4.10, p = .03.", "sphericity"),
+        ("Post hoc tests showed it, t(28) = 2.90, p = .021.", "multiple tests"),
+        ("It held, F(2, 38) = 5.20, ε = .71, p = .02.", "sphericity"),
         ("It rose, t(28) = 22.20, p = .000.", "exactly zero"),
     ],
 )
@@ -70,6 +72,18 @@ def test_a_result_without_degrees_of_freedom_is_noted_and_is_no_item(check):
     ran = check("It rose, t(28) = 2.20, p = .036. So did this, t = 3.10, p = .004.")
     assert len(ran.json["items"]) == 1
     assert "t = 3.10, p = .004" in ran.out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The peak lay at x = -42, y = 18, z = 24, p = .003.",
+        "The sample size assumed Z = 1.96, P = 0.5.",
+        "It held, Wilcoxon T(20) = 45, p = .02.",
+    ],
+)
+def test_a_letter_that_names_something_else_is_not_recomputed(findings, text):
+    assert findings(f"{text} Also, t(28) = 2.20, p = .036.") == [("p-value", "confirms")]
 
 
 def test_results_in_table_cells_are_recomputed(findings):
@@ -109,6 +123,7 @@ def test_means_of_whole_numbers(findings, text, expected):
         "They rated it on a 7-point scale. Their age was typical (M = 20.19, n = 28).",
         "On a 7-point scale, the 28 participants rated A (M = 5.19) above B (M = 4.19).",
         "They rated it on a 7-point scale (M = 5.19, n = 280).",
+        "Overall, 92.4% of 40 participants' answers were right.",
         "About 43% of the 20 participants agreed.",
     ],
 )

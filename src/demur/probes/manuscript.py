@@ -50,4 +50,4 @@ def check_numbers(manuscript: Manuscript, recorded: Sequence[Recorded] = ()) -> 
         yield from check_totals(grid)
         yield from check_derived(grid)
     if recorded:
-        yield from trace(sentences, grids, recorded)
+        yield from trace(sentences, grids, lines, recorded)

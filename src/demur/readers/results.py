@@ -25,7 +25,9 @@ Entry = tuple[float, int, Names]
 
 _NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d+)?|\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _CELL = re.compile(rf"[$€£]?({_NUMBER})\s?%?(?:\s?(?:±|\+/?-|\()\s?({_NUMBER})%?\)?)?")
+_NO_LABEL = re.compile(rf"{_CELL.pattern}|(?i:nan|-?inf|n/?a|null|#.*)")
 _LOGGED = re.compile(rf"(?:\b([A-Za-z][\w@/-]{{0,60}})[\"']?\s{{0,3}}[:=\s]\s{{0,9}})?(?<![\w.-])({_NUMBER})")
+_LOGGED_LABEL = re.compile(r"\w(?:=|[\"']: [\"'])([A-Za-z][\w.-]{0,60})")
 _SPREADSHEET_NUMBER = re.compile(r"-?\d+(?:[ '.,]\d{3}){0,6}(?:[.,]\d+)?(?: ?%|[eE][-+]?\d+)?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SEPARATORS = "\t;,|"
@@ -57,7 +59,7 @@ def read_results(folder: Path) -> Results:
             raise InputError(problem, Location(str(folder)))
     if not recorded:
         problem = f"no numbers were found in files ending in {', '.join(_READERS)}"
-        raise InputError("; ".join([problem, *notes[:1]]), Location(str(folder)))
+        raise InputError(notes[0] if notes else problem, Location(str(folder)))
     return Results(recorded, files, notes)
 
 
@@ -159,13 +161,14 @@ def _respelt(cell: str, comma_is_decimal: bool) -> str:
 
 def _log(text: str) -> Iterator[Entry]:
     for line, words in enumerate(_COLOUR.sub("", text).split("\n"), 1):
+        labels = _labels(_LOGGED_LABEL.findall(words))
         for name, number in _LOGGED.findall(words):
-            yield float(number.replace(",", "")), line, (name,) if name else ()
+            yield float(number.replace(",", "")), line, (*labels, name) if name else labels
 
 
 def _labels(texts: list[str]) -> Names:
     """The words that stand beside a record's numbers, such as its model and data set."""
-    return tuple(text for text in texts if 0 < len(text) <= 60 and not _CELL.fullmatch(text))[:6]
+    return tuple(text for text in texts if 0 < len(text) <= 60 and not _NO_LABEL.fullmatch(text))[:6]
 
 
 def _cell(text: str, line: int, names: Names) -> Iterator[Entry]:

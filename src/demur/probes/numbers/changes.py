@@ -22,7 +22,13 @@ DIRECTION = Criterion("direction", "A rise, fall or improvement agrees with the 
 _HEDGE_ROOM = 0.2
 _TINY = 1e-30
 _UNITS = {Measure.POINTS: " points", Measure.FACTOR: "-fold"}
-_OF_AVERAGES = re.compile(r"\b(?:mean|median|average[ds]?|adjusted|annual\w*|per year|real terms)\b", re.I)
+_OF_AVERAGES = re.compile(r"\b(?:mean|median|average[ds]?|adjusted|real terms)\b", re.I)
+_COMPOUNDED = re.compile(
+    r"%[a-z ]{0,15} (?:(?:per|each|a) (?:year|annum|quarter|month)|annually)\b"
+    r"|\b(?:annual(?:i[sz]ed)?|yearly|compound) (?:growth|increase|decline|decrease|reduction)\b",
+    re.I,
+)
+_PHYSICAL_UNIT = re.compile(r"[kcmμn]?[ms]|°|px|pixels|degrees|seconds")
 _SIZES_IT_UP = re.compile(r"Th(?:is|at) \D{1,50}[\d.]+\D{1,80}")
 _CLAUSE_START = re.compile(r"[,;] (?!$)| (?:while|whereas|but|and) ")
 _OBJECT = re.compile(r"\bimprov(?:e[sd]?|ing) (?!(?:on|for|in|by|over|\w+ly)\b)(\w.*)", re.I)
@@ -45,11 +51,15 @@ def check_changes(sentences: Sequence[Sentence], lines: Lines) -> Iterator[Spot]
         text = plain(sentence.text)
         if not re.search(r"\d", text):
             continue
-        of_averages = bool(_OF_AVERAGES.search(text))
+        of_averages, compounded = bool(_OF_AVERAGES.search(text)), _COMPOUNDED.search(text)
         if problem := misranked(text):
             yield DIRECTION.at(sentence, Result.SUSPECTS, problem)
         for movement in _movements(text, following):
-            size = _check_size(movement, movement.size, of_averages) if movement.size else None
+            size = (
+                _check_size(movement, movement.size, of_averages)
+                if movement.size and not compounded
+                else None
+            )
             measure = _measure_named(movement, lines)
             turn = _check_way(movement, size) or _check_merit(movement, measure)
             if turn and (metric := METRIC.search(measure)) and _way(movement) is not better_way(measure):
@@ -150,6 +160,9 @@ def _check_merit(movement: Movement, measure: str) -> Finding | None:
     wrong = BETTER if moved is not better else WORSE
     word = next((word for word in movement.words if re.fullmatch(wrong, word, re.I)), None)
     if not (moved and better and word and (metric := METRIC.search(measure))):
+        return None
+    # An accuracy in metres is the size of an error.
+    if better is Way.UP and _PHYSICAL_UNIT.fullmatch(movement.unit):
         return None
     merit = f"for {metric[0]}, {'higher' if better is Way.UP else 'lower'} is better"
     return DIRECTION.finds(Result.SUSPECTS, f'it says "{word}", but {_describe(movement)}, and {merit}')

@@ -19,9 +19,17 @@ _STATED_GAPS = tuple(
     )
 )
 _AGAINST = re.compile(rf"\b(?:than|over|compared|versus|vs|against|{_AHEAD}|exceed\w*)\b", re.I)
+_OTHER_MATTER = re.compile(r"\b(?:while|whereas|despite|although)\b", re.I)
 _PAIRED = re.compile(r" (?:with|in|for) [\w -]{1,30} and ")
 _ASIDE = re.compile(r"(?:[,;] )?(?:±|\b(?:SD|SE|SEM|[Nnp]) ?[=<>]?) ?[\d.]+ ?%?")
-_RANKS = re.compile(rf"\b(?:(?P<size>higher|lower)\b(?=[^,;]{{0,80}} than\b)|(?P<merit>{_AHEAD})\b)", re.I)
+_RANKS = re.compile(
+    rf"\b(?:(?P<size>higher|lower)\b(?=[^,;]{{0,80}} than\b)|(?P<merit>{_AHEAD})\b(?! by \D))", re.I
+)
+_NAMES_A_GROUP = re.compile(r"(?:^|\b(?:with|the|of|in|at|for|among) )$", re.I)
+"""Before "lower", as in "those with lower incomes"."""
+_OTHER_ORDER = re.compile(
+    r"^(?:compared|relative|in comparison)\b|\bthan (?:before|expected|at baseline|pre)|\brespectively", re.I
+)
 _RESULT_BEFORE = re.compile(r"(?:\((?:M ?= ?|mean ?=? ?)?|'s |\bvs\.? |\bversus |[a-z] of )$")
 _RESULT_AFTER = re.compile(rf" ?[),;]|\.?$| vs\b| versus\b| (?:is|was) | {METRIC.pattern}", re.I)
 _NEGATED = re.compile(
@@ -42,7 +50,7 @@ def stated_gap(plain_text: str) -> Movement | None:
     between = text[first.end : last.start]
     if not (_AGAINST.search(between) or (_PAIRED.fullmatch(between) and "absolute" in found[0])):
         return None
-    if not all(figure.percent or figure.decimals for figure in pair):
+    if not all(figure.percent or figure.decimals for figure in pair) or _OTHER_MATTER.search(text):
         return None
     return Movement(first, last, "", ordered=False, size=size, words=(), lead=text[: first.start])
 
@@ -55,6 +63,8 @@ def misranked(plain_text: str) -> str | None:
     if len(pair) != 2 or not all(_is_result(text, figure) for figure in pair):
         return None
     (rank,), (first, last) = ranks, pair
+    if _OTHER_ORDER.search(text) or _NAMES_A_GROUP.search(text, 0, rank.start()):
+        return None
     way = way_of(rank["size"]) if rank["size"] else better_way(text.replace("%", ""))
     if not way or first.percent != last.percent or first.agrees(last):
         return None

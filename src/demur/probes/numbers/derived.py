@@ -1,7 +1,8 @@
 """Does a column that was worked out from others follow from them? Its own rows show how it was made."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 
@@ -36,33 +37,44 @@ _CHANGES: tuple[Formula, ...] = (
 
 def check_derived(grid: Grid) -> Iterator[Spot]:
     columns = {column[0].column: " ".join(column[0].header) for column in grid.columns()}
-    rows = [(row, {cell.column: cell for cell in row.cells}) for row in grid.rows]
-    for place, header in columns.items():
-        if size := _GROUP_SIZE.search(plain(header)):
-            yield from _counts(
-                [(row, cells[place]) for row, cells in rows if place in cells], Figure.of(size[1])
-            )
-        elif len(columns) <= _WIDEST and (_OF_CHANGES.search(header) or _OF_SHARES.search(header)):
-            criterion, formulas = (CHANGE, _CHANGES) if _OF_CHANGES.search(header) else (SHARE, (_share,))
-            pairs = [
-                (first, last)
-                for first, last in permutations(sorted(columns.keys() - {place}), 2)
-                if criterion is CHANGE or _OF_TOTALS.fullmatch(columns[first])
-            ]
-            tried = product((_entries(rows, (place, *pair)) for pair in pairs), formulas)
-            if best := max(tried, key=lambda each: _fitting(*each), default=None):
-                yield from _misfits(criterion, *best)
+    rows = [(row, {cell.column: cell for cell in row.cells}) for row in grid.rows if not row.is_statistic]
+    sizes = {at: size[1] for at, header in columns.items() if (size := _GROUP_SIZE.search(plain(header)))}
+    yield from _check_counts(grid, {at: Figure.of(size) for at, size in sizes.items()})
+    for place in sorted(columns.keys() - sizes.keys()) if len(columns) <= _WIDEST else ():
+        others = list(permutations(sorted(columns.keys() - {place}), 2))
+        if _OF_CHANGES.search(columns[place]):
+            yield from _check_column(CHANGE, [_entries(rows, place, *pair) for pair in others], _CHANGES)
+        elif _OF_SHARES.search(columns[place]):
+            pairs = (pair for pair in others if _OF_TOTALS.fullmatch(columns[pair[0]]))
+            yield from _check_column(SHARE, [_entries(rows, place, *pair) for pair in pairs], [_share])
 
 
-def _counts(cells: Sequence[tuple[GridRow, Cell]], total: Figure) -> Iterator[Spot]:
+def _check_column(
+    criterion: Criterion, readings: Sequence[Sequence[Entry]], formulas: Sequence[Formula]
+) -> Iterator[Spot]:
+    """By the two columns and the formula that fit most rows."""
+    if best := max(product(readings, formulas), key=lambda each: _fitting(*each), default=None):
+        yield from _misfits(criterion, *best)
+
+
+def _check_counts(grid: Grid, totals: dict[int, Figure]) -> Iterator[Spot]:
     """Cells such as "60 (30.0%)" under "Drug (n = 200)"."""
-    entries = [
-        (row, cell.share, total, cell.figure)
-        for row, cell in cells
-        if cell.share and total.value and not _OF_MEANS.search(" ".join(row.labels))
-    ]
-    fewer = [entry for entry in entries if not _fits(entry, _share) and _has_smaller_total(entry)]
-    return _misfits(SHARE, [entry for entry in entries if entry not in fewer], _share)
+    columns = defaultdict[int, list[Entry]](list)
+    for row in grid.rows:
+        entries = {
+            cell.column: (row, cell.share, total, cell.figure)
+            for cell in row.cells
+            if cell.share and (total := totals.get(cell.column)) and total.value
+        }
+        # A row in which no cell fits counts a subgroup, or gives means with their SDs.
+        has_own_base = len(entries) > 1 and not _fitting(entries.values(), _share)
+        for column, entry in (
+            () if has_own_base or _OF_MEANS.search(" ".join(row.labels)) else entries.items()
+        ):
+            if _fits(entry, _share) or not _has_smaller_total(entry):
+                columns[column].append(entry)
+    for column_entries in columns.values():
+        yield from _misfits(SHARE, column_entries, _share)
 
 
 def _has_smaller_total(entry: Entry) -> bool:
@@ -72,12 +84,11 @@ def _has_smaller_total(entry: Entry) -> bool:
     return is_near and share.meets(100 * count.value / implied, 100 * count.value / implied)
 
 
-def _entries(rows: Sequence[tuple[GridRow, dict[int, Cell]]], places: tuple[int, ...]) -> list[Entry]:
-    own, first, last = places
+def _entries(rows: Sequence[tuple[GridRow, dict[int, Cell]]], own: int, first: int, last: int) -> list[Entry]:
     return [
         (row, cells[own].figure, cells[first].figure, cells[last].figure)
         for row, cells in rows
-        if cells.keys() >= {*places} and cells[first].figure.low > 0
+        if cells.keys() >= {own, first, last} and cells[first].figure.low > 0
     ]
 
 
@@ -93,7 +104,7 @@ def _misfits(criterion: Criterion, entries: Sequence[Entry], formula: Formula) -
             yield Spot(row.text, row.location, (criterion.finds(Result.SUSPECTS, message),))
 
 
-def _fitting(entries: Sequence[Entry], formula: Formula) -> int:
+def _fitting(entries: Iterable[Entry], formula: Formula) -> int:
     return sum(_fits(entry, formula) for entry in entries)
 
 

@@ -19,6 +19,7 @@ _EVIDENCE = ((0.15, 3), (0.5, 5))
 """How far apart the two figures may be, and how much context they must then share."""
 _NOUN = re.compile(r"×? ([a-z]{4,})")
 _NAMED = re.compile(r"(\w+) (?:was|is|of|\(?\w =|(?:was \w+ )?by) $")
+_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|[\d/)] =) $")
 _EMPTY_WORDS = frozenset({"our", "all", "than", "not", "per", "between", "while", "after", "only", "among"})
 
 
@@ -64,6 +65,8 @@ def mentions_in(sentence: Sentence) -> Iterator[Mention]:
     found = [figure for figure in figures(text) if not (figure.could_be_year or is_pointer(text, figure))]
     for place, figure in enumerate(found):
         lead, tail = before(text, figure, _REACH), after(text, figure, _REACH)
+        if _BOUND_OR_SUM.search(lead):
+            continue
         beside = _precise(found[max(0, place - 2) : place + 3]) - {abs(figure.value)}
         noun = named[1] if (named := _NOUN.match(tail)) else ""
         measure = _stems(f"{noun} {named[1] if (named := _NAMED.search(lead)) else ''}")

@@ -10,11 +10,17 @@ from demur.probes.printed import Figure, after, before
 MOST_CELLS = 500
 """Among more values than this, some pair fits any change."""
 
-_AS_CHANGE_BEFORE = re.compile(r"\b(?:by|of up to|by up to|by as much as) (?:an? )?$", re.I)
-_NOUN_BEFORE = re.compile(rf"\b{MOVEMENT} (?:in (?:[\w-]+ ){{1,4}})?of $", re.I)
+_AS_CHANGE_BEFORE = re.compile(
+    r"\b(?:by|of up to|by up to|by as much as|adds?|saves?) (?:an? |only )?$|\+$", re.I
+)
+_NOUN_BEFORE = re.compile(
+    rf"\b(?:{MOVEMENT}|gap|difference|margin|overhead) (?:(?:in|to|over) (?:[\w-]+ ){{1,4}})?(?:of|is|was) $",
+    re.I,
+)
 _AS_CHANGE_AFTER = re.compile(
     rf" (?:relative |absolute |(?:percentage )?points |[A-Z]\w+ (?=better|higher|lower))?"
-    rf"(?:{MOVEMENT}|more|less|slower|smaller|larger)\b",
+    rf"(?:{MOVEMENT}|more|less|slower|smaller|larger|above|below|ahead|overhead)\b"
+    r"| (?:percentage )?points\b| ?pp\b",
     re.I,
 )
 _LIST_GOES_ON = re.compile(r" (?:for|on|in)(?: [\w-]+){1,3}(?:,|,? and) $")

@@ -17,6 +17,9 @@ LONGEST_LABEL = 6
 
 _MOST_LINES = 20
 _LABEL_CHARS = 200
+_STATISTIC = re.compile(
+    r"s\.?d\.?|std\.?|sem?|variance|median|iqr|range|m(?:in|ax)(?:imum)?|p(?:.value)?", re.I
+)
 _CELL = re.compile(
     rf"[$€£+]?(?P<value>{NUMBER})(?P<percent>{PERCENT})? ?(?:[×x]|m?s|min|h)?[ *†‡↑↓]*"
     r"(?:(?:±|\+/?-) ?[\d.]+ ?%?|[(\[][^()\[\]]{1,40}[)\]])?[ *†‡]*"
@@ -39,6 +42,11 @@ class GridRow:
     labels: tuple[str, ...]
     cells: tuple[Cell, ...]
     location: Location
+
+    @property
+    def is_statistic(self) -> bool:
+        """It describes the rows above, and is not worked out across as they are."""
+        return any(map(_STATISTIC.fullmatch, self.labels))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from demur.probes.numbers.sizes import FILLER, SIZE, Measure, Size, size_after, size_before
-from demur.probes.numbers.wording import METRIC, MOVEMENT, SETTING, way_of
+from demur.probes.numbers.wording import METRIC, MOVEMENT, SETTING, Way, way_of
 from demur.probes.printed import MAGNITUDES, NUMBER, PERCENT, Figure
 
 
@@ -25,7 +25,7 @@ class Movement:
 
 _LINKS = (
     r"(?:to|from|per|in|on|at|for|and|or|with|when|while|after|before|by|of|over|as|but|an?|the|vs|versus"
-    r"|across|which|compared|up|down)"
+    r"|across|depending|according|which|compared|up|down)"
 )
 _UNIT = rf"(?:{PERCENT}| ?(?!{_LINKS}\b)[^\W\d][\w/]{{0,15}}| ?°[CF]?)"
 _QUALIFIER = r"(?:(?:about|approximately|only|just|an? (?:average|mean|baseline) of) )?[$€£]?"
@@ -55,13 +55,25 @@ _VERB = re.compile(
     re.I,
 )
 _OF_A_RANGE = re.compile(
-    r"\b(?:rang\w+|var(?:y|ies|ied|ying)|anywhere|rank\w*|position|place|scale)\b"
+    r"\b(?:rang\w+|var(?:y|ies|ied|ying)|anywhere|rank\w*|position|place|scale|resolution)\b"
     r"|\b(?:for|at|with|across|over) (?:\w+ )?(?:size|value|level|dose|age|length|concentration)s $",
     re.I,
 )
-_OF_A_SETTING = re.compile(rf"\b{SETTING} $", re.I)
-_AXIS = re.compile(r"°|(?:years?|months?|weeks?|days?|h|hours?|min|minutes|epochs?|layers?|[ap]m|K|nm|k?Hz)$")
-_DURATION = re.compile(r"\b(?:times?|duration|latency|stay|survival|delay|runtime|wait\w*|lifespan)\b", re.I)
+_DEPENDS = re.compile(r",? (?:depending|according to)\b")
+_OF_A_SETTING = re.compile(
+    rf"\b(?i:{SETTING}) $|^(?:Increas|Decreas|Reduc|Rais|Lower|Doubl|Halv|Scal|Extend|Go|Mov)ing\b[^,]*$"
+)
+_AXIS = re.compile(
+    r"°|(?:(?:year|month|week|day|hour|minute|epoch|layer|step|iteration|shot|bit)s?"
+    r"|s|h|min|[hd]pf|[ap]m|K|n?m|k?Hz|[mμn]M)$"
+)
+_ALONG_AXIS = re.compile(
+    r"\b(?:times?|duration|latency|stay|survival|delay|runtime|wait\w*|lifespan|number|steps|iterations"
+    r"|converg\w+|length|height|distance|concentration)\b",
+    re.I,
+)
+"""What is itself measured in such a unit."""
+_LOGARITHMIC = re.compile(r"\b(?:dB|pH|C[tq]|log\d*)\b")
 _REACH = 120
 
 
@@ -71,7 +83,8 @@ def movements(plain_text: str) -> Iterator[Movement]:
         lead = plain_text[max(previous_end, pair.start() - _REACH) : pair.start()]
         ahead = size_after(plain_text[pair.end() : pair.end() + _REACH])
         previous_end = pair.end() + (ahead.end() if ahead else 0)
-        if not _OF_A_RANGE.search(lead[-40:]) and (movement := _movement(pair, lead, ahead)):
+        is_range = _OF_A_RANGE.search(lead[-40:]) or _DEPENDS.match(plain_text, pair.end())
+        if not is_range and (movement := _movement(pair, lead, ahead)):
             yield movement
 
 
@@ -83,25 +96,30 @@ def _movement(pair: re.Match[str], lead: str, ahead: re.Match[str] | None) -> Mo
     set_apart = bool(ahead or (behind and behind["apart"]))
     ordered = not (pair["versus"] or pair["distant"])
     # In "fell by 20% from 10 to 30 °C", the two figures are the conditions and not what fell.
-    if not set_apart and (not ordered or (_AXIS.match(unit) and not _DURATION.search(lead))):
+    if not set_apart and (not ordered or (_AXIS.match(unit) and not _ALONG_AXIS.search(lead))):
         return None
     verb = pair["way"] or (found["word"] if (found := _VERB.search(lead)) else "")
     sized = pair if pair["size"] else ahead or behind
     size = Size.of(sized) if sized else None
-    if size and not _is_of_the_pair(size, lead, unit, bool(verb and ordered), not last.decimals):
+    if size and not _is_of_the_pair(size, lead, unit, verb if ordered else "", not last.decimals):
         size = None
     words = (size.word if size and not size.subject else "", verb)
     return Movement(first, last, unit, ordered, size, tuple(filter(None, words)), lead)
 
 
-def _is_of_the_pair(size: Size, lead: str, unit: str, said_to_move: bool, is_count: bool) -> bool:
+def _is_of_the_pair(size: Size, lead: str, unit: str, verb: str, is_count: bool) -> bool:
     """In "raising dropout from 0.1 to 0.3 (a 2% gain)", the gain is in something else."""
     if _OF_A_SETTING.search(lead) and (size.subject or not way_of(size.word)):
+        return False
+    # So it is in "latency fell from 200 to 50 ms, a 300% increase in throughput".
+    if {way_of(verb), way_of(size.word)} == {*Way} and "error" not in size.subject:
+        return False
+    if size.measure is Measure.FACTOR and _LOGARITHMIC.search(f"{lead} {unit}"):
         return False
     if size.measure is Measure.AMOUNT:
         return size.unit in ("", unit) or bool(METRIC.fullmatch(size.unit))
     # After plain counts, as in "from 20 to 35 (35%)", it is more often a share.
-    return not size.bare or (said_to_move and (bool(unit) or not is_count))
+    return not size.bare or (bool(verb) and (bool(unit) or not is_count))
 
 
 def _ends(pair: re.Match[str]) -> tuple[Figure, Figure, str] | None:

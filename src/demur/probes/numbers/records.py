@@ -1,11 +1,10 @@
 """The values of the result files, by size and by name."""
 
 import math
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, chain, islice
@@ -20,7 +19,8 @@ Name = tuple[str, ...]
 
 _MOST_MATCHES = 200
 _MOST_NAMES = 5_000
-_REPEAT = re.compile(r"(?i)(?:(?:seed|fold|trial|rep)[\W_]?)?\d+$")
+_NUMBERS_TRIED = 4
+"""In a series' names, as that of a seed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,10 @@ class Backing:
     """Of the value, or of the first of those that it sums up."""
     names: tuple[Name, ...]
     how: str = ""
+
+    @property
+    def is_mean(self) -> bool:
+        return self.how.startswith("the mean")
 
     def __str__(self) -> str:
         location = Location(self.series.file, self.line or None)
@@ -52,15 +56,20 @@ class Records:
         for place, names in enumerate(self._names):
             for name in set(names):
                 self._by_name[name].append(place)
+        self._by_letters = {"".join(name): name for name in self._by_name}
+        self.measures = {word for names in self._names for word in names[-1]}
+        """The words of the innermost keys and of the columns."""
 
-    def knows(self, name: Name) -> bool:
-        return name in self._by_name
+    def spelling_of(self, name: Name) -> Name | None:
+        """How the files write it, if they do: ResNet may be resnet or res_net."""
+        return name if name in self._by_name else self._by_letters.get("".join(name))
 
-    def matching(self, figure: Figure) -> list[Backing]:
+    def matching(self, figure: Figure, may_be_spread: bool) -> list[Backing]:
         """The values that round to it: those recorded first, then their means and spreads."""
         series = ((bisect_right(self._starts, at) - 1, at) for at in self._direct.matching(figure))
         direct = [self._backing(place, at - self._starts[place]) for place, at in series]
-        return direct + [self._summaries[at] for at in self._derived.matching(figure)]
+        summaries = (self._summaries[at] for at in self._derived.matching(figure))
+        return direct + [summary for summary in summaries if may_be_spread or summary.is_mean]
 
     def filed_under(self, names: Sequence[Name]) -> dict[tuple[Name, ...], Backing]:
         """The last value under each full name that includes all of these."""
@@ -73,10 +82,10 @@ class Records:
 
     def series(self) -> list[list[Figure]]:
         """For each measure, the values that a change could lie between."""
-        groups = self._grouped(lambda place: self._names[place][-1])
+        groups = self._grouped(lambda place: [self._names[place][-1]])
         means = defaultdict(list)
         for summary in self._summaries:
-            if summary.how.startswith("the mean"):
+            if summary.is_mean:
                 means[summary.series.names[-1]].append(summary.value)
         measures = chain(map(self._values, groups), means.values())
         short = (values for values in measures if 1 < len(values) <= _MOST_MATCHES)
@@ -84,12 +93,12 @@ class Records:
 
     def _sum_up(self) -> Iterator[Backing]:
         """Papers report a mean over a file's entries, or over seeds, whether or not a file holds it."""
-        unnumbered = cache(lambda name: _REPEAT.sub("", name))
-        for group in chain(
-            self._grouped(lambda place: (self._recorded[place].file, self._names[place][-1])),
+        groups = chain(
             ([place] for place in range(len(self._recorded))),
-            self._grouped(lambda place: tuple(map(unnumbered, self._recorded[place].names))),
-        ):
+            self._grouped(lambda place: [(self._recorded[place].file, self._names[place][-1])]),
+            self._grouped(lambda place: _but_for_numbers(self._names[place])),
+        )
+        for group in dict.fromkeys(map(tuple, groups)):
             if len(values := self._values(group)) > 1:
                 first = self._backing(group[0], 0)
                 common = tuple(name for name in first.names if all(name in self._names[at] for at in group))
@@ -97,10 +106,11 @@ class Records:
                     how_found = f"the {how} of {len(values)} values of "
                     yield Backing(value, first.series, first.line, common, how_found)
 
-    def _grouped(self, key: Callable[[int], object]) -> Iterator[list[int]]:
+    def _grouped(self, keys: Callable[[int], Iterable[object]]) -> Iterator[list[int]]:
         groups = defaultdict(list)
         for place in range(len(self._recorded)):
-            groups[key(place)].append(place)
+            for key in keys(place):
+                groups[key].append(place)
         yield from groups.values()
 
     def _values(self, group: Sequence[int]) -> list[float]:
@@ -123,6 +133,14 @@ class _BySize:
             start = bisect_left(self._order, low, key=self._size_at)
             end = bisect_right(self._order, high, key=self._size_at)
             yield from self._order[start : min(end, start + _MOST_MATCHES)]
+
+
+def _but_for_numbers(names: Sequence[Name]) -> set[Name]:
+    """What repeats of one run share: their names less one number, such as the seed, or less all numbers."""
+    spelt = tuple(chain.from_iterable(names))
+    numbers = [at for at, word in enumerate(spelt) if word.isdigit()][-_NUMBERS_TRIED:]
+    blanks = [numbers, *([at] for at in numbers)] if numbers else []
+    return {tuple("" if at in blank else word for at, word in enumerate(spelt)) for blank in blanks}
 
 
 def _mean_and_spreads(values: Sequence[float]) -> list[tuple[str, float]]:

@@ -38,14 +38,22 @@ _FORMS = tuple(
 )
 _TOTAL_FIRST = re.compile(
     rf"\b(?:[Oo]f|Among) (?:the |these |all )?{_TOTAL}[a-zA-Z -]{{0,60}}, (?=(?:only )?\d)"
-    rf"|(?<![\d.,])(?P<group>{_WHOLE}) [a-z]+, of wh(?:om|ich) (?=\d)"
+    rf"|(?<![\d.,])(?P<group>{_WHOLE}) [a-z]+(?: were [a-z]+ed)?, of wh(?:om|ich) (?=\d)"
 )
 _LISTED = re.compile(rf"{_PART}{_NOUN} ?[(\[]{_SHARE}{_CLOSE}")
 _LISTED_SHARE_FIRST = re.compile(rf"{_SHARE}{_NOUN} \([Nn] ?= ?(?P<part>{_WHOLE})\)")
-_NEW_TOTAL = re.compile(r"\b(?:of|among|groups?|arms?|respectively|versus|vs|compared)\b|[;/]")
+_NEW_TOTAL = re.compile(
+    r"\b(?:of|among|groups?|arms?|respectively|versus|vs|compared|lost|excluded|withdrew|remaining)\b|[;/]"
+)
 _OTHER_BASE = re.compile(
     r"\b(?:weighted|adjusted|standardi[sz]ed|estimated|kaplan|missing|cumulative)\b", re.I
 )
+_NUMBERED = re.compile(r"\b(?:stage|grade|phase|(?:geno|sero)?type|class|level|day|week|cycle)s? $", re.I)
+_RATED = re.compile(r"\b(?:scor\w+|rat(?:ed|ings?)|acuity|vision)\b", re.I)
+_TOPS_OF_SCALES = (5, 7, 10)
+_SNELLEN = "20/"
+_LIST_GOES_ON = re.compile(r"[,;] (?:\d+ ?/ ?\d|[\d.]+ ?%(?! ?(?:CI|conf)))")
+_COUNTS_FAILURES = re.compile(r"\b(?:fail|miss|misclassif|error|wrong|incorrect)", re.I)
 _SPACED_THOUSANDS = re.compile(r"(?<=\b\d) (?=\d{3}\b)|(?<=\b\d\d) (?=\d{3}\b)")
 _MOST_TOTALS = 30
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d? ?%)")
@@ -91,9 +99,28 @@ def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | N
         return SHARE.finds(Result.CONFIRMS, message)
     if 0 < exact - share.value < 2 * share.half_unit:
         return SHARE.finds(Result.CONFIRMS, f"{message}; it was cut short, not rounded")
-    is_ratio = "/" in found[0] and part.value + total.value == 100
-    is_apart = found.groupdict().get("place") and total.value < 10
-    if is_ratio or is_apart or (found["hedge"] and abs(exact - share.value) <= 5):
+    is_near = found["hedge"] and abs(exact - share.value) <= 5
+    is_the_rest = share.meets(100 - exact, 100 - exact)
+    if (
+        is_near
+        or (is_the_rest and _COUNTS_FAILURES.search(found.string))
+        or _is_unrelated(found, part, total)
+    ):
         return None
-    loose = found["hedge"] or found["noun"] or other_base or share.meets(100 - exact, 100 - exact)
+    loose = found["hedge"] or found["noun"] or other_base or is_the_rest
     return SHARE.finds(Result.SUSPECTS if loose else Result.REFUTES, f"{message}, not {share}")
+
+
+def _is_unrelated(found: re.Match[str], part: Figure, total: Figure) -> bool:
+    """As in "an 80/20 split", "grade 3/4 (12%)", "scored 4 out of 5 (62%)" and "30% and 20% (3/10, 2/10)"."""
+    lead = found.string[max(0, found.start("part") - 60) : found.start("part")]
+    is_scale = total.value in _TOPS_OF_SCALES or _SNELLEN in found[0]
+    return bool(
+        ("/" in found[0] and part.value + total.value == 100)
+        or (found.groupdict().get("place") and total.value < 10)
+        or (total.value < 100 and _NUMBERED.search(lead))
+        or (is_scale and _RATED.search(lead))
+        or (
+            found[0].rfind("(") > 0 and found[0][-1] != ")" and _LIST_GOES_ON.match(found.string, found.end())
+        )
+    )

@@ -49,7 +49,7 @@ _BEFORE = tuple(
     )
 )
 _MULTIPLES = {"doubl": "2", "halv": "2", "tripl": "3", "quadrupl": "4"}
-_SUBJECT = re.compile(rf" in{FILLER}{{1,3}}")
+_SUBJECT = re.compile(rf"(?: in| of|(?<=fewer)){FILLER}{{1,3}}")
 
 
 class Measure(Enum):

@@ -12,6 +12,7 @@ from demur.probes.numbers.gains import MOST_CELLS, pair_behind, stated_changes
 from demur.probes.numbers.grid import Grid, Line, Lines
 from demur.probes.numbers.known import Known
 from demur.probes.numbers.named_rows import other_cell, other_gap
+from demur.probes.numbers.own_results import is_own
 from demur.probes.numbers.wording import FALL, METRIC, RISE, Way, words
 from demur.probes.printed import Figure, after, before, figures, hedged, is_pointer, plain
 from demur.probes.spots import Criterion, Spot
@@ -21,6 +22,8 @@ SUMMARY = Criterion(
 )
 
 _SUMMARIES = (Part.ABSTRACT, Part.CONCLUSION)
+_REACH = 300
+"""In characters, to each side of a figure."""
 _NEAR = 0.15
 """A value this close to those of a line may be meant for one of them."""
 _SCOPE = re.compile(r" (?:for|on|in) (?:the )?((?:[\w-]+ ?){1,3})")
@@ -29,6 +32,7 @@ _NOT_A_CELL = re.compile(
     r"(?:\bby|[=<>±]|\b(?:gains?|improvements?|margin|reduction|increase|difference|gap) of|\+) ?$", re.I
 )
 _DIFFERENCE = re.compile(r" ?(?:[×x]\b|×|-?fold|times|(?:\w+ )?points?|pp\b|CI\b|confidence|of\b)", re.I)
+_OF_OTHERS = re.compile(r"\b(?:discussion|(?:previous|prior|earlier|other) (?:stud|work|report)\w*)\b", re.I)
 _POOLED_OVER_CELLS = re.compile(r"\b(?:average[ds]?|across|combined|pooled)\b", re.I)
 _POOLED = re.compile(r"\b(?:average[ds]?|mean|median|overall|total|combined|pooled)\b", re.I)
 
@@ -36,6 +40,7 @@ _POOLED = re.compile(r"\b(?:average[ds]?|mean|median|overall|total|combined|pool
 @dataclass(frozen=True, slots=True)
 class _Paper:
     lines: Lines
+    columns: Sequence[Sequence[Figure]]
     cells: Known
     estimates: Estimates
     body: Known
@@ -55,6 +60,7 @@ def check_summaries(
     tables_unread = not rows and any(re.search(r"\bTable \d", sentence.text) for sentence in body)
     paper = _Paper(
         lines,
+        [[cell.figure for cell in column] for grid in grids for column in grid.columns()][:MOST_CELLS],
         Known(figure for row in rows for figure in figures(plain(" | ".join(row.cells)))),
         Estimates(
             [
@@ -67,11 +73,8 @@ def check_summaries(
         Echoes(() if tables_unread else body, grids),
     )
     for sentence in sentences:
-        if (
-            _sums_up(sentence)
-            and not sentence.cites
-            and (findings := tuple(_check_sentence(sentence, paper)))
-        ):
+        is_summary = _sums_up(sentence) and is_own(sentence, lines)
+        if is_summary and (findings := tuple(_check_sentence(sentence, paper))):
             yield Spot(sentence.text[:1000], sentence.location, findings)
 
 
@@ -93,31 +96,32 @@ def _check_sentence(sentence: Sentence, paper: _Paper) -> Iterator[Finding]:
         if finding := _check_estimate(estimate, paper):
             settled |= {figure.start for figure in estimate}
             yield finding
-    mentions = {mention.figure: mention for mention in mentions_in(sentence)}
+    may_echo = sentence.part in _SUMMARIES and not _OF_OTHERS.search(f"{sentence.location.section} {text}")
+    mentions = {mention.figure: mention for mention in mentions_in(sentence)} if may_echo else {}
     is_alone = sum(bool(figure.decimals) for figure in exact) == 1
     for figure in (figure for figure in exact if figure.start not in settled):
+        around = text[max(0, figure.start - _REACH) : figure.end + _REACH]
         if figure in changes:
-            finding = _check_change(figure, text, paper) or _check_gap(figure, text, paper)
+            finding = _check_change(figure, text, paper) or _check_gap(figure, around, paper)
+            if not finding and any(pair_behind(figure, column) for column in paper.columns):
+                continue
         else:
             finding = _check_cell(figure, text, paper) if is_alone else None
             finding = finding or _check_value(figure, text, sentence.part, paper)
-        if finding := finding or _check_echo(figure, mentions, sentence, paper):
+        if finding := finding or _check_echo(figure, mentions, around, sentence.part, paper):
             yield finding
 
 
 def _check_echo(
-    figure: Figure, mentions: dict[Figure, Mention], sentence: Sentence, paper: _Paper
+    figure: Figure, mentions: dict[Figure, Mention], around: str, part: Part, paper: _Paper
 ) -> Finding | None:
     """A figure that the rest of the paper lacks, where it has another in much the same words."""
-    # A discussion brings in other people's figures.
-    if sentence.part not in _SUMMARIES or "discussion" in (sentence.location.section or "").lower():
-        return None
     if figure not in mentions or figure.significant_digits < 2:
         return None
-    if paper.cells.holds(figure) or paper.elsewhere[sentence.part].holds(figure):
+    if paper.cells.holds(figure) or paper.elsewhere[part].holds(figure):
         return None
     rival = paper.echoes.rival(mentions[figure], mentions.keys())
-    if not rival or (rival.in_table and _POOLED_OVER_CELLS.search(sentence.text)):
+    if not rival or (rival.in_table and _POOLED_OVER_CELLS.search(around)):
         return None
     message = f"{figure} is in neither the body nor a table; {rival.location} has {rival.figure}"
     return SUMMARY.finds(Result.SUSPECTS, message)

@@ -60,7 +60,7 @@ def check_totals(grid: Grid) -> Iterator[Spot]:
 
 def _across(grid: Grid) -> list[list[_Sum]]:
     by_column = defaultdict(list)
-    for row in grid.rows:
+    for row in (row for row in grid.rows if not row.is_statistic):
         parts: list[Figure] = []
         for cell in row.cells:
             if not (cell.header and (summing := _SUMMING.fullmatch(cell.header[-1]))):

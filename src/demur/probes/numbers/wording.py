@@ -30,7 +30,11 @@ _HIGHER_IS_BETTER = (
     r"acc(?:uracy|uracies)?|f1|auc|auroc|bleu|rouge|precision|recall|throughput|psnr|ssim|success rate"
 )
 METRIC = re.compile(rf"\b(?:(?P<lower>{_LOWER_IS_BETTER})|{_HIGHER_IS_BETTER})\b", re.I)
-_TURNED = re.compile(r"\b(?:weight|hearing|negative|gap|reduction in|steps to|time to)\b|-free\b|\d ?%", re.I)
+_TURNED = re.compile(
+    r"\b(?:weight|hearing|negative|gap|reduction in|steps to|time to)\b|-free\b"
+    rf"|\d ?%(?! (?:relative )?{BETTER})",
+    re.I,
+)
 
 
 class Way(Enum):

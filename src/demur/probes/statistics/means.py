@@ -25,17 +25,17 @@ GRIM = Criterion("grim", "A mean of whole numbers, or a percentage of people, is
 GRIMMER = Criterion("grimmer", "The standard deviation of whole numbers is possible with their mean and n.")
 
 _OTHER_MEASURE = re.compile(
-    r"\b(?:aged?|years|old|times?|latenc\w+|ms|seconds|minutes|hours|kg|cm|BMI)\b", re.I
+    r"\b(?:aged?|years|old|times?|latenc\w+|ms|seconds|minutes|hours|kg|cm|BMI|difference)\b", re.I
 )
 _MEAN = re.compile(
     r"\b(?:(?:M|(?:[Mm]ean|[Aa]verage)(?: [a-z]+){0,4}?) ?(?:=|:|of|was)|mean|averaged) ?"
     r"(?P<mean>\d{1,4}\.\d{1,4})(?!\d| ?%)"
     r"(?:(?:[,; (]{1,3}SD ?[=:]? ?| ?± ?(?=[\d.]+ \(?SD\b))(?P<sd>\d{0,4}\.\d{1,4}))?"
 )
-_OF_COUNTS = re.compile(r"(?:mean|average) number of (?!.*\b(?:per|averaged|across)\b)", re.I)
+_OF_COUNTS = re.compile(r"(?:mean|average) number of (?!.{0,200}\b(?:per|averaged|across)\b)", re.I)
 _AGE = re.compile(r"\b(?:mean age|M ?age)\b[^;()]*", re.I)
 _SHARE = r"(?<![\d.,(-])(?P<share>\d\d?(?:\.\d{1,3})?) ?%"
-_SAMPLE = rf"(?:the |all |our )?(?P<n>\d{{1,5}}) {PEOPLE}\b"
+_SAMPLE = rf"(?:the |all |our )?(?P<n>\d{{1,5}}) {PEOPLE}\b(?!')"
 _PERCENT_OF_PEOPLE = (
     re.compile(rf"{_SHARE} of {_SAMPLE}"),
     re.compile(rf"^(?:Of|Among) {_SAMPLE}, {_SHARE} (?!of\b|\(|in\b)"),
@@ -82,9 +82,9 @@ def _paragraph_means(sentences: Sequence[Sentence], methods: Methods) -> Iterato
     for sentence, text in zip(sentences, texts, strict=True):
         if _OTHER_MEASURE.search(text) or NOT_A_PLAIN_MEAN.search(text):
             continue
+        items_said, items_rated = 1 if _OF_COUNTS.search(text) else items_here, methods.items_for(text)
         for mean, n in _means_with_n(text, n_here):
-            is_rating = 1 <= float(mean["mean"]) <= _HIGHEST_RATING
-            items = 1 if _OF_COUNTS.search(text) else items_here or (is_rating and methods.items_for(text))
+            items = items_said or (1 <= float(mean["mean"]) <= _HIGHEST_RATING and items_rated)
             if items and (findings := _test(Summary(mean["mean"], mean["sd"], n, items))):
                 yield Spot(mean[0], sentence.location, findings, {"sentence": sentence.text[:1000]})
 

@@ -71,6 +71,11 @@ _USUAL_ORDER = re.compile(
     rf"(?:[,;] (?:{_NAMED_DF}|{_SAMPLE_SIZE})(?=[)\]]|\.?$))?"
 )
 _P_FIRST = re.compile(rf"(?<=\(){_P}[,;] {_STATISTIC}(?=\))")
+_NO_SUCH_TEST = {
+    "z": re.compile(r"\by ?= ?-?[\d.]+ ?[,;] ?z|\b(?:sample size|threshold\w*|redshift)\b", re.I),
+    "T": re.compile("Wilcoxon|Hotelling|signed.rank"),
+}
+"""Where the letter stands for a coordinate, a setting or a statistic with another distribution."""
 _MARKUP = re.compile(r"[*$_{}\\]")
 _DF_BEFORE_SQUARE = re.compile(r"χ(\d{1,3})\^2")
 _TESTS = {"t": Test.T, "f": Test.F, "r": Test.R, "z": Test.Z, "q": Test.Q}
@@ -79,6 +84,9 @@ _TESTS = {"t": Test.T, "f": Test.F, "r": Test.R, "z": Test.Z, "q": Test.Q}
 def reported_results(text: str) -> Iterator[Reported]:
     text = _DF_BEFORE_SQUARE.sub(r"χ2(\1)", plain(_MARKUP.sub("", text)))
     for found in (*_USUAL_ORDER.finditer(text), *_P_FIRST.finditer(text)):
+        other = _NO_SUCH_TEST.get(found["test"].replace("Z", "z"))
+        if other and other.search(text, max(0, found.start() - 60), found.end() + 60):
+            continue
         test = _TESTS.get(found["test"][0].lower(), Test.CHI_SQUARE)
         decimal_comma = "," in (found["p"] or "")
         p = found["p"] and re.sub(r"^10(?=[-^])", "1×10", found["p"])
@@ -118,4 +126,6 @@ def _relation(sign: str) -> str:
 
 def _figure(text: str, decimal_comma: bool) -> Figure:
     is_decimal = decimal_comma or re.fullmatch(r"-? ?\d+,\d\d?", text)
-    return Figure.of(text.replace(",", ".") if is_decimal and "." not in text else text)
+    return Figure.of(
+        text.replace(",", ".") if is_decimal and "." not in text and text.count(",") == 1 else text
+    )

@@ -19,7 +19,9 @@ _ADJUSTED = re.compile(
     r"|greenhouse|huynh|permutation|bootstrap\w*|monte.carlo|exact)\b",
     re.I,
 )
+_MAY_BE_RAISED = re.compile(r"\b(?:post.?hoc|pairwise|multiple comparisons?)\b|[εϵ] ?=", re.I)
 _SPHERICITY = re.compile(r"\b(?:greenhouse|huynh)\b", re.I)
+_P_RELATION = {"=": "=", "<": ">", ">": "<"}
 
 
 class Consistency(StrEnum):
@@ -49,6 +51,7 @@ class Setting:
     alpha: float
     one_tailed: bool
     adjusted: bool
+    may_be_raised: bool
     in_columns: bool
     one_tailed_elsewhere: bool
     sphericity_elsewhere: bool
@@ -64,8 +67,15 @@ def check_p_values(manuscript: Manuscript, alpha: float) -> tuple[list[Spot], li
     for place in (*places, *spelt_out):
         if not (results := list(reported_results(place.text))):
             continue
-        one_tailed, adjusted = bool(_ONE_TAILED.search(place.text)), bool(_ADJUSTED.search(place.text))
-        setting = Setting(alpha, one_tailed, adjusted, place in spelt_out, one_tailed_anywhere, sphericity)
+        setting = Setting(
+            alpha,
+            one_tailed=bool(_ONE_TAILED.search(place.text)),
+            adjusted=bool(_ADJUSTED.search(place.text)),
+            may_be_raised=bool(_MAY_BE_RAISED.search(place.text)),
+            in_columns=place in spelt_out,
+            one_tailed_elsewhere=one_tailed_anywhere,
+            sphericity_elsewhere=sphericity,
+        )
         spots += [_check(result, place, setting) for result in results if result.computable]
         notes += [
             f"{place.location}: not checked, for lack of suitable degrees of freedom: {result.text}"
@@ -98,9 +108,6 @@ def _check(reported: Reported, place: Sentence, setting: Setting) -> Spot:
         message += f". {excuse}" if excuse else ""
     details = {"consistency": consistency.value, "recomputed_p": found.p, "sentence": place.text[:1000]}
     return Spot(reported.text, place.location, (P_VALUE.finds(result, message),), details)
-
-
-_P_RELATION = {"=": "=", "<": ">", ">": "<"}
 
 
 def _recompute(reported: Reported) -> Recomputed:
@@ -160,6 +167,9 @@ def _excuse(reported: Reported, usual: Recomputed, setting: Setting) -> str | No
         return "That takes n - 2 degrees of freedom, as for a plain Pearson correlation"
     if setting.in_columns:
         return "The figures come from separate columns, and a table may give corrected p-values"
+    is_raised = not reported.p or reported.p.value > usual.p
+    if is_raised and setting.may_be_raised:
+        return "It may be corrected for multiple tests or for sphericity, which raises a p"
     if setting.adjusted:
         return "The sentence speaks of a correction or an exact test, and such a p does not recompute"
     if setting.sphericity_elsewhere and reported.test is Test.F and reported.df[0] > 1:

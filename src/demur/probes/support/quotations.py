@@ -12,7 +12,7 @@ _LEAST_WORDS = 4
 _QUOTED = re.compile(
     r"[“„«]([^“”„«»]{1,2000})[”“»]|(?<!\w)\"(?=\S)([^\"]{1,2000})\"|``([^`]{1,2000}?)''|‘([^‘]{1,2000}?)’(?!\w)"
 )
-_OMISSION = re.compile(r"\w*\[[^\[\]]{0,80}\]\w*|…|\. ?\. ?\.")
+_OMISSION = re.compile(r"\w{0,30}\[[^\[\]]{0,80}\]\w*|…|\. ?\. ?\.")
 
 
 def look_up_quotations(claim: str, source: str) -> Iterator[tuple[str, bool]]:

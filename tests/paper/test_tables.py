@@ -1,0 +1,99 @@
+"""Tables against themselves, and against what a summary says of them."""
+
+import pytest
+
+SCORES = """
+# Results
+
+We enrolled 412 students, and the median delay was 31.5 days.
+
+| Model | Accuracy | Recall |
+|---|---|---|
+| Baseline | 71.3 | 60.2 |
+| Sparse | 78.9 | 64.0 |
+| Wide | 75.0 | 61.1 |
+"""
+
+
+@pytest.fixture
+def alarms(check):
+    def run(text):
+        items = check(f"{text}\n\nAlso, z = 2.20, p = .028.").json["items"]
+        found = (found for item in items for found in item["findings"])
+        return [f"{each['probe']}: {each['message']}" for each in found if each["result"] != "confirms"]
+
+    return run
+
+
+def table(header, *rows):
+    return "\n".join(f"| {line} |" for line in (header, "|".join("-" * len(header.split("|"))), *rows))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [(("10.0", "-5.0", "6.0"), "9.0"), (("50%", "-10%", "15%"), "25%"), (("1.5", "0.9", "1.15"), "1.35")],
+)
+def test_a_column_of_changes_is_worked_out_as_its_other_rows_are(alarms, right, wrong):
+    def gains(last):
+        rows = f"A | 20.0 | 30.0 | {right[0]}", f"B | 50.0 | 45.0 | {right[1]}", f"C | 40.0 | 46.0 | {last}"
+        return table("Set | Before | After | Gain", *rows, "SD | 15.3 | 9.0 | 7.8")
+
+    assert alarms(gains(right[2])) == []
+    (alarm,) = alarms(gains(wrong))
+    assert alarm.startswith("change: ")
+    assert alarm.endswith(f"not {wrong}")
+
+
+def test_a_column_of_percentages_follows_from_count_and_total(alarms):
+    rows = "A | 10 | 40 | 25.0", "B | 9 | 30 | 30.0", "C | 12 | 50 | 42.0"
+    assert alarms(table("Site | Cases | Total | %", *rows)) == [
+        "percentage: worked out as in the other rows, 50 and 12 give 24.00, not 42.0"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "flagged"),
+    [
+        ("Smokers | 30 (25.0) | 28 (28.0)", 1),
+        ("Smokers, where known | 30 (15.6) | 28 (28.0)", 0),
+        ("Pregnant | 21 (25.0) | 4 (10.0)", 0),
+        ("Pressure, mmHg | 142 (15) | 141 (16)", 0),
+    ],
+)
+def test_counts_are_held_against_the_size_of_their_group(alarms, row, flagged):
+    rows = "Women | 84 (42.0) | 40 (40.0)", "Diabetes | 40 (20.0) | 23 (23.0)", row
+    assert len(alarms(table("Trait | Drug (n = 200) | Placebo (n = 100)", *rows))) == flagged
+
+
+def test_a_test_spread_over_columns_is_recomputed_and_never_rejected(check):
+    rows = "Age | 2.20* | 28 | .036", "Dose | 6.00 | 28 | <.001", "Sex | 1.20 | 28 | .02"
+    items = check(table("Predictor | t | df | p", *rows)).json["items"]
+    assert [item["outcome"] for item in items] == ["pass", "pass", "review"]
+
+
+@pytest.mark.parametrize(
+    ("abstract", "alarm"),
+    [
+        ("Sparse has a recall of 61.1.", "it says 61.1, but Sparse / Recall is 64.0"),
+        ("Sparse beats Baseline in accuracy by 9.6 points.", "9.6 is not the gap between 71.3 and 78.9"),
+        ("We enrolled 421 students.", "421 is in neither the body nor a table"),
+        ("The median delay was 33.5 days.", "33.5 is in neither the body nor a table"),
+    ],
+)
+def test_a_summary_that_names_its_source_must_agree_with_it(alarms, abstract, alarm):
+    (found,) = alarms(f"# Abstract\n\n{abstract}\n{SCORES}")
+    assert alarm in found
+
+
+@pytest.mark.parametrize(
+    ("section", "summary"),
+    [
+        ("Abstract", "Sparse has a recall of 64.0."),
+        ("Abstract", "Sparse beats Baseline in accuracy by 7.6 points."),
+        ("Introduction", "Large networks reach 81.5% accuracy on digits."),
+        ("Conclusion", "We hope to reach 82.0% accuracy."),
+        ("Conclusion", "In a previous study, the median delay was 33.5 days."),
+    ],
+)
+def test_a_true_summary_and_other_peoples_figures_raise_no_alarm(alarms, section, summary):
+    assert alarms(f"# {section}\n\n{summary}\n{SCORES}") == []
