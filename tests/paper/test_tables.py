@@ -47,7 +47,7 @@ def test_a_column_of_changes_is_worked_out_as_its_other_rows_are(alarms, right, 
 def test_a_column_of_percentages_follows_from_count_and_total(alarms):
     rows = "A | 10 | 40 | 25.0", "B | 9 | 30 | 30.0", "C | 12 | 50 | 42.0"
     assert alarms(table("Site | Cases | Total | %", *rows)) == [
-        "percentage: worked out as in the other rows, 50 and 12 give 24.00, not 42.0"
+        "percentage: worked out as in the other rows, 12 of 50 is 24.00, not 42.0"
     ]
 
 

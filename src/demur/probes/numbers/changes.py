@@ -80,7 +80,7 @@ def _movements(text: str, following: Sentence | None) -> list[Movement]:
 def _check_size(movement: Movement, size: Size, of_averages: bool) -> Finding:
     claimed, unit = size.figure, _UNITS.get(size.measure, "")
     # Beside "A versus B", a percentage is often a model's estimate, which the raw figures only come near.
-    rough = size.hedged or (
+    rough = size.hedge or (
         not movement.ordered and movement.first.percent and size.measure is not Measure.POINTS
     )
     room = _HEDGE_ROOM * claimed.value if rough else 0
@@ -88,14 +88,15 @@ def _check_size(movement: Movement, size: Size, of_averages: bool) -> Finding:
     for first, last in pairs:
         points = [(first.value, last.value), *product((first.low, first.high), (last.low, last.high))]
         for values in zip(*(_readings(movement, size, *point) for point in points), strict=True):
-            if claimed.meets(min(values) - room, max(values) + room):
+            if size.allows(min(values) - room, max(values) + room):
                 return CHANGE.finds(
                     Result.CONFIRMS, f"from {first} to {last} is {claimed.like(values[0])}{unit}"
                 )
     first, last = pairs[0]
     usual = _readings(movement, size, first.value, last.value)[0]
     message = f"from {first} to {last} is {claimed.like(usual)}{unit}, not {claimed}{unit}"
-    loose = size.subject or size.bare or size.measure is Measure.AMOUNT
+    is_round = claimed.percent and not claimed.value % 10 and abs(usual - claimed.value) < 5
+    loose = is_round or size.subject or size.bare or size.measure is Measure.AMOUNT
     # The mean of each case's change need not be the change of the means.
     certain = movement.ordered and _is_one_quantity(movement) and not (rough or of_averages or loose)
     return CHANGE.finds(Result.REFUTES if certain else Result.SUSPECTS, message)

@@ -100,7 +100,8 @@ def _misfits(criterion: Criterion, entries: Sequence[Entry], formula: Formula) -
         row, printed, first, last = entry
         if not _fits(entry, formula):
             gives = printed.like(formula(first.value, last.value))
-            message = f"worked out as in the other rows, {first} and {last} give {gives}, not {printed}"
+            working = f"{last} of {first} is" if formula is _share else f"from {first} to {last} is"
+            message = f"worked out as in the other rows, {working} {gives}, not {printed}"
             yield Spot(row.text, row.location, (criterion.finds(Result.SUSPECTS, message),))
 
 

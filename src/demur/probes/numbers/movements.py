@@ -56,10 +56,12 @@ _VERB = re.compile(
 )
 _OF_A_RANGE = re.compile(
     r"\b(?:rang\w+|var(?:y|ies|ied|ying)|anywhere|rank\w*|position|place|scale|resolution)\b"
-    r"|\b(?:for|at|with|across|over) (?:\w+ )?(?:size|value|level|dose|age|length|concentration)s $",
+    r"|\b(?:for|at|with|across|over) (?:\w+ )?(?:size|value|level|dose|age|length|concentration)s $"
+    r"|\bfor \w $",
     re.I,
 )
-_DEPENDS = re.compile(r",? (?:depending|according to)\b")
+_GOES_ON = re.compile(r",? (?:depending|according to)\b| to (?:\W?\d|under|over|about)|(?<=\d) \d{3}\b")
+"""After two figures that are a range, or that were read short."""
 _OF_A_SETTING = re.compile(
     rf"\b(?i:{SETTING}) $|^(?:Increas|Decreas|Reduc|Rais|Lower|Doubl|Halv|Scal|Extend|Go|Mov)ing\b[^,]*$"
 )
@@ -74,6 +76,7 @@ _ALONG_AXIS = re.compile(
 )
 """What is itself measured in such a unit."""
 _LOGARITHMIC = re.compile(r"\b(?:dB|pH|C[tq]|log\d*)\b")
+_OF_ODDS = re.compile(r"\b(?:odds|hazard)\b")
 _REACH = 120
 
 
@@ -83,7 +86,7 @@ def movements(plain_text: str) -> Iterator[Movement]:
         lead = plain_text[max(previous_end, pair.start() - _REACH) : pair.start()]
         ahead = size_after(plain_text[pair.end() : pair.end() + _REACH])
         previous_end = pair.end() + (ahead.end() if ahead else 0)
-        is_range = _OF_A_RANGE.search(lead[-40:]) or _DEPENDS.match(plain_text, pair.end())
+        is_range = _OF_A_RANGE.search(lead[-40:]) or _GOES_ON.match(plain_text, pair.end())
         if not is_range and (movement := _movement(pair, lead, ahead)):
             yield movement
 
@@ -116,6 +119,8 @@ def _is_of_the_pair(size: Size, lead: str, unit: str, verb: str, is_count: bool)
         return False
     if size.measure is Measure.FACTOR and _LOGARITHMIC.search(f"{lead} {unit}"):
         return False
+    if size.measure is not Measure.POINTS and unit == "%" and _OF_ODDS.search(lead):
+        return False
     if size.measure is Measure.AMOUNT:
         return size.unit in ("", unit) or bool(METRIC.fullmatch(size.unit))
     # After plain counts, as in "from 20 to 35 (35%)", it is more often a share.
@@ -142,4 +147,6 @@ def _same_unit(first: Figure, last: Figure, first_unit: str, last_unit: str) -> 
     if not first_unit:
         # In "from 800 to 1.2 million" the word belongs to the second number alone.
         return last_unit not in MAGNITUDES or last.value > first.value
+    if first.percent and not last_unit:
+        return last.value > 1
     return first_unit.rstrip("s") == last_unit.rstrip("s") or not (last_unit or first_unit in MAGNITUDES)

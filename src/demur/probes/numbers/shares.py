@@ -31,7 +31,7 @@ _FORMS = tuple(
         rf"{_COUNTS}{_NOUN}, (?:(?:for|giving|yielding) )?an? (?:{_RATE}|rate|prevalence) of {_SHARE}",
         rf"[(\[](?:n ?= ?)?{_COUNTS}{_NOUN}[,;] {_SHARE}{_CLOSE}",
         rf"{_SHARE}(?: of(?: the)?)?{_NOUN} ?[(\[](?:[Nn] ?= ?)?{_COUNTS}(?: [a-z]+)?{_CLOSE}",
-        rf"(?<!by ){_SHARE}{_PLACED_NOUN} [(\[]{_COUNTS}{_CLOSE}",
+        rf"{_SHARE}{_PLACED_NOUN} [(\[]{_COUNTS}{_CLOSE}",
         rf"{_SHARE}, or {_COUNTS}{_NOUN}",
         rf"{_PART}{_NOUN} ?[(\[]{_SHARE}[)\]]{_OF}{_TOTAL}",
     )
@@ -50,6 +50,10 @@ _OTHER_BASE = re.compile(
 )
 _NUMBERED = re.compile(r"\b(?:stage|grade|phase|(?:geno|sero)?type|class|level|day|week|cycle)s? $", re.I)
 _RATED = re.compile(r"\b(?:scor\w+|rat(?:ed|ings?)|acuity|vision)\b", re.I)
+_NO_SHARE = re.compile(
+    r"\b(?:by|below|above|at least|(?:threshold|cut-?off) of"
+    r"|(?:mean|median|average)(?: \w+){1,2} (?:was|of)) $"
+)
 _TOPS_OF_SCALES = (5, 7, 10)
 _SNELLEN = "20/"
 _LIST_GOES_ON = re.compile(r"[,;] (?:\d+ ?/ ?\d|[\d.]+ ?%(?! ?(?:CI|conf)))")
@@ -119,6 +123,7 @@ def _is_unrelated(found: re.Match[str], part: Figure, total: Figure) -> bool:
         ("/" in found[0] and part.value + total.value == 100)
         or (found.groupdict().get("place") and total.value < 10)
         or (total.value < 100 and _NUMBERED.search(lead))
+        or _NO_SHARE.search(found.string, max(0, found.start("share") - 50), found.start("share"))
         or (is_scale and _RATED.search(lead))
         or (
             found[0].rfind("(") > 0 and found[0][-1] != ")" and _LIST_GOES_ON.match(found.string, found.end())

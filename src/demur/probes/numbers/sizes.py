@@ -14,7 +14,7 @@ SIZE = (
     r"|(?P<factor>[ -]?fold| ?[×x](?!\w)| times))"
 )
 FILLER = (
-    r"(?: (?!(?:as|when|while|if|with|and|but|by|going|moving|rang\w+|var\w+|is|was|were)\b)[\w'%-]{1,25})"
+    r"(?: (?!(?:as|when|while|if|with|and|but|by|going|moving|rang\w+|var\w+|is|was|were|we)\b)[\w'%-]{1,25})"
 )
 """A word that does not begin a new clause."""
 
@@ -43,11 +43,13 @@ _BEFORE = tuple(
     re.compile(rf"{form}{_PERIOD}(?P<apart>,| ?[(:—])? ?$", re.I)
     for form in (
         rf"{SIZE} {_KIND}(?P<word>{MOVEMENT})(?: (?:in|of|over){FILLER}{{1,4}})?",
-        rf"\b(?P<word>{MOVEMENT}){FILLER}{{0,5}}? (?:by |of )?{SIZE}",
+        rf"\b(?P<word>{MOVEMENT}){FILLER}{{0,5}}? (?<! to )(?:by |of )?{SIZE}",
         rf"\b(?P<word>{MOVEMENT}){FILLER}{{0,5}}? by {_AMOUNT}",
         rf"(?P<hedge>{HEDGE_WORDS} )?\b(?P<multiple>doubl|tripl|quadrupl|halv)(?:ed|es){FILLER}{{0,3}}?",
     )
 )
+_AT_LEAST = ("over", "above", "more", "greater", "at least")
+_AT_MOST = ("under", "below", "less", "fewer", "at most")
 _MULTIPLES = {"doubl": "2", "halv": "2", "tripl": "3", "quadrupl": "4"}
 _SUBJECT = re.compile(rf"(?: in| of|(?<=fewer)){FILLER}{{1,3}}")
 
@@ -66,7 +68,8 @@ class Measure(Enum):
 class Size:
     figure: Figure
     measure: Measure
-    hedged: bool
+    hedge: str
+    """Such as "about" or "at least"."""
     word: str
     """Such as "reduction"."""
     subject: str = ""
@@ -75,19 +78,26 @@ class Size:
     bare: bool = False
     """Nothing but its place says that it is a change."""
 
+    def allows(self, low: float, high: float) -> bool:
+        if self.hedge.lower().startswith(_AT_LEAST) and high >= self.figure.low:
+            return True
+        return (self.hedge.lower().startswith(_AT_MOST) and low <= self.figure.high) or self.figure.meets(
+            low, high
+        )
+
     @classmethod
     def of(cls, found: re.Match[str]) -> Self:
         parts = {name: text or "" for name, text in found.groupdict().items()}
         if multiple := parts.get("multiple", "").lower():
             word = "cut" if multiple == "halv" else "increased"
-            return cls(Figure.of(_MULTIPLES[multiple]), Measure.FACTOR, bool(parts["hedge"]), word)
+            return cls(Figure.of(_MULTIPLES[multiple]), Measure.FACTOR, parts["hedge"], word)
         measure = _measure(parts, found[0].lower())
         subject = _SUBJECT.match(found.string, found.end())
         percent = "points" in parts and not (parts["points"] or parts["factor"])
         return cls(
             Figure.of(parts["size"], percent and measure is not Measure.POINTS),
             measure,
-            hedged=bool(parts["hedge"]),
+            hedge=parts["hedge"],
             word=parts.get("word", ""),
             subject=subject[0] if subject else "",
             unit=parts.get("unit", "").strip(),

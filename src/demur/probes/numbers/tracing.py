@@ -28,7 +28,7 @@ _WORKED_OUT = re.compile(
     re.I,
 )
 """A row or column that the authors computed from the others."""
-_QUOTED_ROW = re.compile(r"\[[\d@]|\bet al\b|, (?:19|20)\d\d\)|\b(?:reported|published|human|chance)\b", re.I)
+_QUOTED_ROW = re.compile(r"\bet al\b|, (?:19|20)\d\d\)|\b(?:reported|published|human|chance)\b", re.I)
 _FACTOR = re.compile(r" ?(?:[×x](?!\w)|times|-?fold)")
 _SPREAD = re.compile(
     r"± ?$|\d%? \($|\b(?:deviations?|s\.?d|std\w*|sem?|standard error|spread|varia\w+)\b|σ", re.I

@@ -31,7 +31,9 @@ _HIGHER_IS_BETTER = (
 )
 METRIC = re.compile(rf"\b(?:(?P<lower>{_LOWER_IS_BETTER})|{_HIGHER_IS_BETTER})\b", re.I)
 _TURNED = re.compile(
-    r"\b(?:weight|hearing|negative|gap|reduction in|steps to|time to)\b|-free\b"
+    r"\b(?:weight|hearing|negative|gap|reduction in|steps to|time to|attack)\b|-free\b"
+    r"|\w (?:detection|correction|recovery|prediction|variance|drop|degradation)\b"
+    r"(?! (?:acc|err|loss|rec|prec))"
     rf"|\d ?%(?! (?:relative )?{BETTER})",
     re.I,
 )
