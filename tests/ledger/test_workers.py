@@ -38,7 +38,9 @@ def submit(demur, count, *options, pattern=""):
 
 
 def drained(processes):
-    return [json.loads(process.communicate(timeout=180)[0])["settled"] for process in processes]
+    printed = [process.communicate(timeout=180) for process in processes]
+    assert not any("Traceback" in errors for _, errors in printed)
+    return [json.loads(out)["settled"] for out, _ in printed]
 
 
 def test_each_item_gets_one_outcome_though_a_worker_dies_and_the_database_restarts(demur, judge, workers):
@@ -77,6 +79,14 @@ def test_a_cap_and_a_rate_limit_hold_across_workers(demur, judge, workers):
         "review": 0,
         "unchecked": 150,
     }
+
+
+def test_the_review_budget_holds_across_workers(demur, workers):
+    configure(policy="learned", budget=0.25)
+    run = submit(demur, 800, pattern="ppp")
+
+    assert sum(drained(workers(3, "--drain"))) == 800
+    assert 180 <= demur("report", run, "--format", "json").json["summary"]["review"] <= 200
 
 
 def test_submit_can_wait_and_then_exits_as_check_does(demur, workers):

@@ -2,16 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence, Set
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import inspect, text
 
 from demur.codec import from_json, to_json
 from demur.core.errors import InputError
 from demur.core.items import Item
-from demur.ledger.database import Database, LedgerError
+from demur.ledger.database import WRITERS_LOCK, Database, LedgerError
 
 QUEUE = "demur"
 HEARTBEAT_SECONDS = 2
@@ -26,6 +27,7 @@ _UNFINISHED = text(
     "WHERE queue_name = :queue AND status IN ('todo', 'doing') AND starts_with(queueing_lock, :run)"
 )
 _UNDERWAY = text("SELECT id, attempts FROM procrastinate_jobs WHERE queue_name = :queue AND status = 'doing'")
+_OUR_TURN = text(f"SELECT pg_try_advisory_xact_lock({WRITERS_LOCK + 1})")
 
 
 class Jobs:
@@ -77,6 +79,7 @@ class Jobs:
             finally:
                 self._ended.add((context.job.id, context.job.attempts))
 
+        asyncio.get_running_loop().set_exception_handler(_unless_the_database_was_lost)
         async with self._app.open_async(), asyncio.TaskGroup() as tasks:
             fetching = tasks.create_task(self._fetch(concurrency, tell))
             await self._take_over(drain)
@@ -103,25 +106,37 @@ class Jobs:
             await asyncio.sleep(1)
 
     async def _take_over(self, drain: bool) -> None:
-        """Requeues the batches of dead workers, and our own whose end the database never heard of."""
         from procrastinate.exceptions import ConnectorException
 
-        manager = self._app.job_manager
         while True:
             ended = set(self._ended)
             await asyncio.sleep(0.5)
             with suppress(ConnectorException, LedgerError):
                 if drain and not self.unfinished():
                     return
-                stalled = await manager.get_stalled_jobs(
-                    queue=QUEUE, seconds_since_heartbeat=DEAD_AFTER_SECONDS
-                )
-                with self._database.read() as connection:
-                    lost = [
-                        job
-                        for job, attempts in connection.execute(_UNDERWAY, {"queue": QUEUE})
-                        if (job, attempts) in ended
-                    ]
-                for job_id in {*lost, *(job.id for job in stalled if job.id)}:
-                    await manager.retry_job_by_id_async(job_id, datetime.now(UTC))
-                self._ended -= ended
+                if await self._requeue(ended):
+                    self._ended -= ended
+
+    async def _requeue(self, ended: Set[tuple[int | None, int]]) -> bool:
+        """The batches of dead workers, and our own whose end the database never heard of.
+
+        One worker at a time, or a second would requeue a batch that a third has just taken up.
+        """
+        manager = self._app.job_manager
+        with self._database.read() as connection:
+            if not connection.scalar(_OUR_TURN):
+                return False
+            stalled = await manager.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=DEAD_AFTER_SECONDS)
+            underway = connection.execute(_UNDERWAY, {"queue": QUEUE})
+            lost = [job for job, attempts in underway if (job, attempts) in ended]
+            for job_id in {*lost, *(job.id for job in stalled if job.id)}:
+                await manager.retry_job_by_id_async(job_id, datetime.now(UTC))
+        return True
+
+
+def _unless_the_database_was_lost(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Procrastinate lets that error escape from a batch's task. `_requeue` makes up for it."""
+    from procrastinate.exceptions import ConnectorException
+
+    if not isinstance(context.get("exception"), ConnectorException):
+        loop.default_exception_handler(context)
