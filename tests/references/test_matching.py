@@ -1,5 +1,7 @@
 """Real works, cited as people cite them and as they miscite them, against a small registry."""
 
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +12,13 @@ from demur.core.matching.records import Answer, Record
 from demur.core.matching.venues import identify, same_venue
 from demur.core.matching.verdicts import Status, decide
 
+TEN = [f"{letter * 4}son, {letter}." for letter in "ABCDEFGHIJ"]
+MANY = {"title": "A Synthetic Work of Many Hands", "year": 2016}
+SOON = "A Synthetic Preprint of This Year"
+THIS_YEAR = datetime.now(UTC).year
 RECORDS = [
+    (MANY["title"], "; ".join(TEN), 2016, "CVPR"),
+    (SOON, "Ba, Jimmy; Kiros, Jamie", THIS_YEAR, "arXiv"),
     (
         "Deep Residual Learning for Image Recognition",
         "He, Kaiming; Zhang, Xiangyu; Ren, Shaoqing; Sun, Jian",
@@ -105,6 +113,26 @@ CASES = {
     "a DOI foreign to the venue": (ADAM | {"booktitle": "ICLR", "doi": "10.99999/synthetic"}, "review"),
     "a preprint as published": (LAYERS | {"booktitle": "CVPR"}, "review"),
     "the future": (UNHEARD | {"year": 2099}, "review"),
+    "the future, for a known preprint": (LAYERS | {"title": SOON, "year": THIS_YEAR + 2}, "review"),
+    "a year with no meeting": (UNHEARD | {"booktitle": "ICCV", "year": 2016}, "review"),
+    "a volume printed after its meeting": (
+        UNHEARD | {"booktitle": "ECCV", "year": 2017, "volume": 9},
+        "unchecked",
+    ),
+    "commas between authors": (UNHEARD | {"author": "Example Writer, Sample Reader, Third Person"}, "review"),
+    "commas in a body's name": (
+        UNHEARD | {"author": "{Example Agency, Second Division, Third Office}"},
+        "unchecked",
+    ),
+    "a group in place of a few people": (RESNET | {"author": "{Example Research Group}"}, "review"),
+    "the group that the title names": (ADAM | {"author": "{Adam Development Team}"}, "pass"),
+    "nobody in place of the authors": (RESNET | {"author": "Anonymous"}, "reject"),
+    "a numbered placeholder": (UNHEARD | {"author": "Author1 and Author2"}, "review"),
+    "DBLP's numbers after names": (ADAM | {"author": "Diederik P. Kingma and Jimmy Ba 0001"}, "pass"),
+    "a stranger first in a long list": (MANY | {"author": " and ".join(["Writer, E.", *TEN[1:]])}, "review"),
+    "a stranger last in a long list": (MANY | {"author": " and ".join([*TEN[:-1], "Writer, E."])}, "pass"),
+    "the ACM's own number": (RESNET | {"doi": "10.5555/3295222.3295349"}, "pass"),
+    "another DOI under its prefix": (RESNET | {"doi": "10.5555/synthetic"}, "review"),
     "an impossible arXiv id": (UNHEARD | {"doi": "10.48550/arXiv.1613.00001"}, "review"),
     "a year against its arXiv id": (UNHEARD | {"doi": "10.48550/arXiv.2101.00001"}, "review"),
     "a year against its DOI": (
@@ -140,6 +168,7 @@ FREE_TEXT = [
     "Foreman-Mackey, D., Hogg, D. W., Lang, D., & Goodman, J. 2013, PASP, 125, 306",
     "Foreman-Mackey et al. (2013). emcee: The MCMC Hammer. PASP.",
     "He, K., zhang, x., Ren, S. & Sun, J. Deep residual learning for image recognition. In CVPR (2016).",
+    "He, K. et al. (2017). Deep residual learning for image recognition. In Proceedings of CVPR 29. IEEE.",
     "HE K. ZHANG X. 等. Deep residual learning for image recognition[C]//CVPR. 2016: 770-778.",
 ]
 MISCITED_TEXT = [
@@ -183,7 +212,7 @@ def test_a_mismatch_shows_both_values_and_the_source(check, offline):
     assert (row["field"], row["cited"]) == ("authors", "Writer, Example")
     assert row["found"].startswith("He, Kaiming; Zhang, Xiangyu")
     assert row["found"] not in item["said"]
-    assert (item["record"]["source"], item["record"]["id"]) == ("registry.jsonl", "record-0")
+    assert (item["record"]["source"], item["record"]["id"]) == ("registry.jsonl", "record-2")
 
 
 def test_a_harmless_difference_passes_with_a_note(check, offline):
@@ -206,6 +235,7 @@ def test_a_harmless_difference_passes_with_a_note(check, offline):
         ("Machine Learning", "International Conference on Machine Learning", False),
         ("International Conference on Machine Learning and Applications", "ICML", False),
         ("International Journal of Computer Vision", "International Conference on Computer Vision", False),
+        ("International Conference on Multimodal Learning", "ICML", False),
         ("NAACL", "Annual Meeting of the Association for Computational Linguistics", False),
     ],
 )

@@ -1,4 +1,4 @@
-"""Venues whose names no rule of abbreviation connects. Each line is one venue."""
+"""What is known of venues: names that no rule of abbreviation connects, a venue a line, and their years."""
 
 _TABLE = """
 AAAI | AAAI Conference on Artificial Intelligence | National Conference on Artificial Intelligence
@@ -49,3 +49,12 @@ PNAS | National Academy of Sciences USA | National Academy of Sciences U S A
 """
 
 ALIASES = [tuple(line.split(" | ")) for line in _TABLE.strip().splitlines()]
+
+MEETING_YEARS = {
+    "COLM": {*range(2024, 2100)},
+    "CoRL": {*range(2017, 2100)},
+    "ECCV": {*range(1990, 2100, 2)},
+    "ICCV": {1987, 1988, 1990, 1993, 1995, 1998, *range(1999, 2100, 2)},
+    "ICLR": {*range(2013, 2100)},
+}
+"""Of the meetings that are young, or held every other year."""

@@ -1,4 +1,4 @@
-"""Author lists. A list may be cut short where it says so; a stranger in it is never harmless."""
+"""Author lists. A list may be cut short where it says so, and a long one may differ by a name."""
 
 import re
 from collections import Counter
@@ -52,10 +52,10 @@ def people(written: Iterable[str]) -> list[Name]:
 
 
 def grade_authors(reference: Reference, record: Record, *, other_version: bool) -> Grade | None:
-    """None where one side names nobody."""
+    """None where there is nothing to compare."""
     cited, found = people(reference.authors[:COMPARED]), people(record.authors[: 2 * COMPARED])
     if not cited or not found:
-        return None
+        return _grade_group(reference, record, found)
     pairing = _pair(cited, found)
     strangers, omitted = pairing.strangers, pairing.omitted
     if record.et_al:
@@ -66,13 +66,15 @@ def grade_authors(reference: Reference, record: Record, *, other_version: bool) 
         )
         strangers = [name for name in strangers if not _is_misread(name, record)]
         omitted = _unwritten(omitted, reference, record)
-    if len(omitted) == len(found) and len(cited) == 1 and not cited[0].given and not _says_et_al(reference):
+    one_word = len(cited) == 1 and not (cited[0].given or cited[0].is_nobody or _says_et_al(reference))
+    if one_word and len(omitted) == len(found):
         return Standing.UNCONFIRMED, "the one name cited may be an organisation's"
     # Among strangers, a shared family name under another given name is chance.
     outsiders = strangers and strangers + [name for name, _ in pairing.renamed]
     if len(outsiders) > len(cited) / 2:
         return Standing.WRONG, f"not among the record's authors: {_listed(outsiders)}"
-    leeway = int(other_version or len(found) >= LONG_LIST)
+    leads = cited[0] not in strangers
+    leeway = int(leads and (other_version or len(found) >= LONG_LIST))
     grades = [
         _grade_strangers(strangers, leeway if len(cited) > 3 else 0),
         _grade_omitted(omitted, pairing, reference, leeway),
@@ -80,6 +82,15 @@ def grade_authors(reference: Reference, record: Record, *, other_version: bool) 
         _grade_order(pairing),
     ]
     return max(grades)[0], "; ".join(note for _, note in grades if note)
+
+
+def _grade_group(reference: Reference, record: Record, found: list[Name]) -> Grade | None:
+    """A group may stand for a long list of people, or for the makers of what the title names."""
+    if not (reference.structured and reference.authors and 0 < len(found) == len(record.authors) < LONG_LIST):
+        return None
+    if name_words(reference.authors[0])[:1] in ([word] for word in name_words(record.title or "")):
+        return None
+    return Standing.DOUBTFUL, f"left out: {_listed(found)}"
 
 
 def _is_misread(name: Name, record: Record) -> bool:

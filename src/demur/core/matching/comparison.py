@@ -223,7 +223,9 @@ def _grade_year(cited: Cited, record: Record, venue: Grade | None, identified: b
 
 
 def _gives_volume(reference: Reference) -> bool:
-    return bool(reference.volume or reference.pages or re.search(r"\b\d{1,2}\b", reference.venue or ""))
+    venue = reference.venue or ""
+    numbered = re.search(r"\b\d{1,2}\b", venue) or re.match(r",? \d\d?\b", reference.text.partition(venue)[2])
+    return bool(reference.volume or reference.pages or numbered)
 
 
 def _grade_doi(cited: Cited, record: Record, doi: str | None, venue: Grade | None) -> Grade | None:

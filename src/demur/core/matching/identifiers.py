@@ -16,13 +16,13 @@ _ARXIV_LINK = re.compile(r"arxiv\.org/(?:abs|pdf|html)/(.+)", re.IGNORECASE)
 _LATEX_ESCAPE = re.compile(r"[\\{}]")
 _DOI_LINK = re.compile(r"doi\.org/([^?#]+)", re.IGNORECASE)
 # The ACM Digital Library numbers others' papers under this prefix, and registers none of them.
-_NEVER_REGISTERED = "10.5555/"
+_NEVER_REGISTERED = re.compile(r"10\.5555/\d")
 
 
 def clean_doi(written: str | None) -> str | None:
     """In lower case, without a resolver, LaTeX escapes, closing punctuation or an arXiv version."""
     found = _DOI.search(_LATEX_ESCAPE.sub("", unquote((written or "")[:_DOI_CHARS])).lower())
-    if not found or found[0].startswith(_NEVER_REGISTERED):
+    if not found or _NEVER_REGISTERED.match(found[0]):
         return None
     doi = found[0].rstrip(".,;")
     if doi.endswith(")") and doi.count(")") > doi.count("("):

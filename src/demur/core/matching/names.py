@@ -37,6 +37,12 @@ _GROUP = re.compile(
     r"|congress|parliament|commission|government|agency|ministry|department)\b",
     re.IGNORECASE,
 )
+_PLACEHOLDER = re.compile(
+    r"doe j(?:ohn|ane)|(?:firstname|forename) (?:lastname|surname)|first last|author\d|"
+    r"[a-c1-9] author|author (?:first|one|name|test)"
+)
+"""A name's words in alphabetical order."""
+_NOBODY = {"anonymous", "anon", "unknown", "author", "authors"}
 _ET_AL = re.compile(r"(?:^|[\s,])(?:et\.?\s*al(?:ii|\.)?|(?:and )?others|\.\.\.|…)[.,\s]*$", re.IGNORECASE)
 _UMLAUT = re.compile(r"(?<=[aou])e")
 _RUN_OF_INITIALS = re.compile(r"\b(?!III?\b)[A-Z]{2,3}\b")
@@ -58,6 +64,10 @@ class Name:
         return bool(_GROUP.search(self.written))
 
     @property
+    def is_nobody(self) -> bool:
+        return _NOBODY.issuperset(self.parts) or is_placeholder(self.written)
+
+    @property
     def keys(self) -> tuple[str, str]:
         """What an index files the name under; and the same had it been written the other way round."""
         given = self.given[0] if self.given else ""
@@ -69,6 +79,10 @@ def name_words(text: str) -> list[str]:
     return [
         _UMLAUT.sub("", word) if len(word) > 3 else word for word in words(_APOSTROPHE.sub("", plain(text)))
     ]
+
+
+def is_placeholder(written: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(" ".join(sorted(words(written)))))
 
 
 def _in_order(written: str) -> str:

@@ -2,25 +2,32 @@
 
 import re
 
+from demur.core.matching.aliases import MEETING_YEARS
+from demur.core.matching.authors import people
 from demur.core.matching.comparison import PREPRINT_LEAD, Cited
 from demur.core.matching.genres import Genre
 from demur.core.matching.identifiers import arxiv_year, is_arxiv, shown
+from demur.core.matching.names import is_placeholder
+from demur.core.matching.records import Record
 from demur.core.matching.text import words
+from demur.core.matching.venues import identify
 
-_TEMPLATE_NAME = re.compile(
-    r"doe j(?:ohn|ane)|(?:firstname|forename) (?:lastname|surname)|author (?:first|one|name)"
-)
+_NAMES_RUN_TOGETHER = re.compile(r"(?:[A-Z]\w+ (?:[A-Z][\w.-]* )?[A-Z][\w'’-]+(?:, |\Z)){3,}")
 # IEEE and the ACL Anthology write a meeting's year into its papers' DOIs.
 _PROCEEDINGS_DOI = re.compile(r"10\.1109/[a-z]+\d*\.20(\d\d)\.|10\.18653/v1/(?:20|[a-z])(\d\d)[.-]")
 
 
-def contradiction(cited: Cited, this_year: int) -> str | None:
+def contradiction(cited: Cited, this_year: int, matched: Record | None) -> str | None:
+    """What the `matched` record says too is no fault, however odd."""
     year = cited.reference.year
     # Issues are dated ahead, so next year is possible.
-    if year and year > this_year + 1:
+    if year and year > this_year + 1 and not (matched and year in matched.years):
         return f"The year {year} is in the future."
-    faults = [_against_identifier(cited, doi, this_year) for doi in cited.dois]
-    return next(filter(None, faults), None) or _against_authors(cited)
+    unconfirmed = (doi for doi in cited.dois if not (matched and doi == matched.doi))
+    faults = [_against_identifier(cited, doi, this_year) for doi in unconfirmed]
+    if not matched:
+        faults += [_against_calendar(cited), _against_authors(cited)]
+    return next(filter(None, faults), None)
 
 
 def _against_identifier(cited: Cited, doi: str, this_year: int) -> str | None:
@@ -39,11 +46,23 @@ def _against_identifier(cited: Cited, doi: str, this_year: int) -> str | None:
     return None
 
 
+def _against_calendar(cited: Cited) -> str | None:
+    reference = cited.reference
+    # A numbered volume may be printed in the year after its meeting.
+    if not (cited.venue and reference.year) or reference.volume or reference.pages:
+        return None
+    for (name,) in identify(cited.venue, [(name,) for name in MEETING_YEARS]):
+        if reference.year not in MEETING_YEARS[name]:
+            return f"{name} did not meet in {reference.year}."
+    return None
+
+
 def _against_authors(cited: Cited) -> str | None:
     for author in cited.reference.authors[:3]:
-        name = sorted(words(author))
-        if _TEMPLATE_NAME.fullmatch(" ".join(name)):
+        if is_placeholder(author):
             return f"The author “{author}” looks like a template's placeholder."
-        if "anonymous" in name and "arxiv" in words(cited.reference.venue or ""):
+        if _NAMES_RUN_TOGETHER.fullmatch(author) and people([author]):
+            return f"“{author}” would be printed as one garbled name: BibTeX needs “and” between authors."
+        if "anonymous" in words(author) and "arxiv" in words(cited.reference.venue or ""):
             return "The author is anonymous, which arXiv does not allow."
     return None

@@ -130,13 +130,10 @@ def _aliases(venue: str) -> frozenset[str]:
 def _goes_by(short: str, long: str) -> bool:
     """The one name is an acronym that the other spells out or mentions."""
     acronyms = {acronym.lower() for acronym in _ACRONYM.findall(long)}
-    for reading in _leading(short):
-        letters = "".join(reading.topic)
-        if letters in acronyms or any(
-            letters == other.initials for other in _leading(long) if len(letters) > 1
-        ):
-            return True
-    return False
+    # Many names have the initials of ICML, and what it stands for is known.
+    initials = set() if _aliases(short) else {reading.initials for reading in _leading(long)}
+    spellings = ("".join(reading.topic) for reading in _leading(short))
+    return any(letters in acronyms or (len(letters) > 1 and letters in initials) for letters in spellings)
 
 
 @_remembered

@@ -48,10 +48,8 @@ def decide(reference: Reference, answers: Sequence[Answer], this_year: int) -> V
 
 
 def _with_contradiction(verdict: Verdict, cited: Cited, this_year: int) -> Verdict:
-    identifiers_confirmed = verdict.match is not None and set(cited.dois) <= {verdict.match.record.doi}
-    if verdict.status is Status.VERIFIED and identifiers_confirmed:
-        return verdict
-    if not (fault := contradiction(cited, this_year)):
+    record = verdict.match.record if verdict.match and verdict.status is Status.VERIFIED else None
+    if not (fault := contradiction(cited, this_year, record)):
         return verdict
     if verdict.result in (Result.REFUTES, Result.SUSPECTS):
         return replace(verdict, message=f"{verdict.message} {fault}")

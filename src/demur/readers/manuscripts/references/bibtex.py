@@ -23,6 +23,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 _KEY = re.compile(r"@\s*\w+\s*[{(]\s*([^\s,]+)")
 _COMMENT_LINE = re.compile(r"^[ \t]*%.*", re.MULTILINE)
 _URL_MARKUP = re.compile(r"\\url|[\\{}]")
+_DBLP_NUMBER = re.compile(r" \d{4}\Z")
 _VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "publisher", "howpublished")
 _NOT_WORKS = frozenset({"xdata", "set", "ieeetranbstctl", "control"})
 
@@ -101,6 +102,8 @@ def _fields(entry: Entry, *, enclosed: bool) -> dict[str, str]:
 
 
 def _name(person: str, location: Location) -> str:
-    parts = parse_single_name_into_parts(person, strict=False)
+    parts = parse_single_name_into_parts(_DBLP_NUMBER.sub("", person), strict=False)
+    if len(parts.jr) > 1:  # Several people, with commas between them.
+        return plain_text(person, location)
     family, given = (plain_text(" ".join(words), location) for words in (parts.von + parts.last, parts.first))
     return ", ".join(filter(None, (family, given)))
