@@ -120,6 +120,61 @@ def test_a_number_neither_ends_a_venue_nor_is_one(imprint, venue):
     assert (work.venue, work.year) == (venue, 2016)
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Doe, J. Wright. {On Sleep}. New York: Wiley, 1999.",
+        "Doe, J. {Sleep}. 2nd ed. New York: Wiley, 1999.",
+        "Doe, Jane, {Le sommeil et la veille}, Paris, Gallimard, 1999, p. 23.",
+        "Doe, Jane, {L’insomnie}, Paris, Éditions Minuit, 1999.",
+        "Doe (Jane), Roe (Richard), {Le sommeil}, Paris, Seuil, 1999.",
+        "Doe, Jane/Roe, Richard (Hrsg.): {Schlaf und Traum}, Tübingen 1999.",
+        "Doe, JK & Roe, RL 1999, '{Sleep at work}', Journal of Rest, vol. 3, no. 2, pp. 1-9.",
+        "Doe JH , Roe SY . {Sleep in the elderly} . J Rest . 1999 ; 25 : 12 – 18 .",
+        "Doe, J.; Roe, R., {Synthesis of Novel Hypnotics}. J. Org. Chem. 1999, 70 (4), 1581-1587.",
+        "Doe, J., 1999, {Sleeping volcanoes}: Journal of Rest, v. 16, p. 543–603.",
+        "Doe, J. 1999. {On Sleep} (Oxford: Oxford University Press)",
+        "Doe J, Roe R. {Do naps help?} Language and Cognitive Processes. 1999;15(4):445-485.",
+        "Doe J., Roe R. {Основы сна} // Вестник. 1999. № 3. С. 12–20.",
+        "J. Doe, {Sleeping Processes}, Prentice-Hall, Englewood Cliffs, NJ, 1999.",
+        "J. Doe and R. Roe, {Normal Naps of Hyperbolic Groups}, 1999. arXiv:math/9901001.",
+        "J. Doe, Richard Roe, Edgar Poe. {Learning to sleep with trees}. In ACL, 1999.",
+        "Jane R. Doe, {On the Law of Sleep}, 144 U. Pa. L. Rev. 1021 (1999).",
+        "[Doe et al., 1999] Doe, J. and Roe, R. (1999). {Learning to sleep}. In Proc. ICML.",
+        "Doe 1999 = J. Doe, {Sleep in the library}, in Library Journal, 105, 1999, p. 25-29.",
+    ],
+)
+def test_author_title_and_year_in_less_usual_styles(marked):
+    work = parse(marked.replace("{", "").replace("}", ""))
+    assert (work.authors[0].split(",")[0], work.year) == ("Doe", 1999)
+    assert work.title == marked.partition("{")[2].partition("}")[0]
+
+
+@pytest.mark.parametrize(
+    "credit",
+    [
+        "WHO. 1999.",
+        "WHO 1999.",
+        "WHO, 1999:",
+        "Great Britain. Parliament. House of Lords (1999).",
+        "Sleep Collaboration, Doe, J., Roe, R. (1999).",
+    ],
+)
+def test_a_body_as_the_author(credit):
+    work = parse(f"{credit} World Sleep: A report. Geneva.")
+    assert (work.title, work.year) == ("World Sleep: A report", 1999)
+
+
+def test_dashes_stand_for_the_authors_above():
+    listed = read("a.txt", "References\nDoe, J. 1999. On Sleep. Wiley.\n———. 2001. On Naps. Wiley.\n")
+    assert [work.authors for work in listed.references] == [("Doe, J.",)] * 2
+
+
+def test_a_journal_on_a_line_of_its_own_opens_no_entry():
+    listed = read("a.txt", "References\nDoe, J. (1999). On sleep.\nJ. Theor. Biol., 7, 1–16.\n")
+    assert [work.pages for work in listed.references] == ["1-16"]
+
+
 def test_a_line_break_hyphen_is_read_both_ways():
     work = parse("Doe, J. (2020). Finding vulnera-\nbilities in code. Security, 1, 2-3.")
     assert work.title == "Finding vulnerabilities in code"

@@ -19,6 +19,7 @@ def paper(body, preamble=""):
     [
         r"~\cite{a, B}",
         r" \citep[see][p.~3]{a,b}",
+        r" \cite{[{See, for one, }]a,*b}",
         r" \parencites[3]{a}{b}",
         r" \src{a}\src{b}",
         r" (\old{a}; \old{b})",
@@ -129,3 +130,18 @@ def test_the_bbl_serves_when_the_bib_is_absent(printed):
 
 def test_a_file_that_only_the_preamble_wants_is_a_note():
     assert "glyphtounicode" in paper("Text.", "\\input{glyphtounicode}").notes[0]
+
+
+def test_pandocs_list_without_bibitems():
+    entries = "".join(
+        f"\\vadjust pre{{\\hypertarget{{ref-{name}}}{{}}}}%\n{name}, J. (2020). On {topic}. Rest.\n\n"
+        for name, topic in (("Doe", "sleep"), ("Roe", "naps"))
+    )
+    manuscript = read(
+        "a.tex", f"It holds (Roe, 2020).\\begin{{CSLReferences}}{{1}}{{0}}{entries}\\end{{CSLReferences}}"
+    )
+    assert [(work.authors, work.title) for work in manuscript.references] == [
+        (("Doe, J.",), "On sleep"),
+        (("Roe, J.",), "On naps"),
+    ]
+    assert cited(manuscript) == [("It holds (Roe, 2020).", ("2",))]

@@ -51,3 +51,18 @@ def test_a_page_with_no_text_is_noted():
         "page 2"
         in read("a.pdf", pdf(text_at(72, 700, "Only the first page has any text on it."), "")).notes[0]
     )
+
+
+def test_prose_under_a_lists_heading_and_entries_that_end_in_a_number():
+    prose = ["Citations", "we follow the rules of 2013, which", "  many journals have used since 2015."]
+    listed = ["References", "Doe J., 2013, ApJ, 1, 1", "Roe R., 2015, MNRAS, 17, 198"]
+    after = text_at(72, 400, "APPENDIX I. NOTATION") + text_at(72, 388, "Poe, E. drew these in 2016.")
+    paper = read("a.pdf", pdf(column(72, prose), column(72, listed) + after))
+    assert [(work.year, work.pages) for work in paper.references] == [(2013, "1"), (2015, "198")]
+
+
+def test_text_at_infinity_is_left_out():
+    far = text_at(72, "9" * 400 + ".0", "1")
+    assert cited(read("a.pdf", pdf(text_at(72, 700, "This much is on the page.") + far))) == [
+        ("This much is on the page.", ())
+    ]

@@ -44,7 +44,13 @@ WRAPPED = [entry.replace("The ", "The\n").replace("Global ", "Global\n") for ent
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.bib", BIB), ("a.RIS", RIS), ("a.json", json.dumps([CSL], indent=1)), ("a.jsonl", json.dumps(CSL))],
+    [
+        ("a.bib", BIB),
+        ("a.RIS", RIS),
+        ("dashes.ris", RIS.replace("  - ", "  – ")),
+        ("a.json", json.dumps([CSL], indent=1)),
+        ("a.jsonl", json.dumps(CSL)),
+    ],
 )
 def test_each_format_gives_the_same_work(name, content, saved):
     (work,) = read(name, saved(content)).references

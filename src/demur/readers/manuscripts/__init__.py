@@ -36,14 +36,20 @@ def is_csl(record: object) -> bool:
 
 
 def read_manuscript(path: Path) -> Manuscript:
-    from demur.readers.manuscripts.assemble import assemble
-
     suffix = path.suffix.lower()
     reader = "references.csl" if suffix in _CSL_SUFFIXES else _READERS.get(suffix)
     if reader is None:
         known = ", ".join(sorted(SUFFIXES))
         raise InputError(f"not a manuscript format that demur reads ({known})", Location(str(path)))
-    return assemble(import_module(f"{__name__}.{reader}").read(path))
+    draft = import_module(f"{__name__}.{reader}").read(path)
+    if reader.startswith("references."):
+        # A list alone is spared the patterns for running text, which are slow to compile.
+        from demur.readers.manuscripts.catalogue import Catalogue
+
+        return Manuscript(draft.file, Catalogue(draft, []).printed(), notes=tuple(draft.notes))
+    from demur.readers.manuscripts.assemble import assemble
+
+    return assemble(draft)
 
 
 def read_plain_text(path: Path) -> str:

@@ -42,7 +42,7 @@ class _Assembly:
         self._style = (
             numeric_style(texts, catalogue.labels, shown=catalogue.numbers_shown) if by_number else None
         )
-        self._names = NamesAndYears([] if marked_up or not (blocks or draft.tables) else catalogue.printed())
+        self._names = NamesAndYears([] if marked_up else catalogue.printed())
         on_web = sum(not (entry.authors and entry.year) for entry in catalogue.entries.values())
         self._links_cite = draft.links_cite and not draft.library and 2 * on_web >= len(catalogue.entries)
         self._missing: dict[str, Fragment] = {}
@@ -141,7 +141,7 @@ class _Assembly:
                 keys.append(key)
             elif self._links_cite and URL.match(url):
                 place = str(len(self._catalogue.entries) + 1)
-                keys.append(self._catalogue.add(parse_reference(url, place, location)))
+                keys.append(self._catalogue.add(parse_reference(url, place, location), place))
         return keys
 
     def _spell_out(self, match: re.Match[str]) -> str:

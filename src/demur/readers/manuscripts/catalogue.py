@@ -3,36 +3,40 @@
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.core.manuscript import Reference
 from demur.readers.manuscripts.draft import Draft
-from demur.readers.manuscripts.lists import ReferenceList
-from demur.readers.manuscripts.references.freetext import parse_reference
 from demur.readers.manuscripts.references.identifiers import page_of
+
+if TYPE_CHECKING:
+    from demur.readers.manuscripts.lists import ReferenceList
 
 _Work = tuple[str, str, int | None] | None
 
 
-def refuse_too_many(count: int, location: Location) -> None:
+def _refuse_too_many(count: int, location: Location) -> None:
     if count > limits.REFERENCES:
         raise InputError(f"more than the limit of {limits.REFERENCES:,} references", Location(location.file))
 
 
 class Catalogue:
-    def __init__(self, draft: Draft, lists: list[ReferenceList]) -> None:
+    def __init__(self, draft: Draft, lists: list["ReferenceList"]) -> None:
         self.entries: dict[str, Reference] = {}
         self.cited: set[str] = set()
         self._folded: dict[str, str] = {}
         self._by_page: dict[str, str] = {}
         self._by_work: dict[_Work, str] = {}
         self._repeats: dict[str, int] = {}
-        refuse_too_many(sum(len(found.entries) for found in lists), Location(draft.file))
+        _refuse_too_many(sum(len(found.entries) for found in lists), Location(draft.file))
         for reference in draft.references:
-            self.add(reference)
-        self._optional = {self.add(entry) for entry in draft.library if entry.key not in self.entries}
+            self.add(reference, reference.key)
+        self._optional = {
+            self.add(entry, entry.key) for entry in draft.library if entry.key not in self.entries
+        }
         self._positions = [found.position for found in lists]
         self._numberings = [self._add_list(found) for found in lists]
         self.labels = {label: key for numbering in self._numberings for label, key in numbering.items()}
@@ -41,13 +45,14 @@ class Catalogue:
             self.labels = {key: key for key in self.entries if key.isdecimal() and key not in self._optional}
         self._restarts = len(self.labels) < sum(map(len, self._numberings))
 
-    def add(self, reference: Reference) -> str:
-        refuse_too_many(len(self.entries) + 1, reference.location)
-        key = reference.key
+    def add(self, reference: Reference, wanted: str) -> str:
+        """Gives its key: the one wanted, with a number added if that is taken."""
+        _refuse_too_many(len(self.entries) + 1, reference.location)
+        key = wanted
         while key in self.entries:
-            self._repeats[reference.key] = self._repeats.get(reference.key, 1) + 1
-            key = f"{reference.key}-{self._repeats[reference.key]}"
-        self.entries[key] = replace(reference, key=key)
+            self._repeats[wanted] = self._repeats.get(wanted, 1) + 1
+            key = f"{wanted}-{self._repeats[wanted]}"
+        self.entries[key] = reference if key == reference.key else replace(reference, key=key)
         self._folded.setdefault(key.casefold(), key)
         if reference.url:
             self._by_page.setdefault(page_of(reference.url), key)
@@ -75,18 +80,17 @@ class Catalogue:
     def uncited(self) -> tuple[str, ...]:
         return tuple(key for key in self.entries if key in self._optional and key not in self.cited)
 
-    def _add_list(self, found: ReferenceList) -> dict[str, str]:
+    def _add_list(self, found: "ReferenceList") -> dict[str, str]:
         """A source that a footnote or an earlier list gave is one reference."""
         numbering: dict[str, str] = {}
         own: set[str] = set()
-        for entry in found.entries:
-            reference = parse_reference(entry.text, entry.label or str(len(self.entries) + 1), entry.location)
+        for label, reference in found.references():
             key = self.key_at(reference.url) if reference.url else self._by_work.get(_work(reference))
             if key is None or key in own:
-                key = self.add(reference)
+                key = self.add(reference, label or str(len(self.entries) + 1))
                 own.add(key)
-            if entry.label:
-                numbering.setdefault(entry.label, key)
+            if label:
+                numbering.setdefault(label, key)
         return numbering
 
 

@@ -14,6 +14,8 @@ from demur.readers.manuscripts.references.order import FURTHER_FIELD
 BULLET = re.compile(r"\s{0,20}[-*•]\s+")
 SOURCE = re.compile(rf"{URL.pattern}|{marks.LINK}|\b10\.\d{{4,9}}/")
 _FINISHED = re.compile(rf"(?:[.)\]\d{marks.END}]|://\S+)\Z")
+_JOURNAL_AND_PAGES = re.compile(r"(?:[A-Z][a-z]*\.?,? ){1,6}\d{1,3}(?:\(\d+\))?[,:] ?\d+[-–]\d+\.?")
+"""The end of a wrapped entry, though "J. Biol. Chem." opens like a name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +67,8 @@ def _opens_entry(block: Block, number: int, line: str, current: list[str], numbe
     if line[0].isspace() != current[0][:1].isspace() or not _FINISHED.search(current[-1].rstrip()[-300:]):
         return False
     complete = any(YEAR.search(earlier) or SOURCE.search(earlier) for earlier in current[:10])
+    if _JOURNAL_AND_PAGES.fullmatch(line.strip()):
+        return False
     authors = leading_authors(line.strip())
     return complete and (authors.certain or line.startswith(("—", "--")) or _stands_alone(line))
 

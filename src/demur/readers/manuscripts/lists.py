@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from demur.core.manuscript import Reference
 from demur.readers.manuscripts import marks
 from demur.readers.manuscripts.draft import Block, Kind
 from demur.readers.manuscripts.entries import BULLET, SOURCE, Entry, entries_of, unlabelled
-from demur.readers.manuscripts.references.credit import read_credit
+from demur.readers.manuscripts.references.credit import DITTO, read_credit
 from demur.readers.manuscripts.references.freetext import parse_reference
 from demur.readers.manuscripts.references.identifiers import LABEL, YEAR
 from demur.readers.manuscripts.references.names import leading_authors
@@ -24,6 +25,16 @@ class ReferenceList:
     position: int
     """How many blocks of running text stand before it."""
     entries: list[Entry]
+
+    def references(self) -> Iterator[tuple[str | None, Reference]]:
+        """Each with its label, and as yet no key."""
+        above: tuple[str, ...] = ()
+        for entry in self.entries:
+            reference = parse_reference(entry.text, "", entry.location)
+            if DITTO.match(reference.text):
+                reference = replace(reference, authors=above, et_al=True)
+            above = reference.authors
+            yield entry.label, reference
 
 
 def take_lists(blocks: Sequence[Block]) -> tuple[list[Block], list[ReferenceList]]:

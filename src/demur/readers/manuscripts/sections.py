@@ -15,7 +15,8 @@ _PARTS = {
 _USUAL_HEADING = re.compile(
     r"(?=[A-Z])(?i:abstract|introduction|background|related work|(?:materials? and )?methods?|methodology|"
     r"experiments|results(?: and discussion)?|(?:general )?discussion|conclusions?|acknowledge?ments?|"
-    r"appendix(?: \w)?|supp(?:lementary|orting) (?:materials?|information)|(?:figure )?(?:legends|captions)|"
+    r"appendix(?: \w{1,3}(?:[.:] [^.]+)?)?|"
+    r"supp(?:lementary|orting) (?:materials?|information)|(?:figure )?(?:legends|captions)|"
     r"tables|figures|funding|author contributions)"
 )
 _LIST_HEADING = re.compile(

@@ -17,7 +17,7 @@ _FLOAT = re.compile(r"(?:wrap|sideways|sub|long|deluxe)?(?:table|figure)\*?")
 _MATH = re.compile(r"(?:equation|align(?:at|ed)?|eqnarray|gather|multline|(?:display)?math|flalign)\*?")
 _NOT_PROSE = re.compile(r"tikzpicture|pgfpicture|picture|algorithmic|axis|forest")
 _LAYOUT_ARGUMENTS = {"minipage": 1, "subfigure": 1, "subtable": 1, "multicols": 1, "adjustbox": 1, "array": 1}
-_LAYOUT_ARGUMENTS |= {"wrapfigure": 2, "wraptable": 2, **TABULARS}
+_LAYOUT_ARGUMENTS |= {"wrapfigure": 2, "wraptable": 2, "CSLReferences": 2, **TABULARS}
 
 
 def read(path: Path) -> Draft:
@@ -49,6 +49,7 @@ class _Paper(Project):
             "\\end": self._end,
             "\\abstract": self._abstract,
             "\\title": lambda _, stream: stream.skip(1),
+            "\\vadjust": lambda _, stream: stream.skip(int(stream.take("pre"))),
             "\\nocite": self._cite_silently,
         }
 
@@ -129,7 +130,7 @@ class _Paper(Project):
             rows = read_rows(self._with_includes(stream.environment(name)), self)
             self._draft.tables.append(Table(self._caption if name == "longtable" else "", rows))
         elif name in ("thebibliography", "CSLReferences", "mcitethebibliography"):
-            self._draft.references += read_items(stream.environment(name), self)
+            self._bibliography(token, stream.environment(name), stream)
         elif _NOT_PROSE.fullmatch(name):
             stream.environment(name)
         elif name in ("document", "abstract"):
@@ -138,6 +139,14 @@ class _Paper(Project):
         elif _FLOAT.fullmatch(name) and self._first_table is None:
             self._flush()
             self._caption, self._first_table = "", len(self._draft.tables)
+
+    def _bibliography(self, token: Token, body: list[Token], stream: Stream) -> None:
+        """Older versions of pandoc write a paragraph for each entry, with no \\bibitem."""
+        if items := list(read_items(body, self)):
+            self._draft.references += items
+        else:
+            self._enter("References", token)
+            stream.push([*body, Token(PARAGRAPH, token.at)])
 
     def _end(self, token: Token, stream: Stream) -> None:
         name = source_of(stream.argument())

@@ -18,6 +18,8 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
 _LIGATURE = re.compile("|".join(_LIGATURES))
 _MARKUP = re.compile(r"[\\{}$~`]|--|''")
 _DIMENSION = re.compile(r"^\s?=?\s?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in|mu)\b(?: (?:plus|minus) ?[\d.]+\w+)*")
+_REVTEX_REMARK = re.compile(r"\[[^\[\]]*\]|\*(?=[\w\[])")
+"""Among the keys, as in \\cite{[See ]one,*two}."""
 _MATH_SWITCHES = {"$": None, "$$": None, "\\(": True, "\\[": True, "\\)": False, "\\]": False}
 
 
@@ -144,7 +146,8 @@ class Typesetter:
 
     def _keys(self, argument: list[Token]) -> list[str]:
         has_macro = any(token.text in self.macros.known for token in argument)
-        return [key.strip() for key in (self.text(argument) if has_macro else source_of(argument)).split(",")]
+        keys = _REVTEX_REMARK.sub("", self.text(argument) if has_macro else source_of(argument))
+        return [key.strip() for key in keys.split(",")]
 
     def _switch_math(self, token: Token, _: Stream) -> None:
         wanted = _MATH_SWITCHES[token.text]

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from demur.readers.manuscripts import marks
+from demur.readers.manuscripts.entries import SOURCE
 from demur.readers.manuscripts.lists import looks_like_reference
 from demur.readers.manuscripts.pdf.lines import Line
 from demur.readers.manuscripts.pdf.prose import CAPTION, Typeface, usual_drop
+from demur.readers.manuscripts.references.credit import read_credit
 from demur.readers.manuscripts.references.identifiers import LABEL, YEAR
 from demur.readers.manuscripts.references.names import leading_authors
 from demur.readers.manuscripts.sections import opens_references
@@ -34,7 +36,8 @@ def find_entries(lines: Sequence[Line], face: Typeface) -> Entries:
             (i for i, line in enumerate(rest[:4]) if _number(line) == 1 or (not i and _number(line))), None
         )
         found = _unnumbered(rest, face) if first is None else _numbered(rest[first:], face)
-        if 2 * sum(looks_like_reference(_text(entry)) for entry in found) > len(found):
+        is_entry = _opens_as_work if first is None else looks_like_reference
+        if 2 * sum(is_entry(_text(entry)) for entry in found) > len(found):
             entries += found
             taken.update(line for entry in found for line in entry)
     return entries or _unheaded(lines, face)
@@ -42,6 +45,13 @@ def find_entries(lines: Sequence[Line], face: Typeface) -> Entries:
 
 def _text(entry: list[Line]) -> str:
     return marks.normalise(" ".join(line.text for line in entry))
+
+
+def _opens_as_work(text: str) -> bool:
+    """A section called "Sources" may be prose, which has years too."""
+    return bool(
+        LABEL.match(text) or SOURCE.search(text) or read_credit(marks.plain(text)[:600], on_web=False)
+    )
 
 
 def _number(line: Line) -> int | None:
@@ -134,10 +144,11 @@ def _unnumbered(lines: Sequence[Line], face: Typeface) -> Entries:
 
 
 def _reads_as_new(entry: list[Line], line: Line) -> bool:
-    complete = _FINISHED.search(entry[-1].text) and YEAR.search(_text(entry[:_LONGEST_ENTRY]))
-    return bool(
-        complete and leading_authors(marks.plain(line.text)).names and not line.text.startswith("In ")
-    )
+    if line.text.startswith("In ") or not YEAR.search(_text(entry[:_LONGEST_ENTRY])):
+        return False
+    authors, last = leading_authors(marks.plain(line.text)), entry[-1].text
+    # Astronomers end an entry at its page number.
+    return bool(authors.names and _FINISHED.search(last)) or (authors.certain and last[-1:].isdigit())
 
 
 def _until_next_section(lines: Sequence[Line], face: Typeface) -> list[Line]:

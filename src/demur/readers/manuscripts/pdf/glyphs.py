@@ -25,6 +25,8 @@ _BOLD = re.compile(r"bold|black|semibo|demi|medi(?!um)|cmbx|sfbx|[.-]B\b", re.IG
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _PATH_LINE = re.compile(rb"^[-\d. ]++(?:m|l|c|v|y|re)\r?\n", re.MULTILINE)
 _CHUNK = 16_384
+_FAR = 1e9
+"""In points: beyond any page. A file may put text at infinity."""
 
 
 class Glyph(NamedTuple):
@@ -112,15 +114,16 @@ class _Sheet(PDFTextDevice):
         """Text that is not level, such as a watermark or a stamp in the margin, is left out."""
         advance: float = font.char_width(cid) * fontsize * scaling
         across, tilt, _slant, up, x, y = matrix
-        if across * fontsize > 0 and abs(tilt) < 0.05 * abs(across):
+        left, right, baseline, size = x, x + advance * across, y + rise * up, abs(fontsize * up)
+        is_placed = abs(left) + abs(right) + abs(baseline) + size < _FAR
+        if is_placed and across * fontsize > 0 and abs(tilt) < 0.05 * abs(across):
             try:
                 text = font.to_unichr(cid)
             except PDFUnicodeNotDefined:
                 text = "\ufffd"
             if font not in self._bold:
                 self._bold[font] = bool(_BOLD.search(str(font.fontname)))
-            size = abs(fontsize * up)
-            self.glyphs.append(Glyph(text, x, x + advance * across, y + rise * up, size, self._bold[font]))
+            self.glyphs.append(Glyph(text, left, right, baseline, size, self._bold[font]))
         return advance
 
 

@@ -8,24 +8,34 @@ from demur.readers.manuscripts.references.identifiers import MONTH
 from demur.readers.manuscripts.references.imprint import EDGES
 from demur.readers.manuscripts.references.names import UPPER, Authors, leading_authors
 
-_DITTO = re.compile(r"[-–—_]{2,}(?:,? et al\.)?")
+DITTO = re.compile(r"[-–—_]{2,}(?:,? et al\.)?")
+"""Stands for the authors of the entry above."""
 _REAL_NAME = rf" \([{UPPER}][^()\d]{{1,40}}\)(?=[.,] | \(\d)"
-_GROUP = (
-    r"[,;]? [^.:()“\"]{0,120}?"
-    r"\b(?:Group|Investigators|Collaborat\w+|Consortium|Network|Team)(?=[.:] | \(\d)"
+_GROUP_WORD = r"\b(?:Group|Investigators|Collaborat\w+|Consortium|Network|Team)"
+_GROUP = rf"[,;]? [^.:()“\"]{{0,120}}?{_GROUP_WORD}(?=[.:] | \(\d)"
+_GROUP_FIRST = re.compile(rf"([^.,:()“\"]{{1,120}}?{_GROUP_WORD})[,;] ")
+_ROLE = (
+    r"[.,]? ?(?:\((?:[EeÉé]d(?:itor)?s?|Hrsg|Hg|dirs?|coords?|red|orgs?|a cura di)\.?\)|"
+    r"[Ee]d(?:s?\.|itors?\b)|(?:dir|comp)s?\.)"
 )
-_ROLE = r"[.,]? ?(?:\((?:[EeÉé]d(?:itor)?s?|Hrsg|Hg|dir|coord)\.?\)|[Ee]d(?:s?\.|itors?\b))"
+_BRANCHES = (
+    r"(?:\. (?:Parliament|Congress|Senate|"
+    r"(?:House|Department|Ministry|Bureau) (?:of|for)(?: (?:and|the|[A-Z]\w+)\b){1,8})){1,3}"
+)
+"""As in "Great Britain. Parliament. House of Lords"."""
 _DATE = (
     rf"[(\[](?:{MONTH}\.? (?:\d\d?, )?)?(?P<bracketed>\d{{4}}|n\.? ?d\.|in press|forthcoming)"
-    rf"[^()\[\]]{{0,30}}[)\]]|(?P<bare>(?:1[5-9]|20)\d\d)[a-z]?(?: ?\[\d{{4}}\]|, {MONTH}(?=\.))?"
+    rf"[^()\[\]]{{0,30}}[)\]]|(?P<bare>(?:1[5-9]|20)\d\d|(?:[Ff]orthcoming|[Ii]n press|n\.d)(?=\. ))"
+    rf"[a-z]?(?:[-–/]\d{{2,4}}(?=\. )| ?\[\d{{4}}\]|, {MONTH}(?=\.))?"
     rf"(?=[.,:; {BREAK}]|$)"
 )
 _AFTER_AUTHORS = re.compile(
-    rf"(?:(?=[,;] ){_GROUP}|{_REAL_NAME})?(?:{_ROLE})?[.,:; {BREAK}]*(?:{_DATE})?[.,:; {BREAK}]*"
+    rf"(?:(?=[,;] ){_GROUP}|{_REAL_NAME}|{_BRANCHES})?(?:{_ROLE})?[.,:; {BREAK}]*(?:{_DATE})?[.,:; {BREAK}]*"
     r"(?:[|–—-] )?"
 )
 _UP_TO_DATE = re.compile(
-    r"([^\d“\"\[]{2,600}?)(?:[.,]? (?=\((?:\d{4}[a-z]?[,)]|n\.d))|[.,] (?=\d{4}[a-z]?[.,] ))"
+    r"([^\d“\"\[]{2,600}?)(?:[.,]? (?=\((?:\d{4}[a-z]?[,)]|n\.d))|"
+    r"[.,] (?=\d{4}[a-z]?[.,] (?!(?:pp?|S)\. ?\d))|, (?=\d{4}[a-z]?: )|(?<=[A-Z]{2}) (?=\d{4}[a-z]?\. ))"
 )
 _UP_TO_QUOTE = re.compile(r"([^“\"«]{2,400}?)[.,:] (?=[“\"«])")
 _UP_TO_STOP = re.compile(
@@ -58,13 +68,15 @@ def read_credit(text: str, *, on_web: bool) -> Credit | None:
 
 def _authors(text: str) -> Authors:
     """People if they can be read; else whatever stands before a date, a quotation or a full stop."""
-    if ditto := _DITTO.match(text):
+    if ditto := DITTO.match(text):
         return Authors(end=ditto.end(), certain=True)
+    if (group := _GROUP_FIRST.match(text)) and (members := leading_authors(text[group.end() :])).certain:
+        return replace(members, names=(group[1], *members.names), end=group.end() + members.end)
     people, end = leading_authors(text), _end_of_names(text)
     unread = text[people.end : end]
     could_be_names = BREAK in text or not _PROSE.search(unread)
     if people.certain:
-        more = len(unread) > 3 and re.match(r"[,;] | and | &| ?-?[a-z]", unread)
+        more = len(unread) > 3 and not people.closed and re.match(r"[,;] | and | &| ?-?[a-z]", unread)
         return replace(people, end=end, et_al=True) if more and could_be_names else people
     if end and (not people.names or (len(unread) > 12 and could_be_names)):
         return Authors((text[:end].strip(EDGES),), end, certain=BREAK in text)

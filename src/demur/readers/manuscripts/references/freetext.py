@@ -35,6 +35,12 @@ _ACCESSED = re.compile(
     rf"(?:{MONTH}|[\d\s,./-]|th\b){{4,30}}[)\]]?(?:from\b)?",
     re.IGNORECASE,
 )
+_STRAY_SPACE = re.compile(r"(?<=[\w)]) (?=,|\.(?: [^.]|\Z))")
+_OWN_LABEL = re.compile(
+    r"\[[^\[\]]{0,60}\d[a-z)]?\]\.? |- (?=\w)|"
+    r"([^\W\d][\w'’-]+)[^\d:=]{0,60} \d{4}[a-z]?(?: ?[:=])? (?=(?:\w\.[ -]?){1,4}(?i:\1)\b|(?i:\1),? \w\.)"
+)
+"""By which the text calls the entry: "[Cohen 94]", or "Cohen 1994 =" before "J. Cohen"."""
 _NO_TITLE = re.compile(
     rf"(?P<venue>(?:(?:[{UPPER}][\w&.]*|of|and|the|&|in|for) ?){{1,7}}+),? ?(?:\(?\d{{4}}\)?[,;] ?)?"
     r"[A-Z]?\d{1,4}(?: ?\(\d+\))?(?:[,:]? ?\b[A-Z]{0,2}\d+(?:[-–]+\w+)?){1,2}(?: \(\d{4}\))?"
@@ -42,7 +48,7 @@ _NO_TITLE = re.compile(
 )
 """A journal, volume and page straight after the authors, as in physics."""
 _TWO_SENTENCES = re.compile(
-    r"\w{9}\. \w|\w \w{4,}\. \w{7}|\w{3} \w+ \w{4,}\. \w|"
+    r"\w{9}\. \w|\w \w{4,}\. \w{7}|\w\w \w+ \w{4,}\. \w|"
     r"[A-Za-z]{3} [A-Za-z]{3,}\. (?:In|[A-Z]\w+ [A-Z]\w+\.)"
 )
 """A full stop that is no abbreviation's, so a title in capitals stands before the journal."""
@@ -94,6 +100,7 @@ def _flatten(text: str) -> str:
 def _fields(text: str, reference: Reference) -> Reference:
     address_first = bool(ids.URL.match(text))
     text = " ".join(_ACCESSED.sub("", _IDENTIFIER.sub("", text)).split()).lstrip(" .,;:|")
+    text = _STRAY_SPACE.sub("", text[label.end() :] if (label := _OWN_LABEL.match(text)) else text)
     text = text if address_first else from_title_first(text) or text
     credit = None if address_first else read_credit(text, on_web=bool(reference.url))
     if credit is None:

@@ -15,13 +15,18 @@ PARTICLE = r"(?:v[ao]n|de[lnrs]?|della|d[aiou]s?|l[ae]|te[nr]|el|al|bin|zu|St\.)
 _WORD = rf"(?:d['’]|al-|el-)?[{UPPER}](?:[^\W\d_]|['’-](?=[^\W\d_])){{1,30}}+"
 _ONE_FAMILY = rf"(?:{PARTICLE} ){{0,3}}{_WORD}"
 _FAMILY = rf"{_ONE_FAMILY}(?: (?:{PARTICLE} ){{0,2}}{_WORD}){{0,2}}"
-_ENDS = rf"(?=[,.:;)]| [;|–—] | and | &| et | ?[(\[“\"{BREAK}]| \d|$)"
+_ENDS = rf"(?=[,.:;)/]| [:;/|–—] | and | &| et | ?[(\[“\"{BREAK}]| \d|$)"
 _SHORT_FAMILY = rf"{_ONE_FAMILY}(?: (?:{PARTICLE} ){{0,2}}{_WORD}{_ENDS})?"
 _INITIAL = rf"(?:[{UPPER}]{{1,3}}|Y[aeu]|[TCP]h|Md|[{UPPER}]-[{UPPER}])\.(?:-[a-z]\.)?"
 _DOTTED = rf"(?:{_INITIAL} ?-?){{0,4}}{_INITIAL}"
 _BARE = rf"[{UPPER}](?:-?[{UPPER}]){{0,3}}(?![\w'’-])"
 _LAST_UNDOTTED = rf"(?: ?[{UPPER}](?=[,;]| \(| and | &))?"
-_JUNIOR = r"(?:,? (?:Jr|Sr|II|III|2nd|3rd)\b\.?)?"
+_JUNIOR = r"(?:,? (?:Jr|Sr|II|III|IV|2nd|3rd)\b\.?)?"
+_MIDDLE_NAME = (
+    rf"(?<=, [{UPPER}]\.) {_WORD}(?=\. [“\"]|\.? \(?\d{{4}}\)?\. \D{{9}}[^.]*\. \w|"
+    r"\. (?!Ed|Trans|Vol|In\b|\w+ ed)\D[^.]{5,200}\. [^.:\d]{2,30}: )"
+)
+"""As in "Mills, C. Wright". What follows shows that it is not a title of one word."""
 _GIVEN = (
     rf"(?:{_WORD}|[{UPPER}]\.?)(?:[ -]?[{UPPER}]\.| [{UPPER}]\b|"
     rf"(?<!\.) {_WORD}| {_WORD}(?=, (?:et al|and ))){{0,3}}"
@@ -33,14 +38,15 @@ _TRAILING = (
 """After the initials: a particle, the rest of a hyphenated given name, or a nickname."""
 
 _INVERTED = re.compile(
-    rf"(?P<family>{_FAMILY}){_JUNIOR}(?:, ?| )(?P<given>{_DOTTED}{_LAST_UNDOTTED}|{_BARE}{_ENDS})"
+    rf"(?P<family>{_FAMILY}){_JUNIOR}(?:, ?| )"
+    rf"(?P<given>{_DOTTED}(?:{_MIDDLE_NAME})?{_LAST_UNDOTTED}|{_BARE}{_ENDS})"
     rf"{_TRAILING}{_JUNIOR}"
 )
 _VANCOUVER = re.compile(
     rf"(?P<family>{_FAMILY}),? (?P<given>{_BARE}(?: {_BARE})?){_TRAILING}{_JUNIOR}{_ENDS}"
 )
 _INITIALS_FIRST = re.compile(
-    rf"(?P<given>{_DOTTED}(?:(?<=\.)[{UPPER}](?= {_WORD}))?|{_BARE}(?="
+    rf"(?![A-Z]{{3}}\. )(?P<given>{_DOTTED}(?:(?<=\.)[{UPPER}](?= {_WORD}))?|{_BARE}(?="
     rf" {_SHORT_FAMILY}{_ENDS})) ?(?P<family>{_SHORT_FAMILY}){_JUNIOR}"
 )
 _INVERTED_IN_FULL = re.compile(
@@ -48,12 +54,15 @@ _INVERTED_IN_FULL = re.compile(
     rf"(?: {_WORD}(?=, {_WORD}(?: {_WORD}| [{UPPER}])?(?:[.;]| \(\d)))?)(?: [JS]r\.)?, "
     rf"(?P<given>{_GIVEN}){_TRAILING}{_JUNIOR}(?:(?<=\.)|{_ENDS})"
 )
+_GIVEN_IN_BRACKETS = re.compile(
+    rf"(?P<family>{_ONE_FAMILY}) \((?P<given>[{UPPER}](?![A-Z]{{2}})[^()\d]{{1,30}})\)(?=,| et | and | \()"
+)
 _IN_FULL = re.compile(
     rf"(?P<given>(?:{_WORD} |(?:[{UPPER}]|Md)\.[ -]?|[{UPPER}] |\({_WORD}\) ){{1,4}}?)"
     rf"(?P<family>{_ONE_FAMILY}){_JUNIOR}{_ENDS}"
 )
 _FAMILIES_ALONE = re.compile(
-    rf"{_ONE_FAMILY}(?:(?=,? et\.? ?al\b)|(?:, {_ONE_FAMILY}){{0,8}},? (?:and|&) {_ONE_FAMILY}"
+    rf"{_ONE_FAMILY}(?:(?=,? et\.? ?al\b)|(?:, (?!{_BARE}){_ONE_FAMILY}){{0,8}},? (?:and|&) {_ONE_FAMILY}"
     rf"(?=,? (?:\(?\d{{4}}|[“\"{BREAK}])|, [\w-]+ \d{{4}}))"
 )
 """As in running text: "He et al." or "Kingma & Ba (2015)"."""
@@ -62,19 +71,29 @@ _STYLES = (
     (_VANCOUVER, (_VANCOUVER,)),
     (_INITIALS_FIRST, (_INITIALS_FIRST,)),
     (_IN_FULL, (_IN_FULL,)),
+    (_GIVEN_IN_BRACKETS, (_GIVEN_IN_BRACKETS,)),
     (_INVERTED_IN_FULL, (_IN_FULL,)),
     (_INVERTED_IN_FULL, (_INVERTED_IN_FULL,)),
 )
 _FAMILY_FIRST = (_INVERTED, _VANCOUVER)
 _SEPARATOR = re.compile(
-    r"[,;]? ?(?P<last>(?:and|und|et|AND|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)|"
-    r" ?[,;/]{1,2} ?|(?<=[a-z])\. (?=[A-Z]{3,}, )"
+    r"[,;]? ?(?P<last>(?:and|und|et|AND|ET|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)|"
+    r" ?[,;/]{1,2} ?|(?<=[A-Z]\.) – (?=[\w-]+, [A-Z]\.)|(?<=[a-z])\. (?=[A-Z]{3,}, )"
 )
 _ET_AL = re.compile(
-    r"[,;.]? ?(?:\[et al\.\]|(?:& )?et\.? ?all?\b\.?|and (?:\d+ )?others|u\. ?a\.|等)", re.IGNORECASE
+    r"[,;.]? ?(?:\[et al\.\]|(?:& )?et\.? ?(?:all?|alii|coll)\b\.?|and (?:\d+ )?others|u\. ?a\.|(?-i:e\.a\.)|"
+    r"y otros|и др\.|等)",
+    re.IGNORECASE,
 )
-_ODD_NAME = re.compile(r"((?:[^\W\d]|[ '’-]|\.(?! \w\w)){2,32}), (?:and |& )?")
+_ODD_NAME = re.compile(r"(?!(?:[^\s,]+ ){4})((?:[^\W\d]|[ '’-]|\.(?! \w\w)){2,32}), (?:and |& )?")
 _PLAIN_END = re.compile(rf"\. |,? ?\(?\d{{4}}|, [“\"«]| ?{BREAK}")
+_DATE_OR_QUOTE = re.compile(rf"[.,]? (?:\(?\d{{4}}[a-z]?\)?[.,:]? \D|[“\"«{BREAK}])")
+_TITLE_NEXT = re.compile(
+    r"[.,] (?![^,.]*\b"
+    r"(?:Journal|Annals|Press|University|Proceedings|Transactions|Review|Notes|Sons|Society)\b)"
+    r"(?=[^,.]* [a-z])[A-Z][^\s,.]*(?: [^\s,.\d]+){3}"
+)
+_IMPRINT_NEXT = re.compile(r"(?:, [^,]+)?, \d{4}\.?\Z")
 _TITLE_WORD = re.compile(
     r"\b(?:The|Of|For|In|On|With|Journal|Proceedings|University|Press|Conference|Department)\b|^U\.S\. "
 )
@@ -112,12 +131,16 @@ def leading_authors(text: str) -> Authors:
 
 def _goes_on(text: str, initialled: Authors, in_full: Authors) -> bool:
     """In "Smith J. Tidy data" the name ends at the initial; in "Jo A. Smith, Tidy data" it does not."""
-    if len(in_full.names) - 1 == len(initialled.names) > 1 and not (in_full.closed or in_full.et_al):
-        return False  # After several names with initials, a last one without is the start of the title.
-    longer = len(in_full.names) > len(initialled.names)
+    further = in_full.names[len(initialled.names) :]
+    list_ends = any(cue.match(text, in_full.end) for cue in (_DATE_OR_QUOTE, _TITLE_NEXT))
+    is_list = in_full.closed or in_full.et_al or (len(initialled.names) == 1 and list_ends)
+    if further and not is_list and ("." not in "".join(further) or len(further) == 1 < len(initialled.names)):
+        return False  # After names with initials, those without are a short title and its publisher.
+    longer = bool(further)
     if "," in text[: initialled.end]:
         return in_full.et_al or (longer and (in_full.closed or " " in text.partition(",")[0]))
     one_more_word = " " not in text[initialled.end : in_full.end].strip()
+    one_more_word &= not text.startswith((", a ", ", an ", ", the "), in_full.end)
     return (
         longer
         or in_full.et_al
@@ -135,6 +158,13 @@ def _read(text: str, first: re.Pattern[str], later: tuple[re.Pattern[str], ...])
         if closed or not separator:
             break
         match = next(filter(None, (style.match(text, separator.end()) for style in later)), None)
+        if (
+            match
+            and match.re is _INVERTED_IN_FULL
+            and separator[0] == ", "
+            and _IMPRINT_NEXT.match(text, match.end())
+        ):
+            break  # "Leviathan, London" is a title and a place.
         may_skip = later == (first,) and first is not _INITIALS_FIRST and len(names) > 1
         odd = _ODD_NAME.match(text, separator.end()) if may_skip and not match else None
         if odd and (match := first.match(text, odd.end())):
@@ -154,7 +184,7 @@ def _read(text: str, first: re.Pattern[str], later: tuple[re.Pattern[str], ...])
 
 def _is_title(text: str, second: re.Match[str]) -> bool:
     """A few full names are joined by "and". After a comma alone, they are mostly a short title."""
-    return not _PLAIN_END.match(text, second.end())
+    return not (_PLAIN_END.match(text, second.end()) or _TITLE_NEXT.match(text, second.end()))
 
 
 def _name(match: re.Match[str]) -> str:

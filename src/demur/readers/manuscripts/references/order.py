@@ -29,7 +29,9 @@ _AFTER_NAMES = re.compile(r"[.,;:)]| [(|–—-]| \d{4}|$")
 _DATE_THEN_VENUE = re.compile(
     r"[.,;]? ?(?:\(?(?P<year>\d{4})\b\)?)?[\s.,;:()|–—-]*(?:(?:[Pp]ublished|[Pp]resented) (?:in|at):? )?"
 )
-_EDITED = re.compile(r"\b(?:[Ee]dited|[Tt]ranslated) by |\((?:[Ee]ds?|Hrsg)\b|[.,] [Ii]n:? ")
+_EDITED = re.compile(
+    r"\b(?:[Ee]dited|[Tt]ranslated) by |, (?:eds?|trans)\. |\((?:[Ee]ds?|Hrsg)\b|[.,] [Ii]n:? "
+)
 _TITLE_CHARS = 300
 
 

@@ -13,7 +13,7 @@ from demur.readers.manuscripts.draft import Draft
 from demur.readers.manuscripts.references.fields import structured
 from demur.readers.manuscripts.references.identifiers import year_in
 
-_TAGGED = re.compile(r"\s{0,8}([A-Za-z][A-Za-z0-9])\s{1,3}-(?:\s(.*)|$)")
+_TAGGED = re.compile(r"\s{0,8}([A-Za-z][A-Za-z0-9])\s{1,3}[-–—](?:\s(.*)|$)")
 _TYPES = {
     "JOUR": "article",
     "EJOUR": "article",

@@ -7,53 +7,64 @@ from demur.readers.manuscripts.references.identifiers import MONTH, YEAR
 from demur.readers.manuscripts.references.names import UPPER
 
 _CLOSERS = {"“": '”"“', '"': '"”', "‘": "’'", "'": "'’", "«": "»", "„": "“”", "《": "》", "”": "”"}
-_STOP = re.compile(rf"\.(?= |$|[”\"] |[{UPPER}][a-z]{{2}}|,)|[?!](?= )|。| ?{BREAK}|\[[A-Z]{{1,2}}(?:/OL)?\]")
+_STOP = re.compile(
+    rf"\.(?= |$|[”\"-] |[{UPPER}][a-z]{{2}}|,)|[?!](?= )| // |。| ?{BREAK}|\[[A-Z]{{1,2}}(?:/OL)?\]"
+)
 _ABBREVIATION = re.compile(
     r"(?:\b(?:vs?|St|Mrs?|Dr|Jr|[Nn]o|[Vv]ol|e\.g|i\.e|etc|al|spp?|ca|Mt)|"
     rf"\.[{UPPER}]|[.:] [IVX\d]{{1,3}}|\.\.|^\w|^(?:Chapter|Part) \d+)\Z"
 )
 _IMPRINT = (
-    r"[Ii]n:? [^a-z]|[Ee]d(?:s?\.|ited )|[Tt]rans(?:\.|lated )|"
+    r"(?:[Ii]n:?|dans) [^a-z]|«[^»]+»,? \(?\d|\d{1,3} [A-Z][\w.&' ]{2,40} \d+(?:, [\d-]+)? \(\d{4}\)|"
+    r"\d+\. Aufl|\d+(?:e|ème|nd) éd|thèse |[Ee]d(?:s?\.|ited )|[Tt]rans(?:\.|lated )|"
     r"(?:[Vv]ol(?:ume)?|pp?|[Pp]ages|[Nn]o|[Cc]hap(?:ter)?)\b\.? ?[\dIVX]|"
     r"(?:\d+(?:st|nd|rd|th)|[Ss]econd|[Tt]hird|[Rr]ev\.) [Ee]d|Proc(?:\.|eedings)|(?:The )?Journal\b|"
     r"J\. |IEEE|ACM|[Tt]ech(?:\.|nical) [Rr]ep|Ph\.? ?D|(?:Master'?s|[Dd]octoral) |[Pp]reprint|"
     r"[Uu]npublished|[Ss]ubmitted|to appear|arXiv|"
     rf"(?:{MONTH}\.? )?\(?\d{{4}}\)?[a-z]?(?:[.,;]|: ?\d|$)"
 )
-_AT_IMPRINT = re.compile(rf"[,;] ?(?={_IMPRINT})| (?=In: |[Ii]n:? Proc(?:eedings)?\b|{MONTH} \d{{4}}, )")
+_AT_IMPRINT = re.compile(
+    rf"[,;] ?(?={_IMPRINT})| (?=In: |\d+(?:st|nd|rd|th) [Ee]d|[Ii]n:? Proc(?:eedings)?\b|{MONTH} \d{{4}}, )"
+)
 _AT_COMMA = re.compile(rf"[,;] (?=[{UPPER}])")
 _SERIES = re.compile(r"\w+(?:, \w+)?, and ")
 """As in "Principles, Techniques, and Tools"."""
 _PUBLISHER_AND_PLACE = re.compile(
     rf"(?<=[a-z]), (?:[{UPPER}][\w&-]*+ ?){{1,5}}, (?:[{UPPER}]\w++ ?){{1,2}}\.?\Z"
 )
+_PLACE_AND_YEAR = re.compile(
+    rf"(?:, (?:[{UPPER}][\w&’'-]*+ ?){{1,3}})?, (?:[{UPPER}][\w/-]++ ){{1,2}}\d{{4}}"
+    r"(?:, (?:pp?|S)\. ?[\d–-]+)?\.?\Z"
+)
+_AFTER_COLON = re.compile(r": [A-Z][^:.,]*(?:, v\. \d|, [^:.\d]+, \d+ p\.)")
+"""Geologists put a colon before the journal, or before the place and publisher."""
 _AT_NUMBERS = re.compile(r"[,;]? ?(?:\(?\d|[Vv]ol|pp?\b|[Pp]ages|[Nn]o\b)")
-_VOLUME_NUMBER = re.compile(r"[a-z.],? (?:[Vv]ol\.? ?\d|\d{1,3} ?[,(:])")
+_VOLUME_NUMBER = re.compile(r"[a-z.],? (?:(?:[Vv]ol\.?|Jg\.|Bd\.) ?\d|\d{1,3} ?[,(:])")
 _NAMES_VENUE = re.compile(r", [^,]*\b(?:Journal|Transactions|Letters|Review|Studies|Annals|Conference)\b")
 _PUBLISHED = re.compile(
     r" [(\[](?=[^()]{0,100}(?:\b(?:1[5-9]|20)\d\d[a-z]?[)\]](?:[.,:;]|$)|[Dd]issertation|[Tt]hesis)|"
     r"(?:\d+\w\w|[Rr]ev\.) [Ee]d|Vol\.|pp\.|Version |[^()]{0,30}(?:Rep\.|No\.|Trans\.|Eds?\.)|"
     rf"(?:[{UPPER}][\w.&/-]*[ ,]{{0,2}}){{1,6}}+\)\.?\Z|"
-    r"Internet\]|[Oo]nline\]|Computer |Data ?set\]|Preprint\])"
+    r"[A-Z][^():]{2,30}: [A-Z][^()]{2,80}\)\.?\Z|Internet\]|[Oo]nline\]|Computer |Data ?set\]|Preprint\])"
 )
 _LOCATOR = re.compile(
-    r"\d ?[(:,;] ?\w{0,2}\d|\b(?:pp?|[Vv]ol|v)\. ?\d|, (?:1[5-9]|20)\d\d\b(?![-–])|\(\d{4}\)"
+    r"\d ?[(:,;] ?\w{0,2}\d|\b(?:pp?|[Vv]ol|v|Jg|Bd)\. ?\d|, (?:1[5-9]|20)\d\d\b(?![-–])|\(\d{4}\)"
 )
 _VENUE_NEXT = re.compile(
     rf" (?:{_IMPRINT}|Advances in |(?:[{UPPER}][\w/]* ){{0,4}}(?:Conference|Transactions) o[nf] |"
-    rf"[^.?!]{{0,70}}\d|(?:[{UPPER}]\w*\.? ){{1,5}}\d|[^.:]{{1,25}}: )"
+    rf"[^.?!]{{0,70}}(?:\d|\. \d{{4}}[^.]{{0,8}};)|(?:[{UPPER}]\w*\.? ){{1,5}}\d|[^.:]{{1,25}}: )"
 )
 _NOT_A_SUBTITLE = re.compile(
     r"\d|\b(?:paper|report|manuscript|thesis|dissertation|package|available|presented|journal|annals|"
     r"transactions|advances|reviews?|conference|proceedings|edition|series|press)\b|^in ",
     re.IGNORECASE,
 )
-_AFTER_QUOTED_TITLE = re.compile(rf" ?(?:[,.;(\[|–—{BREAK}{UPPER}]|$)")
-_IN_VENUE = re.compile(rf" in:? [\d{UPPER}]")
+_AFTER_QUOTED_TITLE = re.compile(rf" ?(?:[,.;(\[|–—{BREAK}{UPPER}]|\d+[,:(]|$)")
+_IN_VENUE = re.compile(rf" (?:in|dans|en):? [\d{UPPER}]")
 _TITLE_GOES_ON = re.compile(r" (?:[a-z]|An? [^.]+\. |(?!In )[^.]{9,}\b[a-z]+ [a-z]+\. \D)")
 """After a question mark."""
 _NAME_GOES_ON = re.compile(r" [a-z]{3}")
-_PART_NUMBER = re.compile(r" (?:Part )?(?:I{1,3}|IV|VI{0,3}|\d)[.:] [A-Z]\w+ \w")
+_PART_NUMBER = re.compile(r" (?:Part )?(?:I{1,3}|IV|VI{0,3}|\d)(?:\. [A-Z]\w+ \w|: [^\W\d])")
 _VOLUME_AND_YEAR = re.compile(r"\. \d{1,4} \(\d{4}\)")
 _CUT_SHORT = re.compile(rf", (?![^,]* and )(?:[^,]* )?[{UPPER}][a-z]{{0,6}}\Z")
 """The full stop may be that of a journal's abbreviation."""
@@ -137,6 +148,9 @@ def _unquoted_end(text: str, stop: int, *, commas: bool) -> int:
         end < stop and not _AT_NUMBERS.match(text, end)
     ):
         return end
+    for cue in (_AFTER_COLON, _PLACE_AND_YEAR) if commas else (_PLACE_AND_YEAR,):
+        if (imprint := cue.search(text)) and imprint.start() < end:
+            return imprint.start()
     is_last = stop >= len(text) - 1
     if is_last and end == stop and not commas and (imprint := _PUBLISHER_AND_PLACE.search(text)):
         return imprint.start()
