@@ -26,8 +26,8 @@ def alarms(spots):
     return [(spot, found) for spot in spots for found in spot.findings if found.result is not Result.CONFIRMS]
 
 
-def planted_in_abstract(paper):
-    """Raises, one at a time, each precise figure of the abstract that a table repeats. Is it flagged?"""
+def planted_in_abstract(paper, raised):
+    """Raises, one at a time, each precise figure of the abstract that a table repeats. A new alarm?"""
     cells = " ".join(plain(cell) for table in paper.tables for row in table.rows for cell in row.cells)
     for place, sentence in enumerate(paper.sentences):
         text = plain(sentence.text) if sentence.part is Part.ABSTRACT else ""
@@ -39,7 +39,7 @@ def planted_in_abstract(paper):
                 changed = text[: figure.start] + wrong + text[figure.start + len(figure.text) :]
                 sentences[place] = replace(sentence, text=changed)
                 found = alarms(check_numbers(replace(paper, sentences=tuple(sentences))))
-                yield any(spot.location == sentence.location for spot, _ in found)
+                yield any(spot.location == sentence.location and each not in raised for spot, each in found)
 
 
 def main(folder):
@@ -50,7 +50,7 @@ def main(folder):
         counts.update((found.probe, found.result) for spot in spots for found in spot.findings)
         for spot, found in alarms(spots):
             print(f"{spot.location}: {found.message}")
-        planted += planted_in_abstract(paper)
+        planted += planted_in_abstract(paper, [found for _, found in alarms(spots)])
     print(f"{len(papers)} articles, {counts.total()} findings")
     print_table(["Probe", "Result", "Findings"], [(*kind, count) for kind, count in sorted(counts.items())])
     print(f"{sum(planted)} of {len(planted)} faults planted in abstracts were flagged")

@@ -80,6 +80,7 @@ def test_a_row_from_another_run_than_the_one_named_goes_to_review(trace):
         ("Its accuracy is 1.31× that of the baseline.", ["review"]),
         ("Accuracy is best with a mixing ratio of 0.25, at 50% sparsity, and with 224 × 224 inputs.", []),
         ("It converges with a loss of 0.301.", ["review"]),
+        ("The loss was averaged over 8.1M tokens.", []),
         ("No run reached 99.9% accuracy.", []),
     ],
 )

@@ -11,7 +11,7 @@ from demur.probes.printed import Figure, after, before, hedged, is_pointer
 _BACKGROUND = re.compile(r"introduction|background|related|prior work|motivation", re.I)
 _OWN_WORK = re.compile(r"\b(?:we|ours?|this (?:paper|work|study)|proposed)\b", re.I)
 _NOT_SO = re.compile(
-    r"\b(?:hope|future|would|could|aim to|plan to|suppose|if|never|no (?:run|model|method)s?)\b", re.I
+    r"^if\b|\b(?:hope|future|would|could|aim to|plan to|suppose|never|no (?:run|model|method)s?)\b", re.I
 )
 _REPORTS = re.compile(
     rf"\b(?:{MOVEMENT}|achiev\w+|reach\w*|obtain\w*|attain\w*|scor\w+|yield\w*|outperform\w*|required|took"
@@ -24,7 +24,7 @@ _SETTING_BEFORE = re.compile(
 )
 _SETTING_AFTER = re.compile(
     rf"[ -](?:{SETTING}|of (?:the|all|our)(?!.*correctly)|[MGT]B"
-    r"|(?:\w+ )?(?:image|sample|example|participant|patient)s)\b",
+    r"|(?:\w+ )?(?:image|sample|example|participant|patient)s)\b|(?-i:[MB])\b",
     re.I,
 )
 _CONDITION = re.compile(r"\b(?:with|at|using|under) (?:only |just |(?P<named>(?:[\w-]+ ){1,4})of )?$", re.I)
