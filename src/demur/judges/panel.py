@@ -109,7 +109,9 @@ class Panel:
             self.reused += 1
             return Reply(Finish.OK, kept[question.key]["text"])
         if question.key not in self._in_flight:
-            self._in_flight[question.key] = asyncio.create_task(self._ask(question))
+            call = self._in_flight[question.key] = asyncio.create_task(self._ask(question))
+            # Also when it is cancelled, or a batch that is tried again would inherit that.
+            call.add_done_callback(lambda _: self._in_flight.pop(question.key))
         return self._in_flight[question.key]
 
     async def _ask(self, question: _Question) -> Reply:
@@ -125,7 +127,6 @@ class Panel:
                 except DemurError as fault:
                     self._store_fault = fault  # No more is paid for than can be kept.
                     raise
-        del self._in_flight[question.key]
         return reply
 
 

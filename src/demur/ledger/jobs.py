@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence, Set
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -108,13 +109,18 @@ class Jobs:
     async def _take_over(self, drain: bool) -> None:
         from procrastinate.exceptions import ConnectorException
 
+        heard, not_before = time.monotonic(), 0.0
         while True:
             ended = set(self._ended)
             await asyncio.sleep(0.5)
             with suppress(ConnectorException, LedgerError):
-                if drain and not self.unfinished():
+                if not self.unfinished() and drain:
                     return
-                if await self._requeue(ended):
+                heard, before = time.monotonic(), heard
+                if heard - before > DEAD_AFTER_SECONDS / 2:
+                    # After an outage every heartbeat is old, so the living get time to show themselves.
+                    not_before = heard + DEAD_AFTER_SECONDS
+                if heard > not_before and await self._requeue(ended):
                     self._ended -= ended
 
     async def _requeue(self, ended: Set[tuple[int | None, int]]) -> bool:
