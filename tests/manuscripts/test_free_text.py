@@ -135,6 +135,8 @@ def test_a_number_neither_ends_a_venue_nor_is_one(imprint, venue):
         "Doe, J., 1999, {Sleeping volcanoes}: Journal of Rest, v. 16, p. 543–603.",
         "Doe, J. 1999. {On Sleep} (Oxford: Oxford University Press)",
         "Doe J, Roe R. {Do naps help?} Language and Cognitive Processes. 1999;15(4):445-485.",
+        "Doe JT and others, ‘{Sleep Dynamics}’ (1999) 12 Journal of Rest 31 <doi:10.1000/rest>",
+        "Doe JA (1999) {Discussion of “Naps,” by Richard Roe}. J Rest 118:214–215",
         "Doe J., Roe R. {Основы сна} // Вестник. 1999. № 3. С. 12–20.",
         "J. Doe, {Sleeping Processes}, Prentice-Hall, Englewood Cliffs, NJ, 1999.",
         "J. Doe and R. Roe, {Normal Naps of Hyperbolic Groups}, 1999. arXiv:math/9901001.",

@@ -275,3 +275,10 @@ def test_a_record_never_contradicts_its_own_citation(reference):
     titles, years, venues = (tuple(filter(None, [field])) for field in fields)
     record = Record("one", "1", titles, reference.authors, years=years, venues=venues)
     assert decide(reference, [Answer("one", (record,))], 2026).status in (Status.VERIFIED, Status.UNCHECKED)
+
+
+def test_a_title_without_its_subtitle_is_found_among_many_that_open_alike(check, registry):
+    alike = [(f"Simple Example {number}", "Reader, Sample", 2016, "CVPR") for number in range(40)]
+    offline = registry([*alike, ("SIMPLE: Synthetic Work on Nothing", "Writer, Example", 2016, "CVPR")])
+    (item,) = check([UNHEARD | {"title": "SIMPLE"}], *offline)
+    assert item["status"] == "verified"

@@ -71,7 +71,8 @@ class OfflineRegistry:
             # A family name cited alone stands for every initial.
             titles.update(self._database.execute(query, (lead, f"{lead}~" if lead.endswith(" ") else lead)))
         nearest = process.extract(key, titles, scorer=fuzz.ratio, limit=NEAREST, score_cutoff=NEAR)
-        return [row for _, _, row in nearest]
+        longer = [row for row, title in titles.items() if key and title.startswith(key)]
+        return [*(row for _, _, row in nearest), *longer[:NEAREST]]
 
     def _rows(self, condition: str, key: str) -> list[int]:
         query = f"SELECT rowid FROM records WHERE {condition} LIMIT {NAMESAKES}"

@@ -26,8 +26,8 @@ _NEXT_FIELD = re.compile(
 )
 """What may open the line after an address, and is not more of it."""
 _IDENTIFIER = re.compile(
-    r"(?:\b(?:URL|Available(?: online)?(?: at| from)?|Retrieved from|doi)\b[: ]{0,3})?[<(]?"
-    rf"(?:{ids.URL.pattern}|{ids.DOI.pattern})|\b(?:PMID|PMCID|IS[BS]N):? ?[\w-]+",
+    r"<?(?:\b(?:URL|Available(?: online)?(?: at| from)?|Retrieved from|doi)\b[: ]{0,3})?[<(]?"
+    rf"(?:{ids.URL.pattern}|{ids.DOI.pattern})>?|\b(?:PMID|PMCID|IS[BS]N):? ?[\w-]+",
     re.IGNORECASE,
 )
 _ACCESSED = re.compile(

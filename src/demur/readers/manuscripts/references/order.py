@@ -85,7 +85,10 @@ def from_title_first(text: str) -> str | None:
 def _opens_with_authors(text: str) -> bool:
     """Or with the dashes that stand for those of the entry above."""
     authors = leading_authors(text)
-    return _are_plainly_people(authors) or "," in text[: authors.end] or text.startswith(tuple("-–—_"))
+    dated = authors.certain and text.startswith(" (", authors.end)
+    return (
+        _are_plainly_people(authors) or dated or "," in text[: authors.end] or text.startswith(tuple("-–—_"))
+    )
 
 
 def _reads_as_title(text: str) -> bool:

@@ -64,7 +64,7 @@ _IN_VENUE = re.compile(rf" (?:in|dans|en):? [\d{UPPER}]")
 _TITLE_GOES_ON = re.compile(r" (?:[a-z]|An? [^.]+\. |(?!In )[^.]{9,}\b[a-z]+ [a-z]+\. \D)")
 """After a question mark."""
 _NAME_GOES_ON = re.compile(r" [a-z]{3}")
-_PART_NUMBER = re.compile(r" (?:Part )?(?:I{1,3}|IV|VI{0,3}|\d)(?:\. [A-Z]\w+ \w|: [^\W\d])")
+_PART_NUMBER = re.compile(r" (?:Part )?(?:I{1,3}|IV|VI{0,3}|\d)(?:\. [A-Z]\w+ \w|: [^\W\d]{2})")
 _VOLUME_AND_YEAR = re.compile(r"\. \d{1,4} \(\d{4}\)")
 _CUT_SHORT = re.compile(rf", (?![^,]* and )(?:[^,]* )?[{UPPER}][a-z]{{0,6}}\Z")
 """The full stop may be that of a journal's abbreviation."""
