@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import closing
 from importlib.metadata import version
+from pathlib import Path
 
 
 def offline_checker(path):
@@ -45,8 +46,8 @@ def build(registry, path):
         database.commit()
 
 
-def main(registry, path):
-    entries = json.load(sys.stdin)
+def main(registry, path, listed):
+    entries = json.loads(Path(listed).read_text())
     build(registry, path)
     started = time.process_time()
     checker = offline_checker(path)
