@@ -11,8 +11,8 @@ from support.gate import configure, item, judges, start, table, votes, write_ite
 
 from demur.core import limits
 from demur.core.errors import InputError
+from demur.core.items import FIELDS
 from demur.readers.records import read_items
-from demur.readers.records.fields import FIELDS
 
 ITEMS = [
     {"id": "a", "class": "x", "output": "Café, ready"},
@@ -175,6 +175,8 @@ def test_a_missing_file_or_config_is_an_error(demur):
             ":4: judge.model: this setting is required",
         ),
         ('[judge]\nname = "a"\n', "tables headed [[ ]]"),
+        ('[fields]\nid = "key"\nanswer = "output"\n', "demur.toml:3: fields.answer: an item has no field"),
+        ('[probes]\noff = []\nshadow = ["absent"]\n', "demur.toml:3: `shadow` under [probes]"),
     ],
 )
 def test_a_bad_config_is_named_with_its_line(demur, text, message):

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -66,15 +67,24 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except (DemurError, OSError) as error:
         from demur.reports.terminal import printable
 
-        print(f"demur: {printable(str(error))}", file=sys.stderr)
+        print(f"demur: {printable(_in_words(error))}", file=sys.stderr)
         return COULD_NOT_RUN
     return 0
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return (f"{error.filename}: " if error.filename else "") + error.strerror.lower()
+    return str(error)
 
 
 def main() -> None:
     # Imports and batches make many objects that live long; collecting as often as usual only revisits them.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # Closed by whoever started us.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -34,7 +34,7 @@ def work_the_queue(ledger: Ledger, author: str, item_class: str | None) -> None:
                 continue
             if answer in (Act.GOOD, Act.BAD):
                 _reveal(page, entry)
-        page.line("Nothing else waits for you.")
+        page.line("Nothing waits for you now.")
     finally:
         sitting.put_down()
 

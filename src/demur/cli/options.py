@@ -51,6 +51,7 @@ NoteOption = Annotated[str, Option("--note", metavar="TEXT", help="Why; kept in 
 RunOption = Annotated[
     str | None, Option("--run", metavar="RUN", help="Look in this run. [default: the latest with the id]")
 ]
+ItemIdArgument = Annotated[str, typer.Argument(metavar="ID", help="As `check` printed it.")]
 PathsArgument = Annotated[
     list[Path] | None,
     typer.Argument(metavar="PATH...", help="Items, logs or manuscripts; - reads standard input."),

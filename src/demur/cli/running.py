@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -71,22 +72,48 @@ def tell(message: str) -> None:
 
 
 def show(chosen: Format, document: object, draw: Callable[[Page], None]) -> None:
-    if chosen is Format.JSON:
-        print(json.dumps(document, indent=2))
-    else:
-        draw(Page())
+    with _printing():
+        if chosen is Format.JSON:
+            print(json.dumps(document, indent=2))
+        else:
+            draw(Page())
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    """A reader that leaves early, as `head` does, does not change the exit status."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def at_a_terminal() -> bool:
+    """Somebody is there to answer a question."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def show_dry_run(chosen: Format, withheld: Sequence[Withheld]) -> None:
     show(chosen, dry_run_json(withheld), lambda page: draw_dry_run(page, withheld))
 
 
-def check_writable(output: Path | None, inputs: Sequence[Path]) -> None:
+def check_writable(output: Path | None, workspace: Workspace, inputs: Sequence[Path | None] = ()) -> None:
     """Before the run, so that nothing is paid for a report that has nowhere to go."""
-    if output and (output.is_dir() or not output.parent.is_dir()):
+    if output is None:
+        return
+    from demur.ledger.database import ledger_url
+
+    if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"cannot write {output}: name a file in a folder that exists")
-    if output and output.resolve() in [path.resolve() for path in inputs]:
+    if not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise InputError(f"cannot write {output}: permission denied")
+    registries = workspace.config.registries
+    read = (*inputs, workspace.config.path, *registries.files, registries.retractions)
+    if output.resolve() in [path.resolve() for path in read if path]:
         raise InputError(f"the report would overwrite the input {output}")
+    if output.resolve() == Path(ledger_url(str(workspace.address)).database or "").resolve():
+        raise InputError(f"the report would overwrite the ledger {output}")
 
 
 def deliver(report: RunReport, chosen: ReportFormat, output: Path | None) -> None:
@@ -95,7 +122,8 @@ def deliver(report: RunReport, chosen: ReportFormat, output: Path | None) -> Non
         with output.open("w", encoding="utf-8", newline="") as file:
             write_report(report, chosen, file)
         chosen = ReportFormat.TEXT
-    write_report(report, chosen, sys.stdout)
+    with _printing():
+        write_report(report, chosen, sys.stdout)
     if chosen is not ReportFormat.TEXT:
         for note in report.notes:
             tell(note)
@@ -132,7 +160,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int], Callable[[], None]]]:
 def _ask_consent(destination: Destination) -> bool | None:
     if is_remembered(destination):
         return True
-    if sys.stdin.closed or not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not at_a_terminal():
         return None
     drawing = [bar for bar in _bars if bar.live.is_started]
     for bar in drawing:

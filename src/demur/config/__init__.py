@@ -1,14 +1,20 @@
 """`demur.toml`, a module a table."""
 
-from pydantic import Field, field_validator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, PrivateAttr, field_validator
 
 from demur.config.base import Section
 from demur.config.checks import CheckConfig, ProbesConfig, RuleConfig
 from demur.config.judges import JudgeConfig, SpendConfig
+from demur.config.lines import line_of
 from demur.config.manuscript import ManuscriptConfig
 from demur.config.registries import RegistriesConfig
 from demur.config.routing import RoutingConfig
 from demur.config.server import TokenConfig
+from demur.core.items import field_name
+from demur.core.location import Location
 
 
 class Config(Section):
@@ -21,8 +27,23 @@ class Config(Section):
     spend: SpendConfig = Field(default_factory=SpendConfig)
     registries: RegistriesConfig = Field(default_factory=RegistriesConfig)
     manuscript: ManuscriptConfig = Field(default_factory=ManuscriptConfig)
-    fields: dict[str, str] = Field(default_factory=dict)
+    fields: dict[Annotated[str, AfterValidator(field_name)], str] = Field(default_factory=dict)
     """demur's name for a field, and the user's."""
+    _path: Path | None = PrivateAttr(default=None)
+    _text: str = PrivateAttr(default="")
+
+    def model_post_init(self, context: Any) -> None:
+        if context:
+            self._path, self._text = context.get("path"), context.get("text", "")
+
+    @property
+    def path(self) -> Path | None:
+        """The file that it was read from, if any."""
+        return self._path
+
+    def where(self, *setting: str) -> Location | None:
+        """For a fault in a setting that shows only once the config is used."""
+        return Location(str(self._path), line_of(setting, self._text)) if self._path else None
 
     @field_validator("judges")
     @classmethod

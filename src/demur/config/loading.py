@@ -2,23 +2,19 @@
 
 import re
 import tomllib
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from demur.config import Config
+from demur.config.lines import line_of
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.files import read_text
 
 DEFAULT_CONFIG = Path("demur.toml")
-
-_HEADER = re.compile(r"\s*(\[\[?)\s*([\w.-]+)\s*\]")
-_KEY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*=""")
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -28,7 +24,8 @@ def load_config(path: Path | None = None) -> Config:
     path = path or DEFAULT_CONFIG
     text = read_text(path, limit=limits.CONFIG_BYTES)
     try:
-        return Config.model_validate(tomllib.loads(text), context={"folder": path.parent})
+        context = {"folder": path.parent, "path": path, "text": text}
+        return Config.model_validate(tomllib.loads(text), context=context)
     except tomllib.TOMLDecodeError as error:
         at = re.search(r"line (\d+)", str(error))
         line = int(at[1]) if at else len(text.splitlines())
@@ -38,7 +35,7 @@ def load_config(path: Path | None = None) -> Config:
     except ValidationError as error:
         # A misspelt key also shows up as a missing one, and the spelling is the cause.
         first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
-        raise InputError(_describe(first), Location(str(path), _line_of(first["loc"], text))) from error
+        raise InputError(_describe(first), Location(str(path), line_of(first["loc"], text))) from error
 
 
 def _describe(error: ErrorDetails) -> str:
@@ -49,22 +46,3 @@ def _describe(error: ErrorDetails) -> str:
         "tuple_type": "this takes a list: values in [ ], or tables headed [[ ]]",
     }.get(error["type"], error["msg"].removeprefix("Value error, "))
     return f"{setting}: {problem}" if setting else problem
-
-
-def _line_of(setting: Sequence[str | int], text: str) -> int:
-    """The line of the longest known prefix of a setting's path. tomllib keeps no positions."""
-    lines: dict[tuple[str | int, ...], int] = {}
-    seen: Counter[str] = Counter()
-    table: tuple[str | int, ...] = ()
-    for number, line in enumerate(text.split("\n"), 1):
-        if header := _HEADER.match(line):
-            name, *rest = header[2].split(".")
-            lines.setdefault((name,), number)
-            if header[1] == "[[" and not rest:
-                seen[name] += 1
-            table = (name, seen[name] - 1, *rest) if seen[name] else (name, *rest)
-            lines.setdefault(table, number)
-        elif key := _KEY.match(line):
-            lines.setdefault((*table, *key[1].split(".")), number)
-    prefixes = (tuple(setting[:length]) for length in range(len(setting), 0, -1))
-    return next((lines[prefix] for prefix in prefixes if prefix in lines), 1)

@@ -11,6 +11,14 @@ from demur.core.location import Location
 Json = dict[str, Any]
 
 DEFAULT_CLASS = "default"
+CONTENT = ("output", "claim", "messages", "diff", "votes")
+FIELDS = ("id", "class", "task", "rationale", "source", "model", "upstream", "truth", *CONTENT)
+
+
+def field_name(given: str) -> str:
+    if (name := given.strip().casefold()) not in FIELDS:
+        raise ValueError(f"an item has no field {given!r}; it has {', '.join(FIELDS)}")
+    return name
 
 
 class Kind(StrEnum):

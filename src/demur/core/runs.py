@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from demur.core.entries import Entry
 from demur.core.evidence import Verdict
+from demur.core.items import Kind
 from demur.core.routing import Outcome
 
 POLICY_REASONS = frozenset({"D", "T1", "T2", "learned"})
@@ -18,7 +19,7 @@ class Tally:
     accepted: int = 0
     escalated: int = 0
     """Accepted items that the policy sent to review."""
-    unjudged: int = 0
+    unjudged: Counter[Kind] = field(default_factory=Counter)
     abstentions: Counter[tuple[str, str]] = field(default_factory=Counter)
     examples: dict[tuple[str, str], str] = field(default_factory=dict)
     same_family: Counter[str] = field(default_factory=Counter)
@@ -27,8 +28,10 @@ class Tally:
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             self.audits += entry.audit
-            self.unjudged += entry.kind.takes_judgement and entry.route.reasons == ("no_evidence",)
-            by_policy = not POLICY_REASONS.isdisjoint(entry.route.reasons)
+            self.unjudged[entry.kind] += entry.route.reasons == ("no_evidence",)
+            # An abstention goes to review under every policy, so no other policy would mend it.
+            abstained = entry.evidence.count(Verdict.ABSTAIN)
+            by_policy = not abstained and not POLICY_REASONS.isdisjoint(entry.route.reasons)
             if entry.was_accepted or (by_policy and not entry.evidence.votes):
                 self.accepted += 1
                 self.escalated += by_policy
@@ -43,7 +46,10 @@ class Tally:
 
     def notes(self, policy: str) -> list[str]:
         notes = [
-            f"Judge {judge} abstained on {count} ({cause.replace('_', ' ')}): {self.examples[judge, cause]}"
+            full_stop(
+                f"Judge {judge} abstained on {counted(count, 'item')} ({cause.replace('_', ' ')}): "
+                f"{self.examples[judge, cause]}"
+            )
             for (judge, cause), count in self.abstentions.items()
         ]
         notes += [
@@ -62,12 +68,21 @@ class Tally:
             notes.append(
                 f"Policy {policy} sent most passes to review: {self.escalated} of {self.accepted}.{advice}"
             )
-        if self.unjudged:
+        if outputs := self.unjudged[Kind.OUTPUT]:
             notes.append(
-                f"Nothing confirmed {counted(self.unjudged, 'item')}, and a silent probe proves nothing. "
+                f"Nothing confirmed {counted(outputs, 'item')}, and a silent probe proves nothing. "
                 "Add a judge, or a check that can confirm; `demur init` shows how."
             )
+        if claims := self.unjudged[Kind.CLAIM]:
+            notes.append(
+                f"Nothing confirmed {counted(claims, 'claim')}: finding no fault does not show that a source "
+                "supports a claim. Read the source yourself, or add a model as a judge."
+            )
         return notes
+
+
+def full_stop(note: str) -> str:
+    return note if note.endswith((".", "?", "!", "…")) else f"{note}."
 
 
 def counted(count: int, noun: str) -> str:

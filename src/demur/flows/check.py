@@ -19,6 +19,9 @@ from demur.ledger import Ledger
 from demur.ledger.journal import Record
 from demur.reports.run import RunReport
 
+Progress = Callable[[int], Callable[[], None]]
+"""Told the number of items, it gives what to call after each."""
+
 
 @dataclass(frozen=True, slots=True)
 class CheckOptions:
@@ -27,8 +30,7 @@ class CheckOptions:
     """The cross-model for references."""
     fresh: bool = False
     """Ask the judges again, though their votes are in the ledger."""
-    progress: Callable[[int], Callable[[], None]] = lambda total: lambda: None
-    """Told the number of items, it gives what to call after each."""
+    progress: Progress = lambda total: lambda: None
 
 
 PLAIN = CheckOptions()

@@ -1,6 +1,6 @@
 """`demur drill`: known faults through the real gate. The ledger keeps only the paid replies."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -12,7 +12,7 @@ from demur.core.errors import InputError
 from demur.core.evidence import Truth
 from demur.core.items import Item, Work
 from demur.core.reversals import Classes
-from demur.flows.check import advised
+from demur.flows.check import Progress, advised
 from demur.flows.drill_items import items_in_file, items_in_ledger
 from demur.flows.gate import Gate, batches
 from demur.flows.review import add_reversal
@@ -22,8 +22,6 @@ from demur.ledger.entries import stored_form
 from demur.probes.transcripts.calls import calls_in
 from demur.probes.transcripts.tools import Effect
 from demur.reports.drill import DrillReport
-
-Progress = Callable[[int], Callable[[], None]]
 
 
 async def drill(

@@ -12,6 +12,7 @@ from demur.codec import from_json, to_json
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.items import Item
+from demur.core.runs import full_stop
 from demur.flows.workspace import Workspace
 from demur.readers import manuscripts
 from demur.readers.records import STANDARD_INPUT, opens_with_an_object, read_items, read_records
@@ -83,7 +84,7 @@ class Intake:
             self.total += len(items)
             self.counts.update(paper.counts)
             prefix = f"{papers[place]}: " if len(papers) > 1 else ""
-            self.notes += [prefix + note for note in (*paper.notes, *notes)]
+            self.notes += [prefix + full_stop(note) for note in (*paper.notes, *notes)]
 
 
 def is_manuscript(path: Path) -> bool:

@@ -91,7 +91,7 @@ def _marks(manuscript: Manuscript, config: ManuscriptConfig) -> tuple[dict[Impac
     given = {Impact.DISPUTED: config.disputed, Impact.METHODS_CRITICAL: config.methods_critical}
     meant = {mark: marked_keys(manuscript, mark) for marks in given.values() for mark in marks}
     idle = [
-        f"the mark {mark!r} fits no citation key and no citing sentence" for mark in meant if not meant[mark]
+        f"The mark {mark!r} fits no citation key and no citing sentence" for mark in meant if not meant[mark]
     ]
     return {impact: {key for mark in marks for key in meant[mark]} for impact, marks in given.items()}, idle
 
@@ -138,5 +138,5 @@ def _left_out(manuscript: Manuscript, incomplete: Sequence[str]) -> Iterator[str
         if not reference.parsed:
             yield f"{reference.location}: this entry could not be parsed: {reference.text[:120]}"
     if manuscript.uncited:
-        yield f"entries that are never cited were not checked: {', '.join(manuscript.uncited)}"
+        yield f"Entries that are never cited were not checked: {', '.join(manuscript.uncited)}"
     yield from incomplete

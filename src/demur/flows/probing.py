@@ -28,7 +28,7 @@ class Prober:
         general = load_probes(config.model_copy(update={"probes": ProbesConfig(off=tuple(unplugged))}))
         self.probes = [*general, *support_probes()]
         """Those that are off too."""
-        _check_names(config.probes, [*unplugged, *(probe.name for probe in self.probes)])
+        _check_names(config, [*unplugged, *(probe.name for probe in self.probes)])
         classless = _classless(general, config)
         self._for_outputs = [probe for probe in general if probe.name not in self._off]
         self._for_claims = [probe for probe in self.probes if probe.name not in self._off]
@@ -80,15 +80,16 @@ def _classless(probes: Iterable[Probe], config: Config) -> list[Probe]:
     return [check for check, table in tables if "classes" not in table.model_fields_set]
 
 
-def _check_names(settings: ProbesConfig, loaded: Collection[str]) -> None:
-    for setting, names in (("off", settings.off), ("shadow", settings.shadow)):
+def _check_names(config: Config, loaded: Collection[str]) -> None:
+    for setting, names in (("off", config.probes.off), ("shadow", config.probes.shadow)):
         for name in names:
             if name not in loaded and name not in (criteria := manuscript_criteria()):
                 close = "".join(
                     f" (is it {near!r}?)" for near in get_close_matches(name, [*loaded, *criteria], 1)
                 )
                 raise InputError(
-                    f"`{setting}` under [probes] names {name!r}, but no probe is called that{close}"
+                    f"`{setting}` under [probes] names {name!r}, but no probe is called that{close}",
+                    config.where("probes", setting),
                 )
 
 

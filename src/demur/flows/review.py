@@ -6,7 +6,8 @@ from demur.core.entries import Entry
 from demur.core.errors import ConflictError, InputError
 from demur.core.names import checked_name
 from demur.core.queue import Act, Acted, Action, Ticket, after_action, new_ticket, standing, standing_decision
-from demur.core.reversals import Change, Reversal
+from demur.core.reversals import Change, Classes, Reversal
+from demur.flows.workspace import Workspace
 from demur.ledger import Ledger
 from demur.ledger.logs import PAGE
 from demur.ledger.tickets import Selection
@@ -88,7 +89,13 @@ def add_reversal(ledger: Ledger, item_class: str, author: str, note: str = "") -
     ledger.reversals.add(Reversal(checked_name(item_class, "the class"), Change.ADD, author, note))
 
 
-def retire_reversal(ledger: Ledger, item_class: str, author: str, note: str = "") -> None:
+def retire_reversal(workspace: Workspace, item_class: str, author: str, note: str = "") -> None:
+    config, ledger = workspace.config, workspace.ledger
+    if item_class in Classes(config.routing.known_reversals):
+        raise InputError(
+            f"{item_class!r} is among known_reversals in the config; remove it there first",
+            config.where("routing", "known_reversals"),
+        )
     checked_name(author, "the reviewer's name")
     with ledger.database.write():
         if not ledger.reversals.known().causes(item_class):

@@ -41,7 +41,7 @@ class Consent:
         if destination.local:
             return True
         if destination not in self._answers:
-            allowed = self._answers[destination] = self._named(destination) or bool(self.ask(destination))
+            allowed = self._answers[destination] = self.names(destination) or bool(self.ask(destination))
             self.tell(
                 f"Sending {destination}."
                 if allowed
@@ -50,6 +50,7 @@ class Consent:
             )
         return self._answers[destination]
 
-    def _named(self, destination: Destination) -> bool:
+    def names(self, destination: Destination) -> bool:
+        """`--consent` already covers it. Nobody is asked."""
         names = {"all", destination.host, urlsplit(f"//{destination.host}").hostname}
         return any(host_of(host.strip()) in names for hosts in self.granted for host in hosts.split(","))

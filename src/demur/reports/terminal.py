@@ -29,11 +29,17 @@ def one_line(text: str, most: int | None = None) -> str:
     return line if most is None or len(line) <= most else line[: most - 1] + "…"
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with 1, which says that something was rejected."""
+        raise BrokenPipeError
+
+
 class Page:
     """Wrapped lines and tables, on standard output unless a file is given."""
 
     def __init__(self, file: IO[str] | None = None) -> None:
-        self._console = Console(file=file, markup=False, highlight=False, emoji=False)
+        self._console = _Console(file=file, markup=False, highlight=False, emoji=False)
         self.width = self._console.width = min(self._console.width, WIDEST)
 
     def blank(self) -> None:
@@ -46,14 +52,12 @@ class Page:
         """`hang` indents the lines after the first further."""
         lines = Text(one_line(text), style).wrap(self._console, max(20, self.width - indent - hang))
         for place, line in enumerate(lines):
-            line.rstrip()
-            self._console.print(Text(" " * (indent + (hang if place else 0))) + line, soft_wrap=True)
+            self._print(line, indent + (hang if place else 0))
 
     def block(self, text: str, indent: int = 0, style: str = "") -> None:
         """Keeps the text's own lines and their indentation."""
         for line in Text(printable(text), style).wrap(self._console, max(20, self.width - indent)):
-            line.rstrip()
-            self._console.print(Text(" " * indent) + line, soft_wrap=True)
+            self._print(line, indent)
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
         """The first columns hold text; the rest, numbers."""
@@ -64,4 +68,10 @@ class Page:
             )
         for row in rows:
             table.add_row(*(Text(one_line(str(cell))) for cell in row))
-        self._console.print(table)
+        for segments in self._console.render_lines(table, pad=False):
+            self._print(Text.assemble(*((part.text, part.style or "") for part in segments)))
+
+    def _print(self, line: Text, indent: int = 0) -> None:
+        indented = Text(" " * indent) + line
+        indented.rstrip()
+        self._console.print(indented, soft_wrap=True)

@@ -1,8 +1,8 @@
 """A run in the terminal: what needs attention first, then what was not checked, then the totals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import groupby, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import IO
 
 from demur.core.entries import Entry
@@ -113,28 +113,45 @@ def _draw_unchecked(page: Page, report: RunReport) -> None:
 def _draw_totals(page: Page, report: RunReport) -> None:
     for note in report.notes:
         page.line(f"Note: {note}", hang=2)
-    for subject, counts in groupby(report.counts.items(), lambda count: count[0].partition("_")[0]):
-        parts = {name.partition("_")[2].replace("_", " "): count for name, count in counts}
-        if any(parts.values()):
-            page.line(f"{subject.capitalize()}: {', '.join(f'{n:,} {part}' for part, n in parts.items())}.")
+    for line in _coverage(Counter(report.counts)):
+        page.line(line, hang=2)
     if report.usage.calls or report.reused:
         usage = report.usage
         cost = f", cost {usage.cost:.4f}" if usage.cost else ""
         tokens = usage.input_tokens + usage.output_tokens
         page.line(
             f"Models: {counted(usage.calls, 'call')}, {tokens:,} tokens{cost}; "
-            f"{report.reused:,} votes reused."
+            f"{counted(report.reused, 'vote')} reused."
         )
-    if report.notes or report.counts:
+    if report.notes or report.counts or report.usage.calls or report.reused:
         page.blank()
     page.heading(totals(report))
     if not report.summary:
         page.line(NOTHING_CHECKED)
-    page.line(
-        f"Run {report.run}."
-        + (" Next: demur review, or demur explain ID" if report.exit_status or report.audits else ""),
-        style="dim",
-    )
+    page.line(f"Run {report.run}. {_next_step(report)}", style="dim")
+
+
+def _coverage(counts: Counter[str]) -> Iterator[str]:
+    """How much of the manuscripts was checked."""
+    seen, dangling = counts["references_seen"], counts["citations_without_entry"]
+    if seen or dangling:
+        yield (
+            f"References: {seen:,} seen, {counts['references_parsed']:,} parsed, "
+            f"{counts['references_checked']:,} checked"
+            + (f"; {counted(dangling, 'citation')} with no entry." if dangling else ".")
+        )
+    for subject in ("claims", "statistics"):
+        if seen := counts[f"{subject}_seen"]:
+            yield f"{subject.capitalize()}: {seen:,} seen, {counts[f'{subject}_checked']:,} checked."
+    numbers, files = counts["numbers_checked"], counts["result_files"]
+    if numbers or files:
+        yield f"Numbers: {numbers:,} checked" + (f"; {counted(files, 'result file')} read." if files else ".")
+
+
+def _next_step(report: RunReport) -> str:
+    if report.summary[Outcome.REVIEW] or report.audits:
+        return "Next: demur review, or demur explain ID"
+    return "Next: demur explain ID" if report.summary and report.exit_status else ""
 
 
 def totals(report: RunReport) -> str:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from demur.core.entries import Entry
 from demur.core.evidence import Advice, Finding, Result, Verdict, Vote
+from demur.core.routing import Outcome
 
 REASONS = {
     "refuted": "a probe refutes it",
@@ -16,7 +17,6 @@ REASONS = {
     "confirmed": "a probe confirms it",
     "no_evidence": "nothing confirms it, and no judge was asked",
     "no_verdict": "the panel gave no verdict",
-    "decided": "a person has decided it",
     "D": "the judges split",
     "T1": "its class has had a wrong pass",
     "T2": "it was passed without dissent, in a class that has had a wrong pass",
@@ -25,6 +25,8 @@ REASONS = {
 
 
 def reason_in_words(reason: str, entry: Entry) -> str:
+    if reason == "decided":
+        return f"a person called it {'good' if entry.outcome is Outcome.PASS else 'bad'}"
     if reason == "D" and len(entry.evidence.votes) == 1:
         return "its only judge is not confident"
     if reason == "D" and not entry.evidence.count(Verdict.FAIL):

@@ -74,7 +74,7 @@ def check(
         manuscript={"results": results, "sources": sources, "local_model": local_model or None}
         | {"disputed": disputed, "methods_critical": methods_critical, "seed": seed},
     ) as workspace:
-        running.check_writable(output, paths or ())
+        running.check_writable(output, workspace, [*(paths or ()), Path(since) if since else None])
         with running.progress_bar("Checking") as progress:
             run = check_files(paths or [Path("-")], workspace, CheckOptions(since, judge, fresh, progress))
             report = asyncio.run(run)

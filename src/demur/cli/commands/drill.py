@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -56,10 +55,10 @@ def drill(
 
 
 def _accepted(offered: Sequence[str], chosen: options.Format) -> list[str]:
-    from demur.cli.running import tell
+    from demur.cli.running import at_a_terminal, tell
     from demur.reports.terminal import one_line
 
-    if chosen is options.Format.TEXT and not sys.stdin.closed and sys.stdin.isatty() and sys.stderr.isatty():
+    if chosen is options.Format.TEXT and at_a_terminal():
         return [
             name for name in offered if typer.confirm(f"Make {one_line(name)} a known reversal?", err=True)
         ]

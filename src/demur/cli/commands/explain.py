@@ -10,7 +10,7 @@ def register(app: typer.Typer) -> None:
 
 
 def explain(
-    item_id: Annotated[str, typer.Argument(metavar="ID", help="As `check` printed it.")],
+    item_id: options.ItemIdArgument,
     run: options.RunOption = None,
     whole: Annotated[bool, typer.Option("--whole", help="Show all of the item's text.")] = False,
     chosen: options.FormatOption = options.Format.TEXT,

@@ -61,14 +61,15 @@ def replay(
     """Compare policies on recorded votes. No judge is called."""
     import asyncio
 
-    from demur.cli.running import field_names, open_workspace, show, tell
+    from demur.cli.running import check_writable, field_names, open_workspace, show, tell
     from demur.core.replay import Settings
     from demur.flows import replay as flow
     from demur.reports.replay import draw_replay, replay_json, replay_notes
 
     if plot:
-        _check_plot(plot, path)
+        _check_plot(plot)
     with open_workspace(config, ledger, fields=field_names(field)) as workspace:
+        check_writable(plot, workspace, [path])
         routing = workspace.config.routing
         settings = Settings(
             frozenset(routing.known_reversals if known is None else _listed(known)),
@@ -120,11 +121,8 @@ def _share(text: str, option: str, besides: str = "") -> float:
     return share
 
 
-def _check_plot(plot: Path, votes: Path | None) -> None:
-    from demur.cli.running import check_writable
-
+def _check_plot(plot: Path) -> None:
     if plot.suffix.lower() not in PLOT_SUFFIXES:
         raise InputError(f"--plot takes a file whose name ends in {', '.join(PLOT_SUFFIXES)}, not {plot}")
     if not find_spec("matplotlib"):
         raise InputError("--plot needs matplotlib, which demur's `plot` extra brings")
-    check_writable(plot, [votes] if votes else [])

@@ -18,8 +18,9 @@ def report(
     ledger: options.LedgerOption = None,
 ) -> None:
     """Write an earlier run's report again, in any format."""
-    from demur.cli.running import deliver, open_workspace
+    from demur.cli.running import check_writable, deliver, open_workspace
     from demur.flows.check import report_of
 
     with open_workspace(config, ledger) as workspace:
+        check_writable(output, workspace)
         deliver(report_of(workspace.ledger, run), chosen, output)

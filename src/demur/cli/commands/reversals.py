@@ -3,8 +3,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from demur.cli import options
-from demur.core.errors import InputError
-from demur.core.reversals import Classes
 
 if TYPE_CHECKING:
     from demur.flows.workspace import Workspace
@@ -74,9 +72,7 @@ def retire(
     from demur.flows.review import retire_reversal
 
     with open_workspace(config, ledger) as workspace:
-        if item_class in Classes(workspace.config.routing.known_reversals):
-            raise InputError(f"{item_class!r} is among known_reversals in the config; remove it there first")
-        retire_reversal(workspace.ledger, item_class, author_name(author), note)
+        retire_reversal(workspace, item_class, author_name(author), note)
         _show(workspace, chosen)
 
 

@@ -9,7 +9,6 @@ from typer import Argument, Option
 from demur.cli import options
 from demur.core.evidence import Truth
 
-ItemId = Annotated[str, Argument(metavar="ID", help="As `check` printed it.")]
 ClassOption = Annotated[str | None, Option("--class", metavar="CLASS", help="Only this class.")]
 
 SIMPLE_ACTS = {
@@ -73,16 +72,15 @@ def list_queue(
 
     selection, now = Selection(item_class=item_class), time.time()
     with open_workspace(config, ledger) as workspace:
-        waiting = queue(
-            workspace.ledger, selection, limit or (100 if chosen is options.Format.TEXT else None)
-        )
         total = workspace.ledger.tickets.count(selection)
+        most = limit or (100 if chosen is options.Format.TEXT else total)
+        waiting = queue(workspace.ledger, selection, most if most < total else None)
     document = {"items": [ticket_json(ticket, entry, now) for ticket, entry in waiting]}
     show(chosen, document, lambda page: draw_queue(page, waiting, total, now))
 
 
 def decide(
-    item_id: ItemId,
+    item_id: options.ItemIdArgument,
     truth: Annotated[
         Truth, Argument(metavar="good|bad", case_sensitive=False, help="What the item really is.")
     ],
@@ -98,7 +96,7 @@ def decide(
 
 
 def assign(
-    item_id: ItemId,
+    item_id: options.ItemIdArgument,
     assignee: Annotated[str, Argument(metavar="NAME", help="The reviewer.")],
     run: options.RunOption = None,
     author: options.AuthorOption = None,
@@ -112,7 +110,7 @@ def assign(
 
 def _simple_command(name: str) -> Callable[..., None]:
     def command(
-        item_id: ItemId,
+        item_id: options.ItemIdArgument,
         note: options.NoteOption = "",
         run: options.RunOption = None,
         author: options.AuthorOption = None,

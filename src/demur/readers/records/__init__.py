@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -91,7 +91,7 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
     """A pipe is copied to a file, since its format is told by looking ahead."""
     if path == STANDARD_INPUT and sys.stdin.isatty():
         raise InputError("nothing is piped in; name a file, as in `demur check runs.jsonl`")
-    with sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb") as file:
+    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
         if path != STANDARD_INPUT and file.seekable():
             yield file
             return

@@ -5,13 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 from demur.core.errors import InputError
-from demur.core.items import Json
+from demur.core.items import CONTENT, FIELDS, Json, field_name
 from demur.core.location import Location
 
 Record = tuple[Json, Location]
 
-CONTENT = ("output", "claim", "messages", "diff", "votes")
-FIELDS = ("id", "class", "task", "rationale", "source", "model", "upstream", "truth", *CONTENT)
 NEEDS_CONTENT = (
     "An item needs one of output, claim, messages, diff or votes; "
     "to use your own name, add --field output=NAME"
@@ -28,9 +26,10 @@ class Fields:
     """Names match in any letter case, and a dotted one reaches into nested JSON."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
-        self._mapped = {folded(field): name for field, name in names.items()}
-        if unknown := self._mapped.keys() - set(FIELDS):
-            raise InputError(f"an item has no field {min(unknown)!r}; it has {', '.join(FIELDS)}")
+        try:
+            self._mapped = {field_name(field): name for field, name in names.items()}
+        except ValueError as error:
+            raise InputError(str(error)) from error
         self._names = {field: folded(self._mapped.get(field, field)) for field in FIELDS}
         self._unused = set(self._mapped)
 

@@ -7,9 +7,10 @@ from typing import Any, BinaryIO
 
 from demur.core import limits
 from demur.core.errors import InputError
+from demur.core.items import CONTENT
 from demur.core.location import Location
 from demur.files import decode
-from demur.readers.records.fields import CONTENT, Record
+from demur.readers.records.fields import Record
 from demur.readers.records.lines import numbered_lines, too_long
 
 _DECODER = json.JSONDecoder()
