@@ -185,6 +185,15 @@ def test_a_bad_config_is_named_with_its_line(demur, text, message):
     assert (ran.status, message in ran.err) == (2, True), ran.err
 
 
+@pytest.mark.parametrize(
+    ("name", "remedy"), [("runs.XLSX", "save it as CSV"), ("runs.jsonl.gz", "unpack it")]
+)
+def test_a_file_that_must_be_converted_says_how(demur, name, remedy):
+    Path(name).write_bytes(b"\x1f\x8b")
+    ran = demur("check", name)
+    assert (ran.status, name in ran.err, remedy in ran.err) == (2, True, True)
+
+
 names = st.sampled_from(
     [
         *FIELDS,

@@ -84,6 +84,12 @@ def test_the_policy_is_not_blamed_for_a_judge_that_is_down(check, judge):
     ]
 
 
+def test_a_cap_that_allows_no_call_does_not_advise_another_run(check, judge):
+    configure(judges(judge, ["strict"], input_price=1, output_price=1000))
+    notes = check(item("a"), options=["--max-spend", 1]).json["notes"]
+    assert (judge.received, "max_output_tokens" in notes[-1]) == ([], True)
+
+
 def test_the_report_on_a_manuscript_is_tidy_and_speaks_to_its_author(demur):
     arguments = "check", PAPER / "paper.md", "--config", PAPER / "demur.toml"
     lines, notes = demur(*arguments).out.splitlines(), demur(*arguments, "--format", "json").json["notes"]
@@ -91,5 +97,6 @@ def test_the_report_on_a_manuscript_is_tidy_and_speaks_to_its_author(demur):
     assert [line for line in lines if line != line.rstrip()] == []
     assert "References: 6 seen, 6 parsed, 6 checked; 1 citation with no entry." in lines
     assert any(line.endswith("checked; 4 result files read.") for line in lines)
+    assert "      year cited: 2019" not in lines, "the finding has already said so"
     assert all(note.endswith(".") for note in notes)
     assert "Read the source yourself" in notes[-1]

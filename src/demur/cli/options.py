@@ -54,7 +54,7 @@ RunOption = Annotated[
 ItemIdArgument = Annotated[str, typer.Argument(metavar="ID", help="As `check` printed it.")]
 PathsArgument = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="PATH...", help="Items, logs or manuscripts; - reads standard input."),
+    typer.Argument(metavar="PATH", help="Items, logs or manuscripts; - reads standard input."),
 ]
 ReportFormatOption = Annotated[
     ReportFormat, Option("--format", case_sensitive=False, help="The report's format.")

@@ -63,7 +63,12 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
     notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.steering.notes()]
     notes += gate.alarms.notes()
     if spending.capped:
-        notes.append("The cap on calls or spending stopped the run. Run it again to go on; votes are kept.")
+        notes.append(
+            "The cap on calls or spending stopped the run. Run it again to go on; votes are kept."
+            if spending.used.calls
+            else "The cap allows no call. Against a cap on spending, a call counts at the most that it can "
+            "cost: raise the cap, or lower the judges' max_output_tokens."
+        )
     return RunReport(
         run,
         ledger.entries.summary(run),

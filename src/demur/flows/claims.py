@@ -14,8 +14,6 @@ _load = lru_cache(maxsize=1)(EntailmentModel)
 
 def advise(items: Sequence[Item], config: ManuscriptConfig) -> list[Item]:
     """The same items in the same order. The model is loaded only if one of them needs it."""
-    if not config.local_model:
-        return list(items)
     return [_advised(item, config.entailment_model) for item in items]
 
 

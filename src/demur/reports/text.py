@@ -44,7 +44,8 @@ def draw_grounds(page: Page, entry: Entry, lines: Sequence[str]) -> None:
     if len(lines) > MOST_GROUNDS:
         page.line(f"- … and {len(lines) - MOST_GROUNDS} more", 4)
     for field in entry.details.get("comparison") or ():
-        if not field["agrees"]:
+        quoted = any(f"“{field['cited']}”" in line for line in lines[:MOST_GROUNDS])
+        if not field["agrees"] and not quoted:
             page.line(f"{field['field']} cited: {field['cited'] or 'none'}", 6, hang=2)
             page.line(f"{field['field']} found: {field['found'] or 'none'}", 6, hang=2)
 

@@ -29,7 +29,7 @@ def register(app: typer.Typer) -> None:
 
 def _hold(stage_name: str) -> Callable[..., None]:
     def hold(
-        paths: Annotated[list[Path], Argument(metavar="FILE...", help="The material that you decided on.")],
+        paths: Annotated[list[Path], Argument(metavar="FILE", help="The material that you decided on.")],
         decision: Annotated[str, Option(metavar="X", help="Your own decision. It is never sent.")],
         confidence: Annotated[str, Option(metavar="low|medium|high", help="How sure you are.")],
         driver: Annotated[

@@ -12,7 +12,7 @@ def register(app: typer.Typer) -> None:
 
 
 def critique(
-    paths: Annotated[list[Path], Argument(metavar="FILE...", help="The material to criticise.")],
+    paths: Annotated[list[Path], Argument(metavar="FILE", help="The material to criticise.")],
     own: Annotated[
         Path | None, Option(metavar="FILE", help="Your own critique, to tell what is new. It is never sent.")
     ] = None,

@@ -15,7 +15,7 @@ def register(app: typer.Typer) -> None:
 def drill(
     path: Annotated[
         Path | None,
-        Argument(metavar="[FILE]", help="Good items, and any labelled bad. [default: the ledger's]"),
+        Argument(metavar="FILE", help="Good items, and any labelled bad. [default: the ledger's]"),
     ] = None,
     sample: Annotated[int, Option(min=1, metavar="N", help="Plant faults in N good items.")] = 20,
     seed: Annotated[int, Option(metavar="N", help="Fixes the sample and the faults.")] = 0,

@@ -14,9 +14,7 @@ def register(app: typer.Typer) -> None:
 def judges(
     path: Annotated[
         Path | None,
-        typer.Argument(
-            metavar="[FILE]", help="Votes with truth. [default: people's decisions in the ledger]"
-        ),
+        typer.Argument(metavar="FILE", help="Votes with truth. [default: people's decisions in the ledger]"),
     ] = None,
     field: options.FieldOption = None,
     chosen: options.FormatOption = options.Format.TEXT,

@@ -15,7 +15,7 @@ def register(app: typer.Typer) -> None:
 
 
 def models(
-    ids: Annotated[list[str] | None, Argument(metavar="[ID...]", help=_MODEL)] = None,
+    ids: Annotated[list[str] | None, Argument(metavar="ID", help=_MODEL)] = None,
     chosen: options.FormatOption = options.Format.TEXT,
     config: options.ConfigOption = None,
     ledger: options.LedgerOption = None,

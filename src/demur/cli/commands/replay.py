@@ -25,7 +25,7 @@ def register(app: typer.Typer) -> None:
 def replay(
     path: Annotated[
         Path | None,
-        Argument(metavar="[FILE]", help="Items with votes and truth. [default: the ledger's decided items]"),
+        Argument(metavar="FILE", help="Items with votes and truth. [default: the ledger's decided items]"),
     ] = None,
     policy: Annotated[
         list[str] | None, Option(metavar="NAME", help="D, T1, T2, D+T2 or learned. [default: all]")

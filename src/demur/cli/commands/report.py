@@ -11,7 +11,9 @@ def register(app: typer.Typer) -> None:
 
 
 def report(
-    run: Annotated[str | None, typer.Argument(help="The run's id. [default: the latest]")] = None,
+    run: Annotated[
+        str | None, typer.Argument(metavar="RUN", help="The run's id. [default: the latest]")
+    ] = None,
     chosen: options.ReportFormatOption = ReportFormat.TEXT,
     output: options.OutputOption = None,
     config: options.ConfigOption = None,

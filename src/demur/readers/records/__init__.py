@@ -21,6 +21,10 @@ from demur.readers.records.items import item_from
 
 STANDARD_INPUT = Path("-")
 
+_CONVERT_FIRST = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "a spreadsheet; save it as CSV"),
+    **dict.fromkeys((".gz", ".bz2", ".xz", ".zst"), "compressed; unpack it, or pipe it in"),
+}
 _OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
 
 
@@ -36,6 +40,8 @@ def items_from(values: Iterable[Mapping[str, Any]], name: str, names: Mapping[st
 
 
 def read_records(path: Path, fields: Fields) -> Iterator[Record]:
+    if problem := _CONVERT_FIRST.get(path.suffix.lower()):
+        raise InputError(problem, Location(str(path)))
     try:
         with _opened(path) as file:
             if importers.is_archive(file):
