@@ -66,3 +66,28 @@ def test_text_at_infinity_is_left_out():
     assert cited(read("a.pdf", pdf(text_at(72, 700, "This much is on the page.") + far))) == [
         ("This much is on the page.", ())
     ]
+
+
+def test_names_and_years_in_smaller_type_are_a_list_without_a_heading():
+    prose = column(
+        72, ["It melts (Doe, 2020), as the theory of such solids had long led everyone to expect."] * 4
+    )
+    listed = [f"{name}, J., Phys. Rev. B 3, 11 (2020)." for name in ("Doe", "Poe", "Roe")]
+    small = "".join(text_at(72, 600 - 10 * row, line, 8) for row, line in enumerate(listed))
+    assert [work.authors for work in read("a.pdf", pdf(prose + small)).references] == [
+        ("Doe, J.",),
+        ("Poe, J.",),
+        ("Roe, J.",),
+    ]
+
+
+def test_a_mark_in_the_margin_does_not_merge_hanging_entries():
+    listed = [
+        "References",
+        "Doe, J. (2020). On sleep.",
+        "  Rest, 1, 2-3.",
+        "Roe, R. (2019). On naps.",
+        "  Rest, 2, 4.",
+    ]
+    paper = read("a.pdf", pdf(column(72, listed) + text_at(30, 640, "*")))
+    assert [work.title for work in paper.references] == ["On sleep", "On naps"]

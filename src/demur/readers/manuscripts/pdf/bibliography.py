@@ -1,11 +1,12 @@
 """The reference list's entries, told apart by their numbers, their hanging indent or the space between."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from demur.readers.manuscripts import marks
-from demur.readers.manuscripts.entries import SOURCE
+from demur.readers.manuscripts.entries import SOURCE, unlabelled
 from demur.readers.manuscripts.lists import looks_like_reference
 from demur.readers.manuscripts.pdf.lines import Line
 from demur.readers.manuscripts.pdf.prose import CAPTION, Typeface, usual_drop
@@ -18,11 +19,12 @@ Entries = list[list[Line]]
 
 _LONGEST_ENTRY = 60
 _LONGEST_INTERRUPTION = 600
+_STARTS_TRIED = 20
 _FINISHED = re.compile(r"(?:[.)\]]|://\S+|\b10\.\d+/\S+[^-/])\Z")
 
 
 def find_entries(lines: Sequence[Line], face: Typeface) -> Entries:
-    """Of every list that has a heading; failing that, of the last run of numbered works."""
+    """Of every list that has a heading; failing that, of a run of works without one."""
     entries: Entries = []
     taken: set[Line] = set()
     headings = [
@@ -61,15 +63,22 @@ def _number(line: Line) -> int | None:
 
 
 def _unheaded(lines: Sequence[Line], face: Typeface) -> Entries:
+    """Physics journals print no heading. Their list opens with its first number, or in smaller type."""
     ones = [index for index, line in enumerate(lines) if _number(line) == 1]
-    for start in reversed(ones[-20:]):
-        found = _numbered(lines[start:], face)
-        texts = [LABEL.sub("", _text(entry), 1) for entry in found]
-        if len(found) >= 3 and 2 * sum(
-            bool(YEAR.search(t) and leading_authors(t).names) for t in texts
-        ) > len(found):
-            return found
-    return []
+    smaller = [
+        index
+        for index, (above, line) in enumerate(pairwise(lines), 1)
+        if line.size < min(above.size, face.size) - 0.6 and leading_authors(marks.plain(line.text)).certain
+    ]
+    numbered = (_numbered(lines[start:], face) for start in reversed(ones[-_STARTS_TRIED:]))
+    unnumbered = (_unnumbered(lines[start:], face) for start in smaller[-_STARTS_TRIED:])
+    return next(filter(_lists_works, chain(numbered, unnumbered)), [])
+
+
+def _lists_works(entries: Entries) -> bool:
+    texts = [unlabelled(_text(entry)) for entry in entries]
+    works = sum(bool(YEAR.search(text) and leading_authors(text).names) for text in texts)
+    return len(entries) >= 3 and 2 * works > len(entries)
 
 
 def _numbered(lines: Sequence[Line], face: Typeface) -> Entries:
@@ -128,7 +137,7 @@ def _unnumbered(lines: Sequence[Line], face: Typeface) -> Entries:
     spaced = any((above.drop_to(below) or 0) > 1.2 * usual for above, below in pairwise(listed))
     entries: Entries = []
     for column in columns:
-        margin = min(line.left for line in column)
+        margin = _margin(column)
         has_indent = any(line.left > margin + 0.4 * line.size for line in column)
         for above, line in zip([None, *column], column, strict=False):
             if hangs and has_indent:
@@ -141,6 +150,14 @@ def _unnumbered(lines: Sequence[Line], face: Typeface) -> Entries:
                 entries.append([])
             entries[-1].append(line)
     return [entry for entry in entries if looks_like_reference(_text(entry))]
+
+
+def _margin(column: list[Line]) -> float:
+    """Where both the margin and the indent recur, a lone line further out is a stray mark."""
+    recurring = [left for left, count in Counter(round(line.left) for line in column).items() if count > 1]
+    if recurring and max(recurring) - min(recurring) > 0.4 * column[0].size:
+        return min(recurring)
+    return min(line.left for line in column)
 
 
 def _reads_as_new(entry: list[Line], line: Line) -> bool:
