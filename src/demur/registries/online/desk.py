@@ -10,7 +10,6 @@ from demur.core.manuscript import Reference
 from demur.core.matching.genres import genre_of
 from demur.core.matching.records import Answer, Record
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.groups import named_alone
 from demur.outbound.http import Client, FetchError
 from demur.outbound.lanes import Outbound
 from demur.registries.csl import MALFORMED
@@ -80,7 +79,7 @@ def open_services(
         Dblp: str(at.dblp),
     }
     unnamed = {
-        kind: url for kind, url in urls.items() if not named_alone(outbound, _destination({kind: url}))
+        kind: url for kind, url in urls.items() if not outbound.consent.names(_destination({kind: url}))
     }
     services: list[Service] = []
     refused = []

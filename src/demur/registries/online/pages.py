@@ -13,7 +13,6 @@ from demur.core.matching.identifiers import linked_doi
 from demur.core.matching.pages import Visit
 from demur.core.matching.text import plain
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.groups import named_alone
 from demur.outbound.http import Client, FetchError, Reply
 from demur.outbound.lanes import Lane, Outbound
 from demur.registries.inquiries import Inquiry
@@ -65,7 +64,7 @@ class Pages:
         host = host_of(str(url))
         if host not in self._lanes:
             own = Destination(host, "the cited site", ANY_SITE.content)
-            alone = named_alone(self._outbound, own) and not named_alone(self._outbound, ANY_SITE)
+            alone = self._outbound.consent.names(own) and not self._outbound.consent.names(ANY_SITE)
             self._lanes[host] = self._outbound.lane(own if alone else ANY_SITE, f"site/{host}", 2, INTERVAL)
         return self._lanes[host]
 
