@@ -60,3 +60,10 @@ def test_a_probe_that_is_off_leaves_no_item_behind(check):
     config = {"demur.toml": '[probes]\noff = ["percentage"]'}
     ran = check("It rose, z = 2.20, p = .028, in 12/40 (35%).", files=config)
     assert (ran.status, [item["kind"] for item in ran.json["items"]]) == (0, ["statistic"])
+
+
+def test_a_missing_list_is_noted_once_for_all_papers_that_lack_it(check):
+    text, listed = "It rose, z = 2.20, p = .028.", "\n\n# References\n\nDoe, J. (2020). On sleep. Rest, 1, 2."
+    note = "No list of references was found, so none was checked."
+    assert check(text, "b.md", files={"b.md": text}).json["notes"] == [note]
+    assert f"paper.md: {note}" in check(text, "b.md", files={"b.md": text + listed}).json["notes"]

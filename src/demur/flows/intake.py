@@ -1,7 +1,7 @@
 """Reads every input to its end before anything is paid for, holding little of it in memory."""
 
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -78,13 +78,18 @@ class Intake:
         from demur.flows.manuscript import manuscript_items
 
         read = {place: await manuscript_items(path, workspace, run, since) for place, path in papers.items()}
+        noted = defaultdict(list)
         for place, paper in read.items():
             items, notes = await cross_check(paper.items, workspace, judge)
             self._parts[place] = items
             self.total += len(items)
             self.counts.update(paper.counts)
-            prefix = f"{papers[place]}: " if len(papers) > 1 else ""
-            self.notes += [prefix + full_stop(note) for note in (*paper.notes, *notes)]
+            for note in (*paper.notes, *notes):
+                noted[full_stop(note)].append(str(papers[place]))
+        self.notes += [
+            note if len(files) >= len(papers) else f"{', '.join(files)}: {note}"
+            for note, files in noted.items()
+        ]
 
 
 def is_manuscript(path: Path) -> bool:

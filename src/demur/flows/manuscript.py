@@ -134,6 +134,8 @@ def _is_switched_off(item: Item, off: Sequence[str]) -> bool:
 
 
 def _left_out(manuscript: Manuscript, incomplete: Sequence[str]) -> Iterator[str]:
+    if not manuscript.references:
+        yield "No list of references was found, so none was checked"
     for reference in manuscript.references:
         if not reference.parsed:
             yield f"{reference.location}: this entry could not be parsed: {reference.text[:120]}"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from demur.config.checks import CheckConfig, RuleConfig
+from demur.core.runs import counted
 from demur.probes.wording import quoted
 
 
@@ -26,13 +27,13 @@ def _demands_on_text(check: CheckConfig) -> Iterator[str]:
     yield from (f"matches /{pattern}/" for pattern in check.regex)
     yield from (f"does not match /{pattern}/" for pattern in check.not_regex)
     for bound, count, unit in (
-        ("least", check.min_words, "words"),
-        ("most", check.max_words, "words"),
-        ("least", check.min_chars, "characters"),
-        ("most", check.max_chars, "characters"),
+        ("least", check.min_words, "word"),
+        ("most", check.max_words, "word"),
+        ("least", check.min_chars, "character"),
+        ("most", check.max_chars, "character"),
     ):
         if count is not None:
-            yield f"has at {bound} {count:,} {unit}"
+            yield f"has at {bound} {counted(count, unit)}"
 
 
 def _demands_on_call(rule: RuleConfig) -> Iterator[str]:
