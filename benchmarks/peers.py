@@ -6,6 +6,7 @@ benchmarks/install_peers.sh DIR && python benchmarks/peers.py DIR
 import argparse
 import json
 import sys
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +21,7 @@ QUIET = {
     "PROMPTFOO_DISABLE_UPDATE": "1",
     "PROMPTFOO_DISABLE_SHARING": "1",
     "PROMPTFOO_DISABLE_REMOTE_GENERATION": "1",
+    "PROMPTFOO_DISABLE_DEBUG_LOG": "1",  # Writing it can crash promptfoo as it exits.
 }
 
 
@@ -68,18 +70,21 @@ def help_seconds(program):
 
 
 def rows(tools, calls, repeats):
-    floor = None
-    for name, (run, program) in tools.items():
-        quick, slow = (
-            [judged(name, run, calls, delay) for _ in range(repeats)] for delay in (0, SLOW_SECONDS)
-        )
-        cpu, wall = median(cost.cpu for cost in quick), median(cost.wall for cost in slow)
+    """The floor and demur take turns, so that the machine's drift falls on both. A peer runs once."""
+    costs, floor = defaultdict(list), None
+    for name in [*list(tools)[:2] * repeats, *list(tools)[2:]]:
+        for delay in (0, SLOW_SECONDS):
+            costs[name, delay].append(judged(name, tools[name][0], calls, delay))
+    for name, (_, program) in tools.items():
+        quick, slow = costs[name, 0], costs[name, SLOW_SECONDS]
+        walls = sorted(cost.wall for cost in slow)
+        cpu, wall = median(cost.cpu for cost in quick), median(walls)
         floor = floor or (cpu, wall)
         yield (
             name,
             f"{cpu / calls * 1000:.2f} ms",
             f"{cpu / floor[0]:.1f}",
-            f"{wall:.1f} s",
+            f"{wall:.1f} s" + (f" ({walls[0]:.1f} to {walls[-1]:.1f})" if walls[1:] else ""),
             f"{wall / floor[1]:.2f}",
             f"{max(cost.megabytes for cost in quick):.0f} MB",
             f"{help_seconds(program):.2f} s" if program else "",
@@ -90,7 +95,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", nargs="?", type=Path, help="left out: only demur and the floor")
     parser.add_argument("--calls", type=int, default=3000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     asked = parser.parse_args()
     tools = {
         "bare aiohttp": (with_client(sys.executable, "with_aiohttp.py"), None),
