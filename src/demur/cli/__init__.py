@@ -80,7 +80,7 @@ def _in_words(error: Exception) -> str:
 
 def main() -> None:
     # Imports and batches make many objects that live long; collecting as often as usual only revisits them.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # Closed by whoever started us.
