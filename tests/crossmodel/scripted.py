@@ -1,4 +1,4 @@
-"""Hand-made replies in each provider's form, and judges that point at a loopback server."""
+"""Scripted replies in each provider's form, and judges that point at a loopback server."""
 
 import asyncio
 import json
