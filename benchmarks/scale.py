@@ -51,9 +51,14 @@ def checked(make, scale, judge):
             return cost, sum(json.loads(report.readline() + "]}")["summary"].values())
 
 
+def median_run(make, scale, judge):
+    # A single long run can be a quarter slower than the next.
+    return sorted((checked(make, scale, judge) for _ in range(3)), key=lambda run: run[0].wall)[1]
+
+
 def rows(judge):
     for make in (judged_items, items_with_votes, manuscript):
-        (small, few), (large, many) = (checked(make, scale, judge) for scale in (1, 10))
+        (small, few), (large, many) = (median_run(make, scale, judge) for scale in (1, 10))
         yield (
             make.__name__.replace("_", " "),
             f"{few:,} and {many:,}",
