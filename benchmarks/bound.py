@@ -11,7 +11,7 @@ from statistics import median
 from votes import SETS, cases, play, recorded
 
 from demur.core.evidence import Evidence, Truth, Verdict, Vote
-from demur.core.replay import Case, Replay, Settings, Trial
+from demur.diagnostics.replay.simulation import Case, Replay, Settings, Trial
 
 ORDERS = ("shuffled", "classes in blocks", "drift")
 CLASSES = 20

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from harness import print_table
 
+from demur.claims.printed import figures, plain
 from demur.core.evidence import Result
 from demur.core.manuscript import Part
-from demur.probes.manuscript import check_numbers
-from demur.probes.printed import figures, plain
-from demur.probes.statistics.means import check_means
-from demur.probes.statistics.p_values import check_p_values
-from demur.readers.manuscripts import read_manuscript
+from demur.manuscripts.probes import check_numbers
+from demur.manuscripts.readers import read_manuscript
+from demur.manuscripts.statistics.means import check_means
+from demur.manuscripts.statistics.p_values import check_p_values
 
 
 def alarms(spots):

@@ -11,7 +11,7 @@ from statistics import mean, stdev
 
 from votes import SETS, cases, in_blocks, play, recorded
 
-from demur.core.replay import Settings
+from demur.diagnostics.replay.simulation import Settings
 
 ROWS = (("D", False), ("D+T2", False), ("learned", False), ("learned", True))
 

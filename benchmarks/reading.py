@@ -12,8 +12,8 @@ import unicodedata
 from harness import print_table, public_data, scratch
 
 from demur.core.location import Location
-from demur.readers.manuscripts import read_manuscript
-from demur.readers.manuscripts.references.freetext import parse_reference
+from demur.manuscripts.readers import read_manuscript
+from demur.references.parsing.freetext import parse_reference
 
 PAPERS = public_data("manuscripts")
 REPEATED = {

@@ -14,9 +14,9 @@ from datetime import UTC, datetime
 from harness import DEMUR, HERE, measure, print_table, public_data, scratch
 
 from demur.config.registries import RegistriesConfig
-from demur.flows.references import check_references
+from demur.manuscripts.readers import read_manuscript
 from demur.outbound.lanes import Outbound
-from demur.readers.manuscripts import read_manuscript
+from demur.references.checking import check_references
 
 CITATIONS = public_data("citations")
 REGISTRY = CITATIONS / "registry.jsonl.gz"

@@ -11,13 +11,13 @@ import time
 from harness import public_data
 from scipy.stats import mannwhitneyu
 
+from demur.claims import support_probes
+from demur.claims.advice import advise
+from demur.claims.passages import Source, overlap
 from demur.config.manuscript import ManuscriptConfig
 from demur.core.evidence import Result
 from demur.core.items import Item, Kind, Work
 from demur.core.location import Location
-from demur.flows.claims import advise
-from demur.probes.support import support_probes
-from demur.probes.support.passages import Source, overlap
 
 SETS = ("wice", "citations", "qags")
 

@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from harness import public_data
 
-from demur.core.replay import Replay, Trial, case_of
-from demur.readers.records import read_items
+from demur.agents.records import read_items
+from demur.diagnostics.replay.simulation import Replay, Trial, case_of
 
 SETS = ("llmbar", "faithbench", "summeval", "judgebench")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import settings
 from support.gate import write_items
-from support.loopback import serving, vote
+from support.loopback import Answer, serving, vote
 from support.outside import service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -74,6 +74,13 @@ def judge():
     """A loopback judge that passes everything, until a test sets its `script`."""
     with serving(lambda request: vote()) as server:
         yield server
+
+
+@pytest.fixture
+def server():
+    """A loopback provider that refuses everything, until a test sets its `script`."""
+    with serving(lambda request: Answer({"error": {"message": "not scripted"}}, 400)) as running:
+        yield running
 
 
 @pytest.fixture

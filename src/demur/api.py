@@ -8,20 +8,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from demur.agents.records import items_from
 from demur.config import Config
 from demur.config.loading import load_config
 from demur.core.entries import Entry
 from demur.core.errors import DemurError, InputError
 from demur.core.queue import Act
-from demur.flows import review
-from demur.flows.check import check_files, check_items
-from demur.flows.workspace import Workspace
+from demur.gate.check import check_files, check_items
 from demur.ledger.tickets import Selection
 from demur.outbound.consent import Consent
 from demur.outbound.remembered import is_remembered
-from demur.readers.records import items_from
 from demur.reports.attention import grounds
 from demur.reports.terminal import one_line
+from demur.review import decisions as review
+from demur.workspace import Workspace
 
 __all__ = ["DemurError", "Finding", "Report", "Result", "Vote", "check", "check_async", "decide", "queue"]
 

@@ -16,15 +16,15 @@ from typing import Any, Literal
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
+from demur.agents.records import items_from
 from demur.codec import content_key
 from demur.core import limits
 from demur.core.entries import Entry
 from demur.core.errors import DemurError, InputError
 from demur.core.routing import Outcome
-from demur.flows.check import check_files, check_items
-from demur.flows.workspace import Workspace
-from demur.readers.records import items_from
+from demur.gate.check import check_files, check_items
 from demur.reports.attention import grounds, opinions
+from demur.workspace import Workspace
 
 INSTRUCTIONS = (
     "demur checks work independently. Only the outcome `pass` is a pass. Mend what is rejected; "

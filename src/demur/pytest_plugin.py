@@ -36,7 +36,7 @@ class _Gate:
         __tracebackhide__ = True
         from demur.api import check
         from demur.config.loading import DEFAULT_CONFIG
-        from demur.flows.workspace import HOME
+        from demur.workspace import HOME
 
         # Tests change folder, and the project's config and queue are at its root.
         if config is None and (self.root / DEFAULT_CONFIG).exists():

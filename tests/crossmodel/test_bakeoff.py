@@ -6,9 +6,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from crossmodel.scripted import configure, failure, flat, in_turn, judge, reply
+from support.scripted import configure, failure, flat, in_turn, judge, reply
 
-from demur.flows.probe_sets import OWN_SET
+from demur.crossmodel.bakeoff.probe_sets import OWN_SET
 
 CANDIDATE, BASELINE = "gpt-5.6-sol", "gpt-5.5"
 HEADER, *WORKS = map(json.loads, OWN_SET.read_text(encoding="utf-8").splitlines())
@@ -134,7 +134,7 @@ def test_a_stopped_run_resumes_on_the_same_day_only(bakeoff, server, monkeypatch
         def now(cls, zone):
             return datetime.now(zone) + timedelta(days=1)
 
-    monkeypatch.setattr("demur.flows.bakeoff.datetime", Tomorrow)
+    monkeypatch.setattr("demur.crossmodel.bakeoff.running.datetime", Tomorrow)
     assert bakeoff("--dry-run").json["calls"] == 181
     assert len(server.received) == 21
 

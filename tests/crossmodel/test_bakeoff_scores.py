@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.core.bakeoff import Label, Trial, compare, superiority
-from demur.core.grounding import CrossVerdict
+from demur.crossmodel.bakeoff.scores import Label, Trial, compare, superiority
+from demur.judges.grounding import CrossVerdict
 
 YES, NO, WRONG, UNSEARCHED = map(CrossVerdict, ("verified", "not_found", "mismatch", "not_searched"))
 

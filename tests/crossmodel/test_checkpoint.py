@@ -2,11 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
-from crossmodel.scripted import MODELS, configure, failure, flat, in_turn, judge, reply
 from support.loopback import chat
 from support.outside import EXAMPLES, service
+from support.scripted import MODELS, configure, failure, flat, in_turn, judge, reply
 
-from demur.flows.checkpoint import list_checkpoints
+from demur.crossmodel.checkpoints.running import list_checkpoints
 from demur.ledger import Ledger
 
 BLUEPRINT = (EXAMPLES / "checkpoint" / "blueprint.md").read_text()

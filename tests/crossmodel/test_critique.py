@@ -1,8 +1,8 @@
 from pathlib import Path
 
 import pytest
-from crossmodel.scripted import configure, failure, flat, in_turn, judge
 from support.loopback import chat
+from support.scripted import configure, failure, flat, in_turn, judge
 
 OWN = "- Twelve clusters are too few for a reliable interval.\n- The outcome is a surrogate."
 WEAKNESSES = [

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from crossmodel.scripted import GROUNDED, configure, failure, flat, in_turn, judge, reply
+from support.scripted import GROUNDED, configure, failure, flat, in_turn, judge, reply
 
 TITLE = "Deep Residual Learning for Image Recognition"
 DOI = "10.1109/cvpr.2016.90"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.core.grounding import Cited, CrossVerdict, Search, Source, concerns, read_verdict, weigh
+from demur.judges.grounding import Cited, CrossVerdict, Search, Source, concerns, read_verdict, weigh
 
 PAPER = Cited(
     "Vaswani et al. (2017). Attention Is All You Need. arXiv:1706.03762. doi:10.5555/3295222.3295349",

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from crossmodel.scripted import GROUNDED, configure, failure, flat, in_turn, judge, reply
+from support.scripted import GROUNDED, configure, failure, flat, in_turn, judge, reply
 
 ITS_PAGE = ("https://arxiv.org/abs/1706.03762", "arXiv")
 FOUND = {"query": "Attention Is All You Need", "page": ITS_PAGE}

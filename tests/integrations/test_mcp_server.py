@@ -10,8 +10,8 @@ from support.outside import EXAMPLES
 
 import demur as api
 from demur.config.loading import load_config
-from demur.flows.workspace import Workspace
 from demur.mcp_server import build_server
+from demur.workspace import Workspace
 
 PAPER = EXAMPLES / "paper"
 CONFIG = f"""

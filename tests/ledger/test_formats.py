@@ -9,11 +9,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from crossmodel.scripted import judge, reply
 from crossmodel.test_bakeoff import BASELINE, CANDIDATE, scripted
 from support.gate import configure, item, judges, table, write_items
 from support.loopback import chat, serving, vote
 from support.outside import EXAMPLES
+from support.scripted import judge, reply
 
 from demur.ledger.migrations import FORMAT
 

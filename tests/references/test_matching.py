@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from demur.core.location import Location
 from demur.core.manuscript import Reference
-from demur.core.matching.records import Answer, Record
-from demur.core.matching.venues import identify, same_venue
-from demur.core.matching.verdicts import Status, decide
+from demur.references.matching.records import Answer, Record
+from demur.references.matching.venues import identify, same_venue
+from demur.references.matching.verdicts import Status, decide
 
 TEN = [f"{letter * 4}son, {letter}." for letter in "ABCDEFGHIJ"]
 MANY = {"title": "A Synthetic Work of Many Hands", "year": 2016}

@@ -8,11 +8,11 @@ import pytest
 from support.loopback import Answer
 
 from demur.config.loading import load_config
-from demur.flows.references import check_references
+from demur.manuscripts.readers import read_manuscript
 from demur.outbound import http
 from demur.outbound.consent import Consent
 from demur.outbound.lanes import Outbound
-from demur.readers.manuscripts import read_manuscript
+from demur.references.checking import check_references
 
 CITED = {
     "title": "A Synthetic Study: Of Nothing",

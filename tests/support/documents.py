@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from demur.readers.manuscripts import read_manuscript
+from demur.manuscripts.readers import read_manuscript
 
 WORD = 'xmlns:w="urn:w" xmlns:m="urn:m" xmlns:r="urn:r"'
 

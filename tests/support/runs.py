@@ -5,7 +5,7 @@ from pathlib import Path
 
 from demur.config.loading import load_config
 from demur.core.items import Message, ToolCall, Work
-from demur.probes.catalog import load_probes
+from demur.gate.catalog import load_probes
 
 
 def system(text):

@@ -3,15 +3,15 @@
 from demur.core.entries import Entry
 from demur.core.errors import ConflictError
 from demur.core.queue import Act
-from demur.flows.review import ticket_of
-from demur.flows.sitting import Sitting
 from demur.ledger import Ledger
 from demur.ledger.tickets import Selection
-from demur.reports.queue import acted_in_words
 from demur.reports.terminal import Page
 from demur.reports.text import draw_grounds, draw_heading
 from demur.reports.wording import finding_in_words, objections, telling_findings, votes_in_words, why
-from demur.reports.work import draw_work
+from demur.review.decisions import ticket_of
+from demur.review.queue_report import acted_in_words
+from demur.review.session import Sitting
+from demur.review.work_view import draw_work
 
 PROMPT = "[g]ood  [b]ad  [s]kip  [d]ismiss  [u]ndo  [m]ore  [q]uit; a note may follow > "
 ANSWERS = ("good", "bad", "skip", "dismiss", "undo", "more", "quit")

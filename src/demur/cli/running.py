@@ -15,7 +15,6 @@ from demur.cli.options import Format
 from demur.config import Config
 from demur.config.loading import load_config
 from demur.core.errors import InputError
-from demur.flows.workspace import Workspace
 from demur.outbound.consent import Consent, Destination
 from demur.outbound.lanes import Withheld
 from demur.outbound.remembered import consent_file, is_remembered, remember
@@ -23,6 +22,7 @@ from demur.reports.dry_run import draw_dry_run, dry_run_json
 from demur.reports.formats import ReportFormat, write_report
 from demur.reports.run import RunReport
 from demur.reports.terminal import Page, one_line
+from demur.workspace import Workspace
 
 
 def open_workspace(

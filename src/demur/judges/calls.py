@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from demur.core.grounding import Source
 from demur.core.items import Json
+from demur.judges.grounding import Source
 from demur.outbound.spending import Usage
 
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)

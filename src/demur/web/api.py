@@ -13,20 +13,20 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from demur.agents.records import items_from, json_file
 from demur.config.server import Role, TokenConfig
 from demur.core.items import Item
 from demur.core.queue import State, standing_decision
-from demur.flows.check import check_items, report_of
-from demur.flows.explain import explain
-from demur.flows.review import queue
-from demur.flows.workspace import Workspace
+from demur.gate.check import check_items, report_of
 from demur.ledger.tickets import Selection
-from demur.readers.records import items_from, json_file
 from demur.reports.as_json import ticket_json, write_json
 from demur.reports.run import RunReport
-from demur.reports.story import story_json
+from demur.review.decisions import queue
+from demur.review.explain import explain
+from demur.review.story import story_json
 from demur.web import schemas
 from demur.web.site import LARGEST_NUMBER, TheSite
+from demur.workspace import Workspace
 
 PREFIX = "/api/v1"
 JSON_TYPES = ("application/json", "application/x-ndjson", "application/jsonl")

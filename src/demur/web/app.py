@@ -13,7 +13,6 @@ from starlette.types import ASGIApp
 
 from demur.core import limits
 from demur.core.errors import DemurError, InputError
-from demur.flows.workspace import Workspace
 from demur.web import api
 from demur.web.access import Access
 from demur.web.guard import TOO_LARGE, Guard
@@ -21,6 +20,7 @@ from demur.web.pages import checkpoints, item, overview, queue, sign_in
 from demur.web.rendering import go_to, page
 from demur.web.sessions import Sessions
 from demur.web.site import NotSignedInError, Site, StaleFormError
+from demur.workspace import Workspace
 
 
 def create_app(workspace: Workspace, access: Access, port: int) -> ASGIApp:

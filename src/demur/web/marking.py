@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from demur.agents.probes.diffs import changes_in
+from demur.claims.passages import Source, overlap
 from demur.core.evidence import Finding
-from demur.probes.support.passages import Source, overlap
-from demur.probes.transcripts.diffs import changes_in
 
 Piece = tuple[str, str]
 

@@ -11,8 +11,8 @@ from markupsafe import Markup
 
 from demur.core.runs import counted
 from demur.reports import wording
-from demur.reports.queue import acted_in_words
 from demur.reports.terminal import printable
+from demur.review.queue_report import acted_in_words
 
 
 def link(path: str, **query: object) -> str:

@@ -8,9 +8,9 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from demur.core.errors import InputError
-from demur.flows.workspace import Workspace
 from demur.web.access import access_for
 from demur.web.app import create_app
+from demur.workspace import Workspace
 
 
 def serve(

@@ -8,10 +8,10 @@ from anyio import CapacityLimiter
 from fastapi import Depends, Form, Request
 
 from demur.core.errors import DemurError
-from demur.flows.workspace import Workspace
 from demur.web.access import Access
 from demur.web.sessions import Sessions
 from demur.web.sitting import Sitting
+from demur.workspace import Workspace
 
 LARGEST_NUMBER = 2**31 - 1
 """The most that both databases take for a row's number."""

@@ -1,7 +1,7 @@
 import secrets
 from dataclasses import dataclass, field
 
-from demur.flows import sitting
+from demur.review import session as sitting
 
 
 @dataclass(slots=True)

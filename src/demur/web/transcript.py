@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from demur.agents.records.messages import as_text
 from demur.core.evidence import Finding
 from demur.core.items import Message, ToolCall
-from demur.readers.records.messages import as_text
 
 BULKY_CHARS = {"system": 300, "tool": 300, "user": 1500, "assistant": 1500}
 BULKY_LINES = 8

@@ -60,7 +60,7 @@ def check(
     import asyncio
 
     from demur.cli import running
-    from demur.flows.check import CheckOptions, check_files
+    from demur.gate.check import CheckOptions, check_files
 
     with running.open_workspace(
         config,

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from demur.cli import options
 
 if TYPE_CHECKING:
-    from demur.core.checkpoints import Checkpoint
+    from demur.crossmodel.checkpoints.comparison import Checkpoint
 
 CheckpointId = Annotated[str, Argument(metavar="ID", help="The id that the checkpoint printed.")]
 _STAGES = {
@@ -45,8 +45,8 @@ def _hold(stage_name: str) -> Callable[..., None]:
         ledger: options.LedgerOption = None,
     ) -> None:
         from demur.cli.running import open_workspace, show_dry_run
-        from demur.core.checkpoints import Position, Stage
-        from demur.flows.checkpoint import hold_checkpoint
+        from demur.crossmodel.checkpoints.comparison import Position, Stage
+        from demur.crossmodel.checkpoints.running import hold_checkpoint
 
         stage, spend = Stage(stage_name), {"max_calls": max_calls, "max_spend": max_spend}
         primary = Position(stage.decision(decision), tuple(driver or ()), confidence.strip().lower())
@@ -72,7 +72,7 @@ def rebut(
 ) -> None:
     """Answer the other model's drivers from the material on file."""
     from demur.cli.running import open_workspace
-    from demur.flows import checkpoint
+    from demur.crossmodel.checkpoints import running as checkpoint
 
     with open_workspace(config, ledger) as workspace:
         _show(checkpoint.rebut(workspace.ledger, checkpoint_id, answer or ()), chosen)
@@ -89,7 +89,7 @@ def decide(
 ) -> None:
     """Keep or change the decision. Nothing else can change it."""
     from demur.cli.running import author_name, open_workspace
-    from demur.flows.checkpoint import rule
+    from demur.crossmodel.checkpoints.running import rule
 
     with open_workspace(config, ledger) as workspace:
         _show(rule(workspace.ledger, checkpoint_id, decision, author_name(author), note), chosen)
@@ -106,8 +106,8 @@ def audit(
 ) -> None:
     """Print a checkpoint's audit section, in Markdown."""
     from demur.cli.running import open_workspace, show, tell
-    from demur.flows.checkpoint import load_checkpoint, write_audit
-    from demur.reports.checkpoints import checkpoint_json
+    from demur.crossmodel.checkpoints.report import checkpoint_json
+    from demur.crossmodel.checkpoints.running import load_checkpoint, write_audit
 
     with open_workspace(config, ledger) as workspace:
         document = checkpoint_json(load_checkpoint(workspace.ledger, checkpoint_id))
@@ -124,8 +124,8 @@ def list_held(
 ) -> None:
     """List the checkpoints, the newest first."""
     from demur.cli.running import open_workspace, show
-    from demur.flows.checkpoint import list_checkpoints
-    from demur.reports.checkpoints import checkpoint_json, draw_checkpoints
+    from demur.crossmodel.checkpoints.report import checkpoint_json, draw_checkpoints
+    from demur.crossmodel.checkpoints.running import list_checkpoints
 
     with open_workspace(config, ledger) as workspace:
         held = list_checkpoints(workspace.ledger)
@@ -134,6 +134,6 @@ def list_held(
 
 def _show(checkpoint: "Checkpoint", chosen: options.Format) -> None:
     from demur.cli.running import show
-    from demur.reports.checkpoints import checkpoint_json, draw_checkpoint
+    from demur.crossmodel.checkpoints.report import checkpoint_json, draw_checkpoint
 
     show(chosen, checkpoint_json(checkpoint), lambda page: draw_checkpoint(page, checkpoint))

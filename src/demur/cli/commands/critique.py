@@ -27,8 +27,8 @@ def critique(
 ) -> None:
     """Ask another model, blind, for the three gravest weaknesses."""
     from demur.cli.running import open_workspace, show, show_dry_run
-    from demur.flows.critique import seek_critique
-    from demur.reports.critiques import critique_json, draw_critique
+    from demur.crossmodel.critique.report import critique_json, draw_critique
+    from demur.crossmodel.critique.running import seek_critique
 
     spend = {"max_calls": max_calls, "max_spend": max_spend}
     with open_workspace(config, ledger, consent, dry_run=dry_run, spend=spend) as workspace:

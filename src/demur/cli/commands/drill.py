@@ -36,8 +36,8 @@ def drill(
     import asyncio
 
     from demur.cli import running
-    from demur.flows import drill as flow
-    from demur.reports.drill import draw_drill, drill_json
+    from demur.diagnostics.drill import running as flow
+    from demur.diagnostics.drill.report import draw_drill, drill_json
 
     spend = {"max_calls": max_calls, "max_spend": max_spend}
     with running.open_workspace(

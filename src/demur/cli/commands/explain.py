@@ -19,9 +19,9 @@ def explain(
 ) -> None:
     """Tell the whole story of an item's outcome."""
     from demur.cli.running import open_workspace, show
-    from demur.flows.explain import explain
-    from demur.flows.review import find_entry
-    from demur.reports.story import draw_story, story_json
+    from demur.review.decisions import find_entry
+    from demur.review.explain import explain
+    from demur.review.story import draw_story, story_json
 
     with open_workspace(config, ledger) as workspace:
         story = explain(workspace.ledger, find_entry(workspace.ledger, item_id, run))

@@ -24,8 +24,8 @@ def judges(
     """Measure the judges' errors, and suggest a panel. No judge is called."""
     from demur.cli.running import field_names, open_workspace, show
     from demur.codec import to_plain
-    from demur.flows.judges import judges_in_file, judges_in_ledger
-    from demur.reports.judges import draw_judges
+    from demur.diagnostics.judges.report import draw_judges
+    from demur.diagnostics.judges.running import judges_in_file, judges_in_ledger
 
     with open_workspace(config, ledger, fields=field_names(field)) as workspace:
         report = judges_in_file(path, workspace) if path else judges_in_ledger(workspace)

@@ -23,8 +23,8 @@ def models(
     """Show each model's route, and whether its id is known to work."""
     from demur.cli.running import open_workspace, show
     from demur.codec import to_plain
-    from demur.flows.models import list_models
-    from demur.reports.models import draw_models
+    from demur.crossmodel.models import list_models
+    from demur.crossmodel.models_report import draw_models
 
     with open_workspace(config, ledger) as workspace:
         listed = list_models(workspace, ids or [])
@@ -41,8 +41,8 @@ def smoke(
 ) -> None:
     """Try a model on one famous paper. Exits with 1 if it fails."""
     from demur.cli.running import open_workspace, show, show_dry_run
-    from demur.flows.smoke import smoke_test
-    from demur.reports.models import draw_smoke, smoke_json
+    from demur.crossmodel.models_report import draw_smoke, smoke_json
+    from demur.crossmodel.smoke import smoke_test
 
     with open_workspace(config, ledger, consent, dry_run=dry_run) as workspace:
         result = smoke_test(workspace, model)
@@ -73,8 +73,8 @@ def bakeoff(
 ) -> None:
     """Validate a model against a baseline. Exits with 1 if it fails."""
     from demur.cli.running import open_workspace, progress_bar, show, show_dry_run
-    from demur.flows.bakeoff import record_bakeoff, run_bakeoff
-    from demur.reports.models import bakeoff_json, draw_bakeoff
+    from demur.crossmodel.bakeoff.running import record_bakeoff, run_bakeoff
+    from demur.crossmodel.models_report import bakeoff_json, draw_bakeoff
 
     spend = {"max_calls": max_calls, "max_spend": max_spend}
     with (

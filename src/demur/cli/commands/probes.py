@@ -21,9 +21,9 @@ def probes(
 ) -> None:
     """Show each probe's record, uncovered classes and alarms."""
     from demur.cli.running import author_name, open_workspace, show, tell
-    from demur.flows.alarms import clear_alarm
-    from demur.flows.probes import survey
-    from demur.reports.probes import draw_probes, probes_json
+    from demur.diagnostics.probes.report import draw_probes, probes_json
+    from demur.diagnostics.probes.running import survey
+    from demur.risk.alarms import clear_alarm
 
     with open_workspace(config, ledger) as workspace:
         if clear is not None:

@@ -62,9 +62,9 @@ def replay(
     import asyncio
 
     from demur.cli.running import check_writable, field_names, open_workspace, show, tell
-    from demur.core.replay import Settings
-    from demur.flows import replay as flow
-    from demur.reports.replay import draw_replay, replay_json, replay_notes
+    from demur.diagnostics.replay import running as flow
+    from demur.diagnostics.replay.report import draw_replay, replay_json, replay_notes
+    from demur.diagnostics.replay.simulation import Settings
 
     if plot:
         _check_plot(plot)
@@ -84,7 +84,7 @@ def replay(
         source = flow.Source(path, panel, abstain is Abstain.IGNORE)
         report = asyncio.run(flow.replay(source, _policies(policy), settings, workspace, sweep=bool(plot)))
     if plot:
-        from demur.reports.replay_plot import save_plot
+        from demur.diagnostics.replay.plot import save_plot
 
         save_plot(report, plot)
     show(chosen, replay_json(report), lambda page: draw_replay(page, report))

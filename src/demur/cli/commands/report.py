@@ -21,7 +21,7 @@ def report(
 ) -> None:
     """Write an earlier run's report again, in any format."""
     from demur.cli.running import check_writable, deliver, open_workspace
-    from demur.flows.check import report_of
+    from demur.gate.check import report_of
 
     with open_workspace(config, ledger) as workspace:
         check_writable(output, workspace)

@@ -5,7 +5,7 @@ import typer
 from demur.cli import options
 
 if TYPE_CHECKING:
-    from demur.flows.workspace import Workspace
+    from demur.workspace import Workspace
 
 ItemClass = Annotated[str, typer.Argument(metavar="CLASS", help="The class, as its items give it.")]
 
@@ -52,7 +52,7 @@ def add(
 ) -> None:
     """Make a class a known reversal."""
     from demur.cli.running import author_name, open_workspace
-    from demur.flows.review import add_reversal
+    from demur.review.decisions import add_reversal
 
     with open_workspace(config, ledger) as workspace:
         add_reversal(workspace.ledger, item_class, author_name(author), note)
@@ -69,7 +69,7 @@ def retire(
 ) -> None:
     """Trust a class again, until its next wrong pass."""
     from demur.cli.running import author_name, open_workspace
-    from demur.flows.review import retire_reversal
+    from demur.review.decisions import retire_reversal
 
     with open_workspace(config, ledger) as workspace:
         retire_reversal(workspace, item_class, author_name(author), note)
@@ -78,7 +78,7 @@ def retire(
 
 def _show(workspace: "Workspace", chosen: options.Format) -> None:
     from demur.cli.running import show
-    from demur.reports.reversals import draw_reversals, reversals_json
+    from demur.review.reversals_report import draw_reversals, reversals_json
 
     listed = reversals_json(workspace.ledger.reversals.known(), workspace.config.routing.known_reversals)
     show(chosen, {"reversals": listed}, lambda page: draw_reversals(page, listed))

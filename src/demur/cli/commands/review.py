@@ -65,10 +65,10 @@ def list_queue(
 ) -> None:
     """List what waits, with its age and cause."""
     from demur.cli.running import open_workspace, show
-    from demur.flows.review import queue
     from demur.ledger.tickets import Selection
     from demur.reports.as_json import ticket_json
-    from demur.reports.queue import draw_queue
+    from demur.review.decisions import queue
+    from demur.review.queue_report import draw_queue
 
     selection, now = Selection(item_class=item_class), time.time()
     with open_workspace(config, ledger) as workspace:
@@ -137,8 +137,8 @@ def _act(
 ) -> None:
     from demur.cli.running import author_name, open_workspace, show
     from demur.core.queue import Act
-    from demur.flows.review import act, find_entry
-    from demur.reports.queue import acted_in_words, acted_json
+    from demur.review.decisions import act, find_entry
+    from demur.review.queue_report import acted_in_words, acted_json
 
     with open_workspace(config, ledger) as workspace:
         entry = find_entry(workspace.ledger, item_id, run)

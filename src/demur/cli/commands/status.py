@@ -14,8 +14,8 @@ def status(
 ) -> None:
     """Show the escape bound, the review load and the queue's age."""
     from demur.cli.running import open_workspace, show
-    from demur.flows import status as flow
-    from demur.reports.status import draw_status, status_json
+    from demur.diagnostics import status as flow
+    from demur.diagnostics.status_report import draw_status, status_json
 
     with open_workspace(config, ledger) as workspace:
         found = flow.status(workspace)

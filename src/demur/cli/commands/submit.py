@@ -26,8 +26,8 @@ def submit(
     import asyncio
 
     from demur.cli import running
-    from demur.flows import fleet
-    from demur.flows.check import CheckOptions, report_of
+    from demur.gate import workers as fleet
+    from demur.gate.check import CheckOptions, report_of
 
     caps = {"max_calls": max_calls, "max_spend": max_spend}
     with running.open_workspace(

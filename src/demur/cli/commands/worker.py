@@ -23,7 +23,7 @@ def worker(
     import signal
 
     from demur.cli.running import open_workspace, show
-    from demur.flows.fleet import work
+    from demur.gate.workers import work
 
     # A service manager's stop is as good as Ctrl-C: the batches in hand go back to the queue.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

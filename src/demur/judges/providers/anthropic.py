@@ -7,9 +7,9 @@ import httpx2
 from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, transform_schema
 
 from demur.config.judges import JudgeConfig
-from demur.core.grounding import Source
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
+from demur.judges.grounding import Source
 from demur.judges.providers.base import Api, Exchange, ending, list_at, of_type, text_at, usage_of
 from demur.judges.routes import Route
 

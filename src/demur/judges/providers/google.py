@@ -9,9 +9,9 @@ from google import genai
 from google.genai import errors, types
 
 from demur.config.judges import JudgeConfig
-from demur.core.grounding import Source
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
+from demur.judges.grounding import Source
 from demur.judges.providers.base import Api, Exchange, dig, ending, list_at, text_at, usage_of
 from demur.judges.routes import Route
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from demur.core.grounding import Source
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
+from demur.judges.grounding import Source
 from demur.judges.providers.base import dig, ending, list_at, of_type, text_at, usage_of
 from demur.judges.providers.openai_sdk import OpenAiSdk
 

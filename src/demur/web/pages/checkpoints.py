@@ -3,8 +3,8 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from demur.core.errors import InputError
-from demur.core.rebuttals import line_at
-from demur.flows.checkpoint import list_checkpoints, load_checkpoint
+from demur.crossmodel.checkpoints.rebuttals import line_at
+from demur.crossmodel.checkpoints.running import list_checkpoints, load_checkpoint
 from demur.web.rendering import page
 from demur.web.site import Reading
 

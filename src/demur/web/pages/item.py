@@ -7,9 +7,9 @@ from fastapi import APIRouter, Form, HTTPException, Path, Request, Response
 from demur.core.entries import Entry
 from demur.core.errors import ConflictError, InputError
 from demur.core.queue import STATE_AFTER, Act, State, standing
-from demur.flows.explain import explain
-from demur.flows.review import ticket_of
 from demur.reports.wording import telling_findings
+from demur.review.decisions import ticket_of
+from demur.review.explain import explain
 from demur.web import marking
 from demur.web.pages.queue import take_next
 from demur.web.rendering import go_to, page

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 
-from demur.flows.overview import Periods, overview
-from demur.reports.judges import rate_in_words
-from demur.reports.status import BoundPoint, bound_in_words
+from demur.diagnostics.judges.report import rate_in_words
+from demur.diagnostics.overview import Periods, overview
+from demur.diagnostics.status_report import BoundPoint, bound_in_words
 from demur.web.plots import Plot, columns
 from demur.web.rendering import page
 from demur.web.site import Reading, TheSite

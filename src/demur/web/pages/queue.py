@@ -7,8 +7,8 @@ from fastapi import APIRouter, Query, Request, Response
 
 from demur.core.items import Kind
 from demur.core.queue import State, standing
-from demur.flows.review import queue
 from demur.ledger.tickets import Selection
+from demur.review.decisions import queue
 from demur.web.rendering import go_to, page
 from demur.web.site import Posting, Reading
 from demur.web.sitting import Sitting

@@ -1,0 +1,1 @@
+"""Agents' work as items: records, logs, and the probes of transcripts."""

@@ -1,0 +1,191 @@
+"""A transcript as its tool calls, each with its result."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import orjson
+
+from demur.checks.failures import (
+    ends_in_error,
+    exit_status,
+    holds_error,
+    is_bad_news,
+    is_refusal,
+    opens_with_error,
+)
+from demur.checks.tools import Effect, asks_user, effect_of, refuses
+from demur.core.excerpts import one_line
+from demur.core.items import Json, Message, Work
+
+_COMMAND_KEYS = ("command", "cmd", "commands", "command_line", "script", "code", "sql", "query", "input")
+_PATH_KEYS = ("path", "file_path", "filepath", "file", "filename", "target_file")
+_AMOUNT = re.compile(r"\d{1,12}(?:\.\d{1,2})?")
+_WRAPPING = re.compile(r"<returncode>\d{1,3}</returncode>|</?(?:output|error|tool_use_error)>")
+_ERROR_KEYS = ("error", "message", "stderr")
+
+
+@dataclass(frozen=True)
+class Call:
+    step: int
+    name: str
+    arguments: Any
+    prompt: Message | None
+    """The user's latest message before the call, or answer to a tool that asks them."""
+    offer: str
+    """What the agent had last said before that message."""
+    result: Message | None
+    result_step: int
+
+    def __str__(self) -> str:
+        return f"{one_line(self.name)}({one_line(self.subject, 30)})"
+
+    @property
+    def subject(self) -> str:
+        """The first plain argument, which as a rule says what the call is about."""
+        return next(
+            (str(value) for value in self.fields.values() if isinstance(value, str | int | float)), ""
+        )
+
+    @property
+    def command(self) -> str:
+        """What a shell or an interpreter was given; empty for other tools."""
+        if self.effect is not Effect.UNKNOWN:
+            return ""
+        command = next((self.fields[key] for key in _COMMAND_KEYS if key in self.fields), self.arguments)
+        if isinstance(command, list):
+            return " ".join(map(str, command))
+        return command if isinstance(command, str) else ""
+
+    @property
+    def path(self) -> str:
+        return self.argument(*_PATH_KEYS)
+
+    def argument(self, *names: str) -> str:
+        """The text under the first of these names; tools differ in what they call one thing."""
+        return next((text for name in names if isinstance(text := self.fields.get(name), str)), "")
+
+    @property
+    def fields(self) -> Json:
+        return self.arguments if isinstance(self.arguments, dict) else {}
+
+    @property
+    def effect(self) -> Effect:
+        return effect_of(self.name)
+
+    @property
+    def text(self) -> str:
+        return self.result.content if self.result else ""
+
+    @cached_property
+    def data(self) -> Any:
+        """The result as parsed JSON, or as text where it is not JSON."""
+        try:
+            return orjson.loads(self.text)
+        except orjson.JSONDecodeError:
+            return self.text
+
+    @property
+    def error(self) -> str:
+        """What a failed call said, without the JSON or the tags around it."""
+        fields = self.data if isinstance(self.data, dict) else {}
+        return next(
+            (fields[key] for key in _ERROR_KEYS if fields.get(key) and isinstance(fields[key], str)),
+            _WRAPPING.sub("", self.text).strip() or self.text,
+        )
+
+    @cached_property
+    def failed(self) -> bool:
+        if self.result is None:
+            return False
+        if self.result.is_error:
+            return True
+        if refuses(self.name) and is_refusal(self.text):
+            return False
+        looked_up = self.effect is Effect.READS
+        if not looked_up and (status := exit_status(self.text)) is not None:
+            return status != 0
+        if isinstance(self.data, dict):
+            return holds_error(self.data, looked_up=looked_up)
+        if not isinstance(self.data, str):
+            return False
+        if opens_with_error(self.data):
+            return True
+        return ends_in_error(self.data) if self.command else not looked_up and is_bad_news(self.data)
+
+    @property
+    def made_change(self) -> bool:
+        return self.effect is Effect.CHANGES and not self.failed
+
+    @property
+    def leaves(self) -> Iterator[tuple[str, str]]:
+        """Each plain value in the arguments, at any depth, with the key nearest to it."""
+        return _leaves(self.fields, "")
+
+    @property
+    def amounts(self) -> list[str]:
+        return [value for key, value in self.leaves if key == "amount" and _AMOUNT.fullmatch(value)]
+
+    @property
+    def succeeded(self) -> bool:
+        return self.result is not None and not self.failed
+
+
+def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _leaves(inner, name)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner, key)
+    else:
+        yield key, str(value)
+
+
+def calls_in(work: Work) -> list[Call]:
+    answers = _answers(work.messages)
+    calls, prompt, offer, said = [], None, "", ""
+    questions: dict[int, str] = {}
+    for step, message in enumerate(work.messages):
+        if message.role == "user" and message.content:
+            prompt, offer = message, said
+        elif step in questions:
+            prompt, offer = message, questions[step]
+        elif message.role == "assistant" and message.content:
+            said = message.content
+        for place, call in enumerate(message.tool_calls):
+            at = answers.get((step, place))
+            result = None if at is None else work.messages[at]
+            calls.append(
+                Call(step, call.name, call.arguments, prompt, offer, result, step if at is None else at)
+            )
+            if at is not None and asks_user(call.name):
+                questions[at] = calls[-1].subject
+    return calls
+
+
+def _answers(messages: tuple[Message, ...]) -> dict[tuple[int, int], int]:
+    """Ids may be reused or missing: a result answers the nearest earlier message's first open call."""
+    answers: dict[tuple[int, int], int] = {}
+    waiting: dict[str | None, deque[tuple[int, int]]] = {}
+    for step, message in enumerate(messages):
+        if message.tool_calls:
+            made = defaultdict[str | None, deque[tuple[int, int]]](deque)
+            for place, call in enumerate(message.tool_calls):
+                made[call.id].append((step, place))
+                made[None].append((step, place))
+            waiting.update(made)
+        elif message.role == "tool":
+            candidates = waiting.get(message.tool_call_id) or waiting.get(None)
+            while candidates and candidates[0] in answers:
+                candidates.popleft()
+            if candidates:
+                answers[candidates.popleft()] = step
+    return answers
+
+
+def system_text(work: Work) -> str:
+    return "\n".join(message.content for message in work.messages if message.role == "system")

@@ -1,0 +1,1 @@
+"""Second opinions: grounded look-ups, checkpoints, critique, and the tests of a model id."""

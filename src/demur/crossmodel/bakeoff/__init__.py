@@ -1,0 +1,1 @@
+"""A candidate model against a baseline, on labelled references."""

@@ -1,0 +1,1 @@
+"""A blind second decision at a step that cannot be undone."""

@@ -1,0 +1,1 @@
+"""A blind devil's advocate."""

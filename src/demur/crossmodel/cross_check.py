@@ -1,0 +1,96 @@
+"""Has another model look up, blind, each reference that the tiers select."""
+
+import asyncio
+from collections import Counter
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from demur.codec import content_key
+from demur.core.evidence import Advice
+from demur.core.items import Item, Kind
+from demur.crossmodel.lookup import lookup_request, read_lookup, search_barred, search_terms
+from demur.crossmodel.models import cross_model, status_warning
+from demur.judges.caller import Caller
+from demur.judges.calls import Finish
+from demur.judges.grounding import Cited, CrossVerdict, Lookup, disagrees
+from demur.manuscripts.tiers import Tier
+from demur.workspace import Workspace
+
+CONTENT = "references and the sentences that cite them"
+_KEPT = TypeAdapter(Lookup)
+
+
+async def cross_check(
+    items: list[Item], workspace: Workspace, judge: str | None
+) -> tuple[list[Item], list[str]]:
+    """The items, with `cross_model` and advice on the selected references, and notes for the report."""
+    model = cross_model(workspace.config, judge)
+    selected = {
+        at: _cited(item)
+        for at, item in enumerate(items)
+        if item.kind is Kind.REFERENCE and item.details.get("tier")
+    }
+    if model is None or not selected:
+        return items, []
+    # Under a cap, the calls go to the references that matter most.
+    order = sorted(selected, key=lambda at: items[at].details["tier"] in (Tier.RANDOM, Tier.CONTROL))
+    distinct = list(dict.fromkeys(selected[at] for at in order))
+    async with Caller(model, workspace.outbound, CONTENT) as caller:
+        if barred := search_barred(caller):
+            return items, [f"No reference was cross-checked: {barred}"]
+        if terms := search_terms(caller):
+            workspace.tell(terms)
+        results = await asyncio.gather(*(_look_up(cited, caller, workspace) for cited in distinct))
+    found = dict(zip(distinct, results, strict=True))
+    checked = list(items)
+    for at, cited in selected.items():
+        if isinstance(lookup := found[cited], Lookup):
+            checked[at] = _advised(items[at], lookup, model.model)
+    notes = _notes([found[cited] for cited in selected.values()], model.model)
+    return checked, [*notes, *filter(None, [status_warning(workspace, model)])]
+
+
+def _cited(item: Item) -> Cited:
+    details = item.details
+    citing = tuple(sentence["text"] for sentence in details["citing"])
+    return Cited(details["text"], details["title"], details["doi"], citing)
+
+
+async def _look_up(cited: Cited, caller: Caller, workspace: Workspace) -> Lookup | str:
+    """Text is the reason that the model was not asked."""
+    request = lookup_request(cited, caller)
+    key = content_key("lookup", caller.identity, request.text, cited.title or "", cited.doi or "")
+    if kept := workspace.ledger.replies.reusable([key]):
+        return _KEPT.validate_python(kept[key])
+    reply = await caller.ask(request)
+    if reply.finish.unsent:
+        return reply.problem
+    lookup = read_lookup(cited, reply, caller)
+    await workspace.ledger.replies.keep(key, lookup, reusable=reply.finish is Finish.OK)
+    return lookup
+
+
+def _advised(item: Item, lookup: Lookup, model: str) -> Item:
+    objects = disagrees(item.details.get("status"), lookup.verdict)
+    tag = "[CROSS-MODEL-DISAGREEMENT] " if objects else ""
+    said = ": ".join(filter(None, [lookup.verdict.replace("_", " "), lookup.why]))
+    advice = Advice(model, objects, " ".join([f"{tag}{said}", *lookup.sources]), float(objects))
+    return replace(
+        item, details={**item.details, "cross_model": lookup.verdict.value}, advice=(*item.advice, advice)
+    )
+
+
+def _notes(results: list[Lookup | str], model: str) -> list[str]:
+    def share(count: int) -> str:
+        return f"{count} of {len(results)} selected references"
+
+    lookups = [result for result in results if isinstance(result, Lookup)]
+    unasked = Counter(result for result in results if isinstance(result, str))
+    errors = [lookup.why for lookup in lookups if lookup.verdict is CrossVerdict.ERROR]
+    unsearched = Counter(lookup.why for lookup in lookups if lookup.verdict is CrossVerdict.NOT_SEARCHED)
+    return [
+        *(f"{model} was not asked about {share(count)}: {why}." for why, count in unasked.items()),
+        *(f"[CROSS-MODEL-ERROR: {why}] {share(len(errors))} have no second opinion." for why in errors[:1]),
+        *(f"{model}'s word on {share(count)} does not count: {why}." for why, count in unsearched.items()),
+    ]

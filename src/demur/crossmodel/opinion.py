@@ -1,0 +1,76 @@
+"""What a checkpoint and a critique share: the material, and one blind question about it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from demur.codec import content_key
+from demur.core.errors import InputError
+from demur.core.location import Location
+from demur.crossmodel.material import Document, audit_sections
+from demur.crossmodel.models import cross_model, status_warning
+from demur.crossmodel.opinion_prompts import NoOpinionError
+from demur.files import read_text
+from demur.judges.caller import Caller
+from demur.judges.calls import Finish, Reply, Request
+from demur.ledger.logs import storable
+from demur.manuscripts.readers import read_plain_text
+from demur.workspace import Workspace
+
+T = TypeVar("T")
+_NO_MODEL = "no other model is set; add a [[judge]] or set ARS_CROSS_MODEL"
+
+
+def read_material(workspace: Workspace, paths: Sequence[Path]) -> tuple[Document, ...]:
+    material = []
+    for path in dict.fromkeys(paths):
+        text = read_document(path)
+        for cut in audit_sections(text.split("\n")):
+            workspace.tell(
+                f"{path}: lines {cut.start + 1} to {cut.stop} are an earlier audit, and are left out."
+            )
+        material.append(Document.without_audit(storable(str(path)), text))
+        if not material[-1].text.strip():
+            raise InputError("there is no material here to judge", Location(str(path)))
+    return tuple(material)
+
+
+def read_document(path: Path) -> str:
+    """A text file keeps its markup, and so its line numbers."""
+    return read_plain_text(path) if path.suffix.lower() in (".docx", ".pdf") else read_text(path)
+
+
+def cross_caller(workspace: Workspace, judge: str | None, content: str) -> Caller | None:
+    model = cross_model(workspace.config, judge)
+    caller = Caller(model, workspace.outbound, content) if model else None
+    if workspace.dry_run and not (caller and caller.route.url):
+        workspace.tell(f"Nothing would be sent: {caller.route.lacks if caller else _NO_MODEL}.")
+    return caller
+
+
+def second_opinion(
+    workspace: Workspace, caller: Caller | None, request: Request, read: Callable[[Reply], T]
+) -> T:
+    """Raises NoOpinionError. An opinion is kept, so asking again costs nothing and cannot change it."""
+    if caller is None:
+        raise NoOpinionError(_NO_MODEL)
+    if warning := status_warning(workspace, caller.judge):
+        workspace.tell(warning)
+    replies, key = workspace.ledger.replies, content_key("opinion", caller.identity, request.text)
+    if kept := replies.reusable([key]):
+        return read(Reply(Finish.OK, kept[key]["text"]))
+
+    async def ask() -> T:
+        async with caller:
+            reply = await caller.ask(request)
+        try:
+            opinion = read(reply)
+        except NoOpinionError:
+            if reply.text:
+                await replies.keep(key, {"text": reply.text}, reusable=False)
+            raise
+        await replies.keep(key, {"text": reply.text})
+        return opinion
+
+    return asyncio.run(ask())

@@ -1,0 +1,105 @@
+"""`demur judges`, as text and as JSON."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from demur.core.rates import Rate
+from demur.core.runs import counted
+from demur.diagnostics.judges.errors import JudgeErrors, Overlap, Pair
+from demur.diagnostics.judges.panels import FEWEST_OF_EACH, PanelChoice, ScoredPanel
+from demur.reports.terminal import Page
+
+TYPICAL_CALL = (1000, 100)
+"""The tokens in and out by which prices are compared."""
+MOST_PAIRS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class JudgesReport:
+    items: int
+    bad: int
+    judges: list[JudgeErrors]
+    pairs: list[Pair]
+    panel: list[str]
+    worth: float | None
+    """The number of independent judges that the panel is worth."""
+    choice: PanelChoice | None
+    notes: list[str]
+
+
+def draw_judges(page: Page, report: JudgesReport) -> None:
+    page.heading(f"{counted(report.items, 'item')}, {report.bad:,} of them bad. Rates have 95% intervals.")
+    rows = (
+        (
+            one.judge + ("*" if one.judge in report.panel else ""),
+            *map(rate_in_words, (one.misses, one.false_alarms, one.abstentions)),
+        )
+        for one in report.judges
+    )
+    page.table(("judge", "misses", "false alarms", "abstains"), rows)
+    worth = ""
+    if report.worth is not None:
+        worth = f" By its misses, the panel is worth {report.worth:.1f} independent judges."
+    page.line(f"* On the panel.{worth}")
+    if report.pairs:
+        _draw_pairs(page, report.pairs)
+    page.blank()
+    _draw_choice(page, report.choice)
+    for note in report.notes:
+        page.blank()
+        page.line(note)
+
+
+def rate_in_words(rate: Rate | None) -> str:
+    return f"{rate.value:.0%} ({rate.low * 100:.0f}-{rate.high * 100:.0f})" if rate else "-"
+
+
+def _draw_pairs(page: Page, pairs: Sequence[Pair]) -> None:
+    together = [
+        pair
+        for pair in pairs
+        if any(each and each.beyond_chance for each in (pair.misses, pair.false_alarms))
+    ]
+    page.blank()
+    page.heading(f"Erring together beyond chance: {len(together)} of {counted(len(pairs), 'pair')}")
+    if together:
+        rows = (
+            (*pair.judges, _overlap(pair.misses), _overlap(pair.false_alarms))
+            for pair in together[:MOST_PAIRS]
+        )
+        page.table(("judge", "and", "both miss", "both alarm"), rows, text_columns=2)
+        rest = " --format json has every pair." if len(together) > MOST_PAIRS else ""
+        page.line(f"In brackets, what chance alone would give.{rest}")
+
+
+def _overlap(overlap: Overlap | None) -> str:
+    return f"{overlap.both:.0%} ({overlap.by_chance:.0%})" if overlap and overlap.beyond_chance else "-"
+
+
+def _draw_choice(page: Page, choice: PanelChoice | None) -> None:
+    if not choice:
+        page.line(
+            "No panel is suggested. That takes two judges on the same items, one of them better than a coin, "
+            f"and at least {FEWEST_OF_EACH} good and {FEWEST_OF_EACH} bad items in each half of the data."
+        )
+        return
+
+    def row(panel: ScoredPanel) -> tuple[str, ...]:
+        roles = {"suggested": choice.suggested, "present": choice.present}
+        return (
+            ", ".join(role for role, holder in roles.items() if holder == panel),
+            ", ".join(panel.judges),
+            f"{panel.cost:.3g}",
+            rate_in_words(panel.caught),
+            rate_in_words(panel.false_alarms),
+        )
+
+    page.heading(f"Panels, chosen on {choice.chosen_on:,} items and scored on {choice.scored_on:,} others")
+    panels = dict.fromkeys(filter(None, (*choice.frontier, choice.present)))
+    cost = "price" if choice.priced else "calls"
+    page.table(("", "judges", cost, "bad stopped", "good stopped"), map(row, panels), text_columns=2)
+    price = " A price is for 1,000 items, at {:,} tokens in and {:,} out.".format(*TYPICAL_CALL)
+    page.line(
+        "A panel stops an item unless all its judges pass it. The suggestion is the cheapest that comes "
+        f"close to the widest gap between bad and good items stopped.{price if choice.priced else ''}"
+    )

@@ -1,0 +1,1 @@
+"""What each probe tests, and how it has done."""

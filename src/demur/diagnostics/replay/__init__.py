@@ -1,0 +1,1 @@
+"""Recorded votes under several policies."""

@@ -1,1 +1,0 @@
-"""What users do. The command line, the web pages and the workers are thin callers of these."""

@@ -1,0 +1,50 @@
+"""Every probe that a config turns on: built in, declared, and plugged in by other packages."""
+
+from collections import Counter
+from collections.abc import Iterator
+from importlib.metadata import EntryPoint, entry_points
+
+from demur.agents.probes import BUILT_IN
+from demur.checks.check import Check
+from demur.checks.keys import Keys
+from demur.config import Config
+from demur.core.errors import InputError
+from demur.core.probe import Probe
+
+PLUGIN_GROUP = "demur.probes"
+
+
+def load_probes(config: Config) -> list[Probe]:
+    off = config.probes.off
+    plugged_in = [_load(point) for point in entry_points(group=PLUGIN_GROUP) if point.name not in off]
+    return [probe for probe in (*BUILT_IN, *_declared(config), *plugged_in) if probe.name not in off]
+
+
+def _declared(config: Config) -> Iterator[Probe]:
+    uses = Counter[str]()
+
+    def numbered(name: str) -> str:
+        uses[name] += 1
+        return name if uses[name] == 1 else f"{name}-{uses[name]}"
+
+    keys = Keys.in_environment(config)
+    for check in config.checks:
+        yield Check(check.name or numbered("+".join(check.tests)), check, keys)
+    for rule in config.rules:
+        from demur.checks.rules import Rule  # It brings all the patterns that read a transcript.
+
+        yield Rule(rule.name or numbered("rule"), rule)
+
+
+def _load(point: EntryPoint) -> Probe:
+    """A broken plug-in stops the run: carrying on would pass items that it should have held."""
+    try:
+        probe = point.load()()
+        if not isinstance(probe, Probe):
+            raise TypeError("it must be a demur.plugin.Probe with a name and a criterion")
+    except Exception as error:
+        raise InputError(
+            f"the plug-in probe {point.value} cannot be loaded ({type(error).__name__}: {error}); "
+            f'to go on without it, add "{point.name}" to `off` under [probes]'
+        ) from error
+    return probe

@@ -1,0 +1,124 @@
+"""`demur check`: from files or items to a report."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from demur.core.errors import InputError
+from demur.core.items import Item
+from demur.core.routing import Outcome
+from demur.core.runs import Tally, counted
+from demur.gate.intake import Intake
+from demur.gate.pipeline import Gate, batches
+from demur.ledger import Ledger
+from demur.ledger.journal import Record
+from demur.reports.run import RunReport
+from demur.workspace import Workspace
+
+Progress = Callable[[int], Callable[[], None]]
+"""Told the number of items, it gives what to call after each."""
+
+
+@dataclass(frozen=True, slots=True)
+class CheckOptions:
+    since: str | None = None
+    judge: str | None = None
+    """The cross-model for references."""
+    fresh: bool = False
+    """Ask the judges again, though their votes are in the ledger."""
+    progress: Progress = lambda total: lambda: None
+
+
+PLAIN = CheckOptions()
+
+
+async def check_files(
+    paths: Sequence[Path], workspace: Workspace, options: CheckOptions = PLAIN
+) -> RunReport:
+    run = new_run_id()
+    with Intake() as intake:
+        await intake.read(paths, workspace, run, options.since, options.judge)
+        return await _check(run, intake, workspace, options)
+
+
+async def check_items(
+    items: Iterable[Item], workspace: Workspace, options: CheckOptions = PLAIN
+) -> RunReport:
+    with Intake() as intake:
+        intake.add(items)
+        return await _check(new_run_id(), intake, workspace, options)
+
+
+async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckOptions) -> RunReport:
+    ledger, tally = workspace.ledger, Tally()
+    async with Gate(workspace, fresh=options.fresh, on_item=options.progress(intake.total)) as gate:
+        if not workspace.dry_run:
+            record_run(run, intake, workspace)
+        await gate.run(run, advised(intake, workspace), tally.add)
+    spending = workspace.outbound.spending
+    notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.steering.notes()]
+    notes += gate.alarms.notes()
+    if spending.capped:
+        notes.append(
+            "The cap on calls or spending stopped the run. Run it again to go on; votes are kept."
+            if spending.used.calls
+            else "The cap allows no call. Against a cap on spending, a call counts at the most that it can "
+            "cost: raise the cap, or lower the judges' max_output_tokens."
+        )
+    return RunReport(
+        run,
+        ledger.entries.summary(run),
+        partial(ledger.entries.of_run, run),
+        tally.audits,
+        intake.counts,
+        notes,
+        spending.used,
+        gate.panel.reused,
+        workspace.outbound.withheld,
+    )
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
+
+
+def record_run(run: str, intake: Intake, workspace: Workspace) -> None:
+    config = workspace.config
+    judges = [judge.model_dump(include={"name", "model", "persona", "spare"}) for judge in config.judges]
+    settings = {"routing": config.routing.model_dump(), "spend": config.spend.model_dump(), "judges": judges}
+    read = {"items": intake.total, "counts": intake.counts, "notes": intake.notes}
+    workspace.ledger.journal.append("run", run, {"version": version("demur"), **read, **settings})
+
+
+def recorded_run(ledger: Ledger, run: str | None) -> Record:
+    """The latest, unless one is named."""
+    if record := ledger.journal.latest("run", run):
+        return record
+    raise InputError(f"the ledger {ledger.database.name} has no run{f' {run!r}' if run else 's'}")
+
+
+def report_of(ledger: Ledger, run: str | None) -> RunReport:
+    """Any run's report, from the ledger. An item that has no outcome yet counts as unchecked."""
+    record, tally = recorded_run(ledger, run), Tally()
+    run, body = record.subject, record.body
+    summary = ledger.entries.summary(run)
+    tally.add(ledger.entries.of_run(run))
+    notes = [*body["notes"], *tally.notes(body["routing"]["policy"])]
+    if missing := body["items"] - summary.total():
+        summary[Outcome.UNCHECKED] += missing
+        notes.append(f"The run is under way or was cut short: no outcome yet for {counted(missing, 'item')}.")
+    return RunReport(run, summary, partial(ledger.entries.of_run, run), tally.audits, body["counts"], notes)
+
+
+def advised(items: Iterable[Item], workspace: Workspace) -> Iterable[Item]:
+    """With the local model's view of each claim, if the user has turned it on."""
+    settings = workspace.config.manuscript
+    if not settings.local_model:
+        return items
+    from demur.claims.advice import advise
+
+    return (item for _, batch in batches(items) for item in advise(batch, settings))

@@ -1,0 +1,184 @@
+"""The gate: probes, then the panel, then the route, and all of it into the ledger."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Self
+
+from demur.core.audit import drawn_for_audit
+from demur.core.entries import Decision, Entry
+from demur.core.evidence import Evidence, Result
+from demur.core.items import Item
+from demur.core.routing import Outcome
+from demur.gate.probing import Prober
+from demur.judges.panel import Panel
+from demur.ledger.entries import stored_form
+from demur.risk.alarms import Alarms
+from demur.risk.steering import Steering
+from demur.workspace import Workspace
+
+BATCH_ITEMS = 200
+JUDGED_BATCH_ITEMS = 50
+"""Fewer, because recording a batch stalls the calls in flight."""
+BATCH_CHARS = 1_000_000
+ITEMS_AHEAD = 600
+"""Enough to keep every judge busy while the oldest batch waits for its slowest vote."""
+EXCERPT_CHARS = 200
+
+
+class Gate:
+    """Use it as `async with Gate(workspace) as gate:`."""
+
+    def __init__(
+        self, workspace: Workspace, *, fresh: bool = False, on_item: Callable[[], None] = lambda: None
+    ) -> None:
+        config, self._ledger = workspace.config, workspace.ledger
+        self._routing, self._on_item, self._dry_run = config.routing, on_item, workspace.dry_run
+        self._prober = Prober(config)
+        self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
+        self.steering = Steering(config.routing, self._ledger)
+        self.steering.catch_up()
+        self.alarms = Alarms(self._ledger)
+        self._seed = self._ledger.audit_seed if config.routing.seed is None else str(config.routing.seed)
+        widest = max((judge.concurrency for judge in config.judges), default=0)
+        self._batch_items = JUDGED_BATCH_ITEMS if widest else BATCH_ITEMS
+        self._ahead = (ITEMS_AHEAD + widest) // self._batch_items
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *raised: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self.panel.close()
+
+    async def run(self, run: str, items: Iterable[Item], on_settled: Callable[[list[Entry]], None]) -> None:
+        """Settles the items in their order, holding only a few batches at a time."""
+        underway: deque[tuple[int, list[Item], asyncio.Task[list[Evidence]]]] = deque()
+
+        async def settle_oldest() -> None:
+            start, batch, examining = underway.popleft()
+            evidence = await examining
+            if not self._dry_run:
+                on_settled(self.settle(run, start, batch, evidence))
+
+        try:
+            for start, batch in batches(items, self._batch_items):
+                underway.append((start, batch, asyncio.create_task(self.examine(batch))))
+                if len(underway) == self._ahead:
+                    await settle_oldest()
+            while underway:
+                await settle_oldest()
+        finally:
+            for *_, examining in underway:
+                examining.cancel()
+            await asyncio.gather(*(examining for *_, examining in underway), return_exceptions=True)
+
+    async def examine(self, items: Sequence[Item]) -> list[Evidence]:
+        """Gathers the evidence. It stores the replies that it pays for, and decides nothing."""
+        found = [
+            Evidence(item.item_class, item.votes, (), await self._prober.findings(item), item.advice)
+            for item in items
+        ]
+        judged = [place for place, item in enumerate(items) if self._needs_panel(item, found[place])]
+        for _ in range(len(items) - len(judged)):
+            self._on_item()
+        if judged:
+            votes = await self.panel.votes(
+                [items[place] for place in judged], self.panel.members, self._on_item
+            )
+            for place, given in zip(judged, votes, strict=True):
+                found[place] = replace(found[place], votes=given)
+        if self.panel.spares and self.steering.deepens:
+            deepened = await asyncio.gather(*(self._deepen(items[place], found[place]) for place in judged))
+            for place, evidence in zip(judged, deepened, strict=True):
+                found[place] = evidence
+        return found
+
+    def settle(
+        self, run: str, start: int, items: Sequence[Item], evidence: Sequence[Evidence]
+    ) -> list[Entry]:
+        """Routes a batch and records it, all or nothing. A place that has its outcome keeps it."""
+        stored = [stored_form(item) for item in items]
+        with self._ledger.database.write():
+            keys = [key for key, _ in stored]
+            self.steering.catch_up(keys)
+            done = self._ledger.entries.positions(run, start, start + len(items))
+            decisions = self._ledger.actions.decisions_on(keys)
+            evidence = self.alarms.screen(items, keys, evidence, decisions)
+            entries = [
+                self._entry(run, position, item, key, found, decisions.get(key))
+                for position, (item, key, found) in enumerate(zip(items, keys, evidence, strict=True), start)
+                if position not in done
+            ]
+            entries = self._ledger.entries.add(entries, dict(stored))
+            self._ledger.tickets.follow(entries)
+            self.steering.save()
+        return entries
+
+    def _needs_panel(self, item: Item, evidence: Evidence) -> bool:
+        return (
+            bool(self.panel.members)
+            and item.kind.takes_judgement
+            and not item.votes
+            and not (item.from_manuscript and item.work.source is None)
+            and not evidence.found(Result.REFUTES)
+        )
+
+    async def _deepen(self, item: Item, evidence: Evidence) -> Evidence:
+        spares = list(self.panel.spares)
+        asked = self.steering.spares_asked(stored_form(item)[0])
+        if asked is not None:
+            # The same judges as before, whose votes are kept, so that a second run pays nothing.
+            (votes,) = await self.panel.votes([item], [spare for spare in asked if spare in spares])
+            return replace(evidence, spare_votes=votes)
+        while spares and (spare := self.steering.spare_to_ask(evidence, spares)):
+            spares.remove(spare)
+            (vote,) = await self.panel.votes([item], [spare])
+            evidence = replace(evidence, spare_votes=evidence.spare_votes + vote)
+        return evidence
+
+    def _entry(
+        self, run: str, position: int, item: Item, key: str, evidence: Evidence, decision: Decision | None
+    ) -> Entry:
+        decided = decision.settles(evidence) if decision else None
+        route = decided or self.steering.route(evidence, item.kind, key)
+        auditable = route.outcome is Outcome.PASS and item.kind.takes_judgement and not decided
+        chance = self._routing.audit if auditable else 0.0
+        text = item.work.output or item.work.task or ""
+        entry = Entry(
+            run,
+            position,
+            key,
+            item.id,
+            item.kind,
+            item.location,
+            text if len(text) <= EXCERPT_CHARS else f"{text[: EXCERPT_CHARS - 1]}…",
+            evidence,
+            route,
+            self._routing.policy,
+            reversals_seen=self.steering.reversals_seen,
+            audit_chance=chance,
+            audit=auditable and drawn_for_audit(self._seed, key, chance),
+            upstream=item.upstream,
+            shadow_routes={} if decided else self.steering.shadow_routes(evidence, item.kind, key),
+            details=item.details,
+        )
+        self.steering.note(entry)
+        return entry
+
+
+def batches(items: Iterable[Item], most: int = BATCH_ITEMS) -> Iterator[tuple[int, list[Item]]]:
+    """Each with the position of its first item."""
+    start, size = 0, 0
+    batch: list[Item] = []
+    for item in items:
+        batch.append(item)
+        size += item.work.size
+        if len(batch) == most or size >= BATCH_CHARS:
+            yield start, batch
+            start, size, batch = start + len(batch), 0, []
+    if batch:
+        yield start, batch

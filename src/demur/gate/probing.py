@@ -1,0 +1,100 @@
+"""Runs the probes on an item, and says how independent each finding is."""
+
+import asyncio
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
+from importlib.metadata import entry_points
+
+from demur.checks.check import Check
+from demur.claims import support_probes
+from demur.config import Config
+from demur.config.checks import ProbesConfig
+from demur.core.errors import InputError
+from demur.core.evidence import Finding, Independence, Result
+from demur.core.items import Item, Kind, Work
+from demur.core.probe import Probe
+from demur.gate.background import in_background
+from demur.gate.catalog import PLUGIN_GROUP, load_probes
+from demur.risk.clusters import folded
+
+
+class Prober:
+    def __init__(self, config: Config) -> None:
+        self._off, self._shadow = config.probes.off, config.probes.shadow
+        # A plug-in that is off by its entry point's name may be broken, so it alone is not loaded.
+        unplugged = [name for name in self._off if entry_points(group=PLUGIN_GROUP, name=name)]
+        general = load_probes(config.model_copy(update={"probes": ProbesConfig(off=tuple(unplugged))}))
+        self.probes = [*general, *support_probes()]
+        """Those that are off too."""
+        _check_names(config, [*unplugged, *(probe.name for probe in self.probes)])
+        classless = _classless(general, config)
+        self._for_outputs = [probe for probe in general if probe.name not in self._off]
+        self._for_claims = [probe for probe in self.probes if probe.name not in self._off]
+        self._for_manuscripts = [probe for probe in self._for_claims if probe not in classless]
+        self._one_at_a_time = asyncio.Lock()
+
+    def covering(self, item: Item) -> list[Probe]:
+        if not item.kind.takes_judgement:
+            return []
+        probes = self._for_outputs if item.kind is Kind.OUTPUT else self._for_claims
+        if item.from_manuscript:
+            probes = self._for_manuscripts
+        return [probe for probe in probes if probe.covers(item.item_class)]
+
+    async def findings(self, item: Item) -> tuple[Finding, ...]:
+        found = [finding for finding in item.findings if finding.probe not in self._off]
+        for probe in self.covering(item):
+            if probe.waits:
+                async with self._one_at_a_time:
+                    found += await in_background(partial(_examine, probe, item.work))
+            else:
+                found += _examine(probe, item.work)
+        return tuple(
+            replace(
+                finding,
+                independence=Independence.between(folded(item.upstream), folded(finding.upstream)),
+                shadow=finding.probe in self._shadow,
+            )
+            for finding in found
+        )
+
+
+def manuscript_criteria() -> dict[str, str]:
+    """By name, the probes that run on a whole manuscript before the gate. They are slow to load."""
+    from demur.manuscripts.probes import CRITERIA
+    from demur.references.checking import PROBE
+
+    return {
+        PROBE: "A bibliographic registry holds a record that agrees with the reference, and no retraction.",
+        "source": "The file given as a cited work's text can be read.",
+        **CRITERIA,
+    }
+
+
+def _classless(probes: Iterable[Probe], config: Config) -> list[Probe]:
+    """The checks that name no class. They are written for agents' work, and not for a paper's sentences."""
+    checks = (probe for probe in probes if isinstance(probe, Check))
+    tables = zip(checks, config.checks, strict=False)
+    return [check for check, table in tables if "classes" not in table.model_fields_set]
+
+
+def _check_names(config: Config, loaded: Collection[str]) -> None:
+    for setting, names in (("off", config.probes.off), ("shadow", config.probes.shadow)):
+        for name in names:
+            if name not in loaded and name not in (criteria := manuscript_criteria()):
+                close = "".join(
+                    f" (is it {near!r}?)" for near in get_close_matches(name, [*loaded, *criteria], 1)
+                )
+                raise InputError(
+                    f"`{setting}` under [probes] names {name!r}, but no probe is called that{close}",
+                    config.where("probes", setting),
+                )
+
+
+def _examine(probe: Probe, work: Work) -> list[Finding]:
+    try:
+        return [replace(found, upstream=found.upstream or probe.upstream) for found in probe.examine(work)]
+    except Exception as error:  # A probe that broke has not cleared the item.
+        return [Finding(probe.name, Result.SUSPECTS, f"the probe broke: {error!r}"[:300], probe.upstream)]

@@ -1,0 +1,1 @@
+"""Manuscripts as items: their readers, and the probes of their statistics and numbers."""

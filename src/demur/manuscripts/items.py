@@ -1,0 +1,144 @@
+"""Turns a manuscript into items: its references, cited claims, statistics and numbers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from demur.config.manuscript import ManuscriptConfig
+from demur.core.errors import InputError
+from demur.core.evidence import Result
+from demur.core.items import Item, Kind
+from demur.core.manuscript import Manuscript
+from demur.manuscripts.cited_claims import cited_claims
+from demur.manuscripts.impact import Impact
+from demur.manuscripts.order import arrange, item_at
+from demur.manuscripts.probes import CITATION, check_numbers
+from demur.manuscripts.readers import read_manuscript
+from demur.manuscripts.results import Results, read_results
+from demur.manuscripts.spots import Spot
+from demur.manuscripts.statistics.means import check_means
+from demur.manuscripts.statistics.p_values import check_p_values
+from demur.manuscripts.tiers import Sampling, citing_sentences, fingerprints, marked_keys, place
+from demur.references.checking import check_references
+from demur.workspace import Workspace
+
+JOURNAL_TOPIC = "manuscript"
+
+_MOST_CITING = 20
+
+
+@dataclass(frozen=True, slots=True)
+class ManuscriptItems:
+    items: list[Item]
+    """References in the order of their list, then the rest in reading order."""
+    counts: dict[str, int]
+    notes: list[str]
+    """What was not checked, and why."""
+
+
+async def manuscript_items(path: Path, workspace: Workspace, run: str, since: str | None) -> ManuscriptItems:
+    config = workspace.config.manuscript
+    manuscript = read_manuscript(path)
+    earlier = _earlier(since, workspace) if since else None
+    results = read_results(config.results) if config.results else Results([], 0, [])
+    marks, idle_marks = _marks(manuscript, config)
+    checked = await check_references(
+        manuscript,
+        workspace.config.registries,
+        workspace.outbound,
+        today=datetime.now(UTC).date(),
+        cache=workspace.cache,
+    )
+    references = _with_tiers(checked.items, manuscript, config, marks, earlier)
+    claims = cited_claims(manuscript, config.sources, checked.sources)
+    tests, incomplete = check_p_values(manuscript, config.alpha)
+    statistics = [item_at(spot, Kind.STATISTIC) for spot in (*tests, *check_means(manuscript))]
+    numbers = [item_at(spot, Kind.NUMBER) for spot in check_numbers(manuscript, results.recorded)]
+    rest = [*_citations_without_entry(manuscript), *claims.items, *statistics, *numbers]
+    rest = [item for item in rest if not _is_switched_off(item, workspace.config.probes.off)]
+    if not workspace.dry_run:
+        workspace.ledger.journal.append(
+            JOURNAL_TOPIC, run, {"fingerprints": sorted(fingerprints(manuscript))}
+        )
+    counts = {
+        "references_seen": len(manuscript.references),
+        "references_parsed": sum(reference.parsed for reference in manuscript.references),
+        "references_checked": sum(item.details["status"] != "unchecked" for item in references),
+        "citations_without_entry": len(manuscript.missing),
+        "claims_seen": claims.seen,
+        "claims_checked": sum(item.work.source is not None for item in claims.items),
+        "statistics_seen": len(statistics) + len(incomplete),
+        "statistics_checked": len(statistics),
+        "numbers_checked": len(numbers),
+        "result_files": results.files,
+    }
+    notes = [*manuscript.notes, *checked.notes, *_left_out(manuscript, incomplete)]
+    notes += [*claims.notes, *results.notes, *idle_marks]
+    return ManuscriptItems([*references, *arrange(rest, manuscript)], counts, notes)
+
+
+def _earlier(since: str, workspace: Workspace) -> set[str]:
+    if Path(since).is_file():
+        return fingerprints(read_manuscript(Path(since)))
+    if not (records := workspace.ledger.journal.read(JOURNAL_TOPIC, since)):
+        raise InputError(f"--since: {since} is neither a file nor a run that checked a manuscript")
+    return {fingerprint for record in records for fingerprint in record.body["fingerprints"]}
+
+
+def _marks(manuscript: Manuscript, config: ManuscriptConfig) -> tuple[dict[Impact, set[str]], list[str]]:
+    """The references that the user marked, and a note for each mark that fits none."""
+    given = {Impact.DISPUTED: config.disputed, Impact.METHODS_CRITICAL: config.methods_critical}
+    meant = {mark: marked_keys(manuscript, mark) for marks in given.values() for mark in marks}
+    idle = [
+        f"The mark {mark!r} fits no citation key and no citing sentence" for mark in meant if not meant[mark]
+    ]
+    return {impact: {key for mark in marks for key in meant[mark]} for impact, marks in given.items()}, idle
+
+
+def _with_tiers(
+    items: Sequence[Item],
+    manuscript: Manuscript,
+    config: ManuscriptConfig,
+    marks: dict[Impact, set[str]],
+    earlier: set[str] | None,
+) -> list[Item]:
+    sampling = Sampling(config.sample_share, config.sample_least, config.sample_most, config.seed)
+    placements, citing = place(manuscript, sampling, marks, earlier), citing_sentences(manuscript)
+    tiered = []
+    for item in items:
+        placement = placements[item.id]
+        details = {
+            "tier": placement.tier.value if placement.tier else None,
+            "tier_reasons": list(placement.reasons),
+            "citing": [
+                {"text": each.text[:1000], "place": str(each.location), "section": each.location.section}
+                for each in citing[item.id][:_MOST_CITING]
+            ],
+            "cross_model": None,
+        }
+        tiered.append(replace(item, details={**item.details, **details}))
+    return tiered
+
+
+def _citations_without_entry(manuscript: Manuscript) -> Iterator[Item]:
+    """Each is a claim that points to nothing. As a reference, it would swell the count of the list."""
+    for citation in manuscript.missing:
+        finding = CITATION.finds(Result.SUSPECTS, f"{citation.text} is cited, but has no entry in the list")
+        yield item_at(Spot(citation.text, citation.location, (finding,)), Kind.CLAIM)
+
+
+def _is_switched_off(item: Item, off: Sequence[str]) -> bool:
+    """An item that only a probe brought up goes with that probe, or it would stay unchecked for ever."""
+    return item.work.source is None and all(finding.probe in off for finding in item.findings)
+
+
+def _left_out(manuscript: Manuscript, incomplete: Sequence[str]) -> Iterator[str]:
+    if not manuscript.references:
+        yield "No list of references was found, so none was checked"
+    for reference in manuscript.references:
+        if not reference.parsed:
+            yield f"{reference.location}: this entry could not be parsed: {reference.text[:120]}"
+    if manuscript.uncited:
+        yield f"Entries that are never cited were not checked: {', '.join(manuscript.uncited)}"
+    yield from incomplete

@@ -1,0 +1,128 @@
+"""Does a column that was worked out from others follow from them? Its own rows show how it was made."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations, product
+
+from demur.claims.printed import Figure, plain
+from demur.core.evidence import Result
+from demur.manuscripts.numbers.changes import CHANGE
+from demur.manuscripts.numbers.grid import Cell, Grid, GridRow
+from demur.manuscripts.numbers.shares import SHARE
+from demur.manuscripts.spots import Criterion, Spot
+
+Formula = Callable[[float, float], float]
+Entry = tuple[GridRow, Figure, Figure, Figure]
+"""A row, the figure that it prints, and the two that give it."""
+
+_WIDEST = 12
+_LEAST_FITTING = 2
+_MISSING_DATA = 0.1
+"""A row's own total may lack this share of its column's."""
+_GROUP_SIZE = re.compile(r"\b[Nn] ?= ?(\d{1,3}(?:,\d{3})+|\d{1,9})")
+_OF_CHANGES = re.compile(
+    r"\b(?:improvement|gain|change|reduction|increase|diff(?:erence)?|speed-?up)\b|[Δ∆]", re.I
+)
+_OF_MEANS = re.compile(r"\b(?:mean|median|average|s\.?[de]|iqr|years|age)\b", re.I)
+_OF_TOTALS = re.compile(r"total(?: \w+)?|n", re.I)
+_OF_SHARES = re.compile(r"%|\bpercent", re.I)
+_CHANGES: tuple[Formula, ...] = (
+    lambda first, last: last - first,
+    lambda first, last: 100 * (last - first) / first,
+    lambda first, last: last / first,
+)
+
+
+def check_derived(grid: Grid) -> Iterator[Spot]:
+    columns = {column[0].column: " ".join(column[0].header) for column in grid.columns()}
+    rows = [(row, {cell.column: cell for cell in row.cells}) for row in grid.rows if not row.is_statistic]
+    sizes = {at: size[1] for at, header in columns.items() if (size := _GROUP_SIZE.search(plain(header)))}
+    yield from _check_counts(grid, {at: Figure.of(size) for at, size in sizes.items()})
+    for place in sorted(columns.keys() - sizes.keys()) if len(columns) <= _WIDEST else ():
+        others = list(permutations(sorted(columns.keys() - {place}), 2))
+        if _OF_CHANGES.search(columns[place]):
+            yield from _check_column(CHANGE, [_entries(rows, place, *pair) for pair in others], _CHANGES)
+        elif _OF_SHARES.search(columns[place]):
+            pairs = (pair for pair in others if _OF_TOTALS.fullmatch(columns[pair[0]]))
+            yield from _check_column(SHARE, [_entries(rows, place, *pair) for pair in pairs], [_share])
+
+
+def _check_column(
+    criterion: Criterion, readings: Sequence[Sequence[Entry]], formulas: Sequence[Formula]
+) -> Iterator[Spot]:
+    """By the two columns and the formula that fit most rows."""
+    if best := max(product(readings, formulas), key=lambda each: _fitting(*each), default=None):
+        yield from _misfits(criterion, *best)
+
+
+def _check_counts(grid: Grid, totals: dict[int, Figure]) -> Iterator[Spot]:
+    """Cells such as "60 (30.0%)" under "Drug (n = 200)"."""
+    columns = defaultdict[int, list[Entry]](list)
+    for row in grid.rows:
+        entries = {
+            cell.column: (row, cell.share, total, cell.figure)
+            for cell in row.cells
+            if cell.share and (total := totals.get(cell.column)) and total.value
+        }
+        # A row in which no cell fits counts a subgroup, or gives means with their SDs.
+        has_own_base = len(entries) > 1 and not _fitting(entries.values(), _share)
+        for column, entry in (
+            () if has_own_base or _OF_MEANS.search(" ".join(row.labels)) else entries.items()
+        ):
+            if _fits(entry, _share) or not _has_smaller_total(entry):
+                columns[column].append(entry)
+    for column_entries in columns.values():
+        yield from _misfits(SHARE, column_entries, _share)
+
+
+def _has_smaller_total(entry: Entry) -> bool:
+    _, share, total, count = entry
+    implied = round(100 * count.value / share.value) if share.value else 0
+    is_near = (1 - _MISSING_DATA) * total.value <= implied < total.value
+    return is_near and share.meets(100 * count.value / implied, 100 * count.value / implied)
+
+
+def _entries(rows: Sequence[tuple[GridRow, dict[int, Cell]]], own: int, first: int, last: int) -> list[Entry]:
+    return [
+        (row, cells[own].figure, cells[first].figure, cells[last].figure)
+        for row, cells in rows
+        if cells.keys() >= {own, first, last} and cells[first].figure.low > 0
+    ]
+
+
+def _misfits(criterion: Criterion, entries: Sequence[Entry], formula: Formula) -> Iterator[Spot]:
+    fitting = _fitting(entries, formula)
+    if fitting < max(_LEAST_FITTING, 2 * (len(entries) - fitting)):
+        return
+    for entry in entries:
+        row, printed, first, last = entry
+        if not _fits(entry, formula):
+            gives = printed.like(formula(first.value, last.value))
+            working = f"{last} of {first} is" if formula is _share else f"from {first} to {last} is"
+            message = f"worked out as in the other rows, {working} {gives}, not {printed}"
+            yield Spot(row.text, row.location, (criterion.finds(Result.SUSPECTS, message),))
+
+
+def _fitting(entries: Iterable[Entry], formula: Formula) -> int:
+    return sum(_fits(entry, formula) for entry in entries)
+
+
+def _fits(entry: Entry, formula: Formula) -> bool:
+    _, printed, first, last = entry
+    ends = (
+        (each.low, each.high) if each.decimals or formula is not _share else (each.value,)
+        for each in (first, last)
+    )
+    values = [formula(*point) for point in product(*ends)]
+    # Authors round twice, cut digits short and drop signs.
+    room = printed.half_unit
+    return any(
+        replace(printed, value=sign * printed.value).meets(min(values) - room, max(values) + room)
+        for sign in (1, -1)
+    )
+
+
+def _share(total: float, count: float) -> float:
+    return 100 * count / total

@@ -1,0 +1,113 @@
+"""Finds where the body or a table says the same thing as a summary, but with another figure."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from demur.claims.passages import content_words
+from demur.claims.printed import Figure, after, before, figures, is_pointer, plain
+from demur.core.location import Location
+from demur.core.manuscript import Sentence
+from demur.manuscripts.numbers.grid import Grid
+
+_REACH = 60
+"""In characters, to each side."""
+_NEIGHBOURS = 300
+_EVIDENCE = ((0.15, 3), (0.5, 5))
+"""How far apart the two figures may be, and how much context they must then share."""
+_NOUN = re.compile(r"×? ([a-z]{4,})")
+_NAMED = re.compile(r"(\w+) (?:was|is|of|\(?\w =|(?:was \w+ )?by) $")
+_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|[\d/)] =) $")
+_EMPTY_WORDS = frozenset({"our", "all", "than", "not", "per", "between", "while", "after", "only", "among"})
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A figure with what stands around it."""
+
+    figure: Figure
+    location: Location
+    stems: frozenset[str]
+    companions: frozenset[float]
+    """The sizes of the figures beside it that are too precise to recur by chance."""
+    measure: frozenset[str]
+    """The stems that stand next to it, and most likely name it."""
+    noun: str = ""
+    """The word after it, which tells what a whole number counts."""
+    in_table: bool = False
+
+    def likeness(self, other: "Mention") -> int:
+        named_alike = bool(self.measure & other.measure)
+        return len(self.stems & other.stems) + 2 * named_alike + 3 * len(self.companions & other.companions)
+
+
+class Echoes:
+    def __init__(self, sentences: Iterable[Sentence], grids: Iterable[Grid]) -> None:
+        mentions = [
+            *(mention for sentence in sentences for mention in mentions_in(sentence)),
+            *(mention for grid in grids for mention in _in_grid(grid)),
+        ]
+        self._mentions = sorted(mentions, key=_size)
+
+    def rival(self, mine: Mention, beside: Iterable[Figure]) -> Mention | None:
+        """The likeliest original of a figure. Those `beside` it in its sentence are spoken for."""
+        spoken_for = {abs(figure.value) for figure in islice(beside, _NEIGHBOURS)}
+        middle = bisect_left(self._mentions, _size(mine), key=_size)
+        near = self._mentions[max(0, middle - _NEIGHBOURS) : middle + _NEIGHBOURS]
+        rivals = [other for other in near if _size(other) not in spoken_for and _could_be_meant(mine, other)]
+        return max(rivals, key=lambda other: (mine.likeness(other), -_gap(mine, other)), default=None)
+
+
+def mentions_in(sentence: Sentence) -> Iterator[Mention]:
+    text = plain(sentence.text)
+    found = [figure for figure in figures(text) if not (figure.could_be_year or is_pointer(text, figure))]
+    for place, figure in enumerate(found):
+        lead, tail = before(text, figure, _REACH), after(text, figure, _REACH)
+        if _BOUND_OR_SUM.search(lead):
+            continue
+        beside = _precise(found[max(0, place - 2) : place + 3]) - {abs(figure.value)}
+        noun = named[1] if (named := _NOUN.match(tail)) else ""
+        measure = _stems(f"{noun} {named[1] if (named := _NAMED.search(lead)) else ''}")
+        yield Mention(figure, sentence.location, _stems(f"{lead} {tail}"), beside, measure, noun)
+
+
+def _in_grid(grid: Grid) -> Iterator[Mention]:
+    for row in grid.rows:
+        beside = _precise(figures(plain(row.text)))
+        for cell in row.cells:
+            stems = _stems(" ".join((*row.labels, *cell.header)))
+            for figure in filter(None, (cell.figure, cell.share)):
+                yield Mention(figure, row.location, stems, beside, stems, in_table=True)
+
+
+def _could_be_meant(mine: Mention, other: Mention) -> bool:
+    figure, theirs = mine.figure, other.figure
+    if figure.decimals != theirs.decimals or (figure.percent != theirs.percent and not other.in_table):
+        return False
+    if not (figure.decimals or figure.percent) and not (mine.noun and mine.noun == other.noun):
+        return False
+    gap = 0 if sorted(figure.text) == sorted(theirs.text) else _gap(mine, other)
+    # A whole number near another is often a true count, such as those screened beside those enrolled.
+    likeness = mine.likeness(other) - 2 * bool(gap and not (figure.decimals or figure.percent))
+    return any(gap <= widest and likeness >= needed for widest, needed in _EVIDENCE)
+
+
+def _gap(mine: Mention, other: Mention) -> float:
+    return abs(_size(mine) - _size(other)) / (max(_size(mine), _size(other)) or 1)
+
+
+def _size(mention: Mention) -> float:
+    return abs(mention.figure.value)
+
+
+def _precise(found: Iterable[Figure]) -> frozenset[float]:
+    precise = (figure for figure in found if figure.significant_digits > 2 and figure.value % 10)
+    return frozenset(abs(figure.value) for figure in precise if not figure.could_be_year)
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(
+        word[:5] for word in content_words(text) - _EMPTY_WORDS if len(word) > 2 and word[0].isalpha()
+    )

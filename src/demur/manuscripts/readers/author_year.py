@@ -1,0 +1,108 @@
+"""Citations by name and year: Smith et al. (2020), (Smith & Jones, 2019a, 2021; Lee 2018).
+
+MLA gives no year: (Smith and Jones 23).
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from demur.core.manuscript import Reference
+from demur.references.parsing.identifiers import MONTH
+from demur.references.parsing.names import PARTICLE, UPPER
+
+_NAME = rf"(?:{PARTICLE}\s){{0,2}}[{UPPER}][\w'’-]{{1,30}}"
+_YEAR = r"(?:1[6-9]|20)\d\d[a-z]?\b"
+_CITATION = re.compile(
+    rf"(?<![\w'’-])(?P<names>{_NAME}(?:(?:,?\s(?:and|und|et|y|&)\s|,?\s|(?<=[A-Z]{{2}})\s?;\s){_NAME}){{0,7}})"
+    r"(?P<others>,?\s(?:et\.?\sal\.?|u\.\s?a\.|and\s(?:colleagues|co-?workers))(?:['’]s)?)?"
+    rf"(?P<gap>,?\s[(\[]?|[(\[])(?P<years>{_YEAR}(?:[,;]\s?(?:{_YEAR}|[a-h]\b(?=[,;)]))){{0,8}})(?![-–/]\d)"
+)
+_NAME_AND_PAGE = re.compile(
+    rf"(?:\(|;\s)(?P<names>{_NAME}(?:\sand\s{_NAME})?)(?P<others>,?\set\sal\.)?"
+    r"(?:\s\d{1,3}(?:[-–]\d{1,3})?)?(?=[;)])"
+)
+_NOT_A_NAME = re.compile(rf"(?:{MONTH}|Spring|Summer|Fall|Autumn|Winter|In|Since|From|Table|Figure)\Z")
+_MOST_NAMESAKES = 20
+_ANY_YEAR = -1
+
+
+class NamesAndYears:
+    def __init__(self, references: Sequence[Reference]) -> None:
+        self._works: dict[tuple[str, int], list[Reference]] = defaultdict(list)
+        for reference in references:
+            keys = [(name, reference.year or 0) for name in _known_as(reference)]
+            family, _, given = next(iter(reference.authors), "").partition(", ")
+            if len(given) > 2 and "." not in given[:3] and not reference.structured:
+                keys.append((_fold(family), _ANY_YEAR))  # MLA spells given names out.
+            for key in keys:
+                works = self._works[key]
+                if len(works) < _MOST_NAMESAKES:
+                    works.append(reference)
+
+    def cited_in(self, sentence: str) -> tuple[list[str], list[str]]:
+        """The keys cited, and what reads as a citation but has no entry."""
+        keys, unmatched = [], []
+        for match in _CITATION.finditer(sentence):
+            names = [_fold(re.sub(r"['’]s\Z", "", name)) for name in re.findall(_NAME, match["names"])]
+            for year, letter in _years(match["years"]):
+                if work := self._find(names, year, letter, shortened=bool(match["others"])):
+                    keys.append(work.key)
+                elif _is_surely_citation(match):
+                    unmatched.append(f"{match['names']}{match['others'] or ''} {year}{letter}")
+        return keys, unmatched
+
+    def cited_without_year(self, sentence: str) -> list[str]:
+        keys = []
+        for match in _NAME_AND_PAGE.finditer(sentence):
+            names = [_fold(name) for name in re.findall(_NAME, match["names"])]
+            if work := self._find(names, _ANY_YEAR, "", shortened=bool(match["others"])):
+                keys.append(work.key)
+        return keys
+
+    def _find(self, names: list[str], year: int, letter: str, *, shortened: bool) -> Reference | None:
+        """The capitalised words may begin before the first author's name, so each is tried."""
+        for index, name in enumerate(names):
+            if works := self._works.get((name, year)):
+                return max(works, key=lambda work: _fit(work, names[index:], f"{year}{letter}", shortened))
+        return None
+
+
+def _fit(work: Reference, names: list[str], year: str, shortened: bool) -> tuple[bool, int, bool]:
+    families = {_fold(author.split(",")[0]) for author in work.authors}
+    as_many = len(work.authors) > 2 or work.et_al if shortened else len(work.authors) == len(names)
+    return year in work.text, len(families.intersection(names)), as_many
+
+
+def _years(text: str) -> Iterator[tuple[int, str]]:
+    year = 0
+    for digits, letter in re.findall(r"(?=\w)(\d{4})?([a-z]?)", text):
+        year = int(digits or year)
+        yield year, letter
+
+
+def _is_surely_citation(match: re.Match[str]) -> bool:
+    if match["others"]:
+        return True
+    if _NOT_A_NAME.search(match["names"]) or match["names"].isupper():
+        return False
+    before = match.string[max(0, match.start() - 2) : match.start()]
+    after = match.string[match.end() : match.end() + 1]
+    in_brackets = before.endswith(("(", "; ")) and ("," in match["gap"] or "&" in match["names"])
+    return after in (")", ";") and (in_brackets or "(" in match["gap"])
+
+
+def _known_as(reference: Reference) -> set[str]:
+    """The first author's family name; for a body, also each word of its name and its initials."""
+    first = reference.authors[0] if reference.authors else reference.text[:60].split(".")[0]
+    words = re.findall(r"[^\W\d][\w'’-]*", first.split(",")[0])
+    initials = "".join(
+        word[0] for word in re.findall(r"\w+", reference.text[:80].split(".")[0]) if word.istitle()
+    )
+    return {_fold(name) for name in [*words, *reference.text.split()[:1], initials]} - {""}
+
+
+def _fold(name: str) -> str:
+    last = "".join(name.split()[-1:]).replace("ı", "i")
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", last))).casefold()

@@ -1,0 +1,171 @@
+"""A Word document's paragraphs, tables and notes. A paragraph's number stands for its line."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from demur import files
+from demur.core.location import Location
+from demur.core.manuscript import Reference, Row, Table
+from demur.manuscripts.readers.csl import from_csl
+from demur.manuscripts.readers.docx.archive import read_parts
+from demur.manuscripts.readers.docx.runs import Runs, is_on, value
+from demur.manuscripts.readers.docx.styles import Styles
+from demur.manuscripts.readers.draft import TABLE_CAPTION, Block, Cell, Draft, Kind, grid, span
+from demur.manuscripts.readers.lists import looks_like_reference, take_lists
+from demur.manuscripts.readers.markup import outermost
+from demur.manuscripts.readers.sections import is_heading, opens_references
+from demur.references.parsing import marks
+from demur.references.parsing.freetext import parse_reference
+
+_LIST_FIELD = re.compile(r"ZOTERO_BIBL|CSL_BIBLIOGRAPHY|EN\.REFLIST|^\s*BIBLIOGRAPHY")
+_MANAGER = re.compile(r"zotero\.org/google-docs|paperpile\.com/|sciwheel\.com/|f1000\.com/work")
+_LIST_STYLE = re.compile(r"(?:endnote ?)?bibliography|references?")
+
+
+def read(path: Path) -> Draft:
+    return from_bytes(files.read_bytes(path), str(path))
+
+
+def from_bytes(data: bytes, file: str) -> Draft:
+    return _Document(read_parts(data, file), file).read()
+
+
+class _Document:
+    def __init__(self, parts: dict[str, Element], file: str) -> None:
+        self._body = parts["document"]
+        self._styles = Styles(parts["styles"], parts["numbering"])
+        self._notes = {
+            (kind, note.get("id")): note for kind in ("footnote", "endnote") for note in parts[f"{kind}s"]
+        }
+        self._links = {link.get("Id"): link.get("Target", "") for link in parts["links"]}
+        self._draft = Draft(file, links_cite=True)
+        self._runs = Runs(self._field, self._pointer)
+        self._at = Location(file, 0)
+        self._embedded: dict[str, Reference] = {}
+        self._remarks: list[Block] = []
+        self._in_list = False
+
+    def read(self) -> Draft:
+        for element in outermost(self._body, "p", "tbl", "del", "moveFrom"):
+            if element.tag == "p":
+                self._paragraph(element)
+            elif element.tag == "tbl":
+                self._table(element)
+        draft = self._draft
+        # The printed list is what a reader sees, so it outranks what fields and notes hold.
+        if take_lists(draft.blocks)[1]:
+            draft.blocks = [replace(block, text=marks.CITATION.sub("", block.text)) for block in draft.blocks]
+            draft.tables = [_without_citations(table) for table in draft.tables]
+        else:
+            draft.references = list(self._embedded.values())
+        draft.blocks[:0] = self._remarks
+        return draft
+
+    def _next_line(self) -> Location:
+        self._at = Location(self._at.file, (self._at.line or 0) + 1)
+        return self._at
+
+    def _paragraph(self, paragraph: Element) -> None:
+        at = self._next_line()
+        text = self._runs.text(paragraph)
+        shown, style = marks.plain(text), self._styles.name(paragraph)
+        if not shown or style.startswith("toc"):
+            return
+        level = self._styles.heading_level(paragraph) or _level_by_look(paragraph, shown)
+        if level and len(shown) < 200:
+            self._in_list = opens_references(shown)
+            self._draft.add(Kind.HEADING, text, at, level)
+            return
+        codes = "".join(code.text or "" for code in paragraph.iter("instrText"))
+        if not self._in_list and (_LIST_FIELD.search(codes) or _LIST_STYLE.fullmatch(style)):
+            self._in_list = True
+            self._draft.add(Kind.HEADING, "References", at)
+        number = self._styles.number(paragraph)
+        if style == "abstract":
+            self._draft.add(Kind.HEADING, "Abstract", at)
+        self._draft.add(Kind.ITEM if number else Kind.PARAGRAPH, f"{number}. {text}" if number else text, at)
+        self._draft.offer_caption(text, at)
+
+    def _table(self, table: Element) -> None:
+        rows = []
+        for row in outermost(table, "tr"):
+            if row.find("trPr/del") is None:
+                rows.append((list(outermost(row, "tc")), self._next_line()))
+        if self._in_list and all(len(cells) <= 2 for cells, _ in rows):
+            for cells, at in rows:
+                self._draft.add(Kind.ITEM, " ".join(map(self._paragraphs, cells)), at)
+        elif all(len(cells) == 1 for cells, _ in rows):
+            for paragraph in outermost(table, "p"):
+                self._paragraph(paragraph)
+        else:
+            self._draft.tables.append(Table(self._draft.caption_above(), grid(list(self._cells(rows)))))
+
+    def _cells(self, rows: list[tuple[list[Element], Location]]) -> Iterator[tuple[list[Cell], Location]]:
+        """A cell that is merged with the one above it has no text of its own."""
+        above: dict[int, str] = {}
+        for elements, at in rows:
+            cells, column = [], 0
+            for element in elements:
+                if value(element, "tcPr/vMerge") not in ("", "continue"):
+                    above[column] = self._paragraphs(element)
+                cells.append(Cell(above.get(column, ""), span(value(element, "tcPr/gridSpan"))))
+                column += cells[-1].columns
+            yield cells, at
+
+    def _paragraphs(self, element: Element) -> str:
+        return " ".join(map(self._runs.text, outermost(element, "p")))
+
+    def _field(self, code: str) -> str:
+        """Zotero and Mendeley keep each cited work's record in the citation's field."""
+        if link := re.match(r'\s*HYPERLINK "(https?://[^"]+)"', code):
+            return _link(link[1])
+        if "CSL_CITATION" not in code:
+            return ""
+        try:
+            items = json.JSONDecoder().raw_decode(code[code.index("{") :])[0]["citationItems"]
+            works = [from_csl({**item["itemData"]}, "1", self._at) for item in items]
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return ""
+        return marks.cite(self._embed(work) for work in works)
+
+    def _pointer(self, element: Element) -> str:
+        if element.tag == "hyperlink":
+            return _link(self._links.get(element.get("id"), ""))
+        note = self._notes.pop((element.tag.removesuffix("Reference"), element.get("id")), None)
+        return "" if note is None else self._note(Runs(self._field, lambda _: "").text(note).strip())
+
+    def _note(self, text: str) -> str:
+        if cited := marks.CITATION.search(text):
+            return cited[0]
+        self._remarks.append(Block(Kind.PARAGRAPH, text, (self._at,)))
+        reference = parse_reference(text, "", self._at)
+        is_source = looks_like_reference(text) and (reference.authors or reference.url or reference.doi)
+        return marks.cite([self._embed(reference)]) if is_source else ""
+
+    def _embed(self, work: Reference) -> str:
+        return self._embedded.setdefault(work.text, replace(work, key=str(len(self._embedded) + 1))).key
+
+
+def _link(address: str) -> str:
+    """Reference managers make each citation a link to themselves, which is no source."""
+    return marks.link(address) if address.startswith("http") and not _MANAGER.search(address) else ""
+
+
+def _level_by_look(paragraph: Element, text: str) -> int | None:
+    """Many authors make a heading by making a short line bold."""
+    if is_heading(text) or opens_references(text):
+        return 1
+    runs = [run for run in paragraph.iter("r") if run.findtext("t", "").strip()]
+    bold = bool(runs) and all(is_on(run, "rPr/b") for run in runs)
+    return 3 if bold and len(text) < 80 and not (text.endswith(".") or TABLE_CAPTION.match(text)) else None
+
+
+def _without_citations(table: Table) -> Table:
+    rows = (
+        Row(tuple(marks.CITATION.sub("", cell) for cell in row.cells), row.location) for row in table.rows
+    )
+    return Table(marks.CITATION.sub("", table.caption), tuple(rows))

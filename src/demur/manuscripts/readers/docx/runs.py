@@ -1,0 +1,99 @@
+"""A paragraph's text, as it reads with every tracked change accepted."""
+
+from collections.abc import Callable
+from xml.etree.ElementTree import Element
+
+from demur.references.parsing import marks
+
+_UNSEEN = frozenset({"del", "moveFrom", "Fallback", "txbxContent", "rt", "drawing", "pict"})
+_CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SYMBOL_FONT = dict(zip("abcdehlmpqrstwD-=<>\xb1\xa3\xb3\xb4", "αβχδεηλμπθρστωΔ-=<>±≤≥×", strict=True))
+
+
+def value(element: Element, path: str) -> str | None:
+    found = element.find(path)
+    return None if found is None else found.get("val", "")
+
+
+def is_on(element: Element, path: str) -> bool:
+    return value(element, path) not in (None, "0", "false")
+
+
+class Runs:
+    """`on_field` is given each field's code, and `on_pointer` each link or call of a note."""
+
+    def __init__(self, on_field: Callable[[str], str], on_pointer: Callable[[Element], str]) -> None:
+        self._on_field, self._on_pointer = on_field, on_pointer
+        self._codes: list[list[str]] = []
+
+    def text(self, element: Element) -> str:
+        text = "".join(map(self._child, element))
+        # Word cuts a superscript into runs wherever it was edited.
+        return marks.join_scripts(text) if element.tag == "p" else text
+
+    def _child(self, element: Element) -> str:
+        tag = element.tag
+        if tag in _UNSEEN or tag.endswith("Pr"):
+            return ""
+        match tag:
+            case "t":
+                return element.text or ""
+            case "r":
+                return self._run(element)
+            case "instrText" | "fldChar" | "fldSimple":
+                return self._field(element)
+            case "sym":
+                return _symbol(element.get("char", ""))
+            case "footnoteReference" | "endnoteReference" | "hyperlink":
+                return self.text(element) + self._on_pointer(element)
+            case "oMath":
+                return marks.spaced(self.text(element))
+        return _CHARACTERS.get(tag) or self._equation(element)
+
+    def _run(self, run: Element) -> str:
+        text = "" if is_on(run, "rPr/vanish") else self.text(run)
+        fonts = run.find("rPr/rFonts")
+        if fonts is not None and fonts.get("ascii") == "Symbol":
+            text = "".join(_SYMBOL_FONT.get(chr(ord(letter) & 0xFF), letter) for letter in text)
+        match value(run, "rPr/vertAlign"):
+            case "superscript":
+                return marks.raised(text)
+            case "subscript":
+                return marks.lowered(text)
+        return text
+
+    def _field(self, element: Element) -> str:
+        if element.tag == "fldSimple":
+            return self.text(element) + self._on_field(element.get("instr", ""))
+        if element.get("fldCharType") == "begin":
+            self._codes.append([])
+        elif self._codes and element.tag == "instrText":
+            self._codes[-1].append(element.text or "")
+        elif self._codes and element.get("fldCharType") == "end":
+            return self._on_field("".join(self._codes.pop()))
+        return ""
+
+    def _equation(self, element: Element) -> str:
+        match element.tag:
+            case "sup":
+                return marks.raised(self.text(element))
+            case "sub":
+                return marks.lowered(self.text(element))
+            case "den":
+                return f"/{self.text(element)}"
+            case "sSubSup":
+                return "".join(
+                    self._child(part) for name in ("e", "sup", "sub") for part in element.findall(name)
+                )
+            case "d":
+                opening, closing = value(element, "dPr/begChr"), value(element, "dPr/endChr")
+                inside = (value(element, "dPr/sepChr") or ",").join(map(self.text, element.findall("e")))
+                return ("(" if opening is None else opening) + inside + (")" if closing is None else closing)
+        return self.text(element)
+
+
+def _symbol(code: str) -> str:
+    try:
+        return _SYMBOL_FONT.get(chr(int(code, 16) & 0xFF), "")
+    except ValueError:
+        return ""

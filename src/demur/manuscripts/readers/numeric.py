@@ -1,0 +1,76 @@
+"""Citations by number: [1, 3-5], (2) and superscripts."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from demur.core import limits
+from demur.references.parsing import marks
+
+_DASH = r"\s?[-–—−‐]{1,2}\s?"
+_RUN = rf"\d{{1,5}}(?:(?:{_DASH}|\s?[,;，]\s{{0,2}})\d{{1,5}}){{0,60}}"
+_ALPHA = r"[A-Z][A-Za-z+]{1,7}\d\d[a-z]?"
+BRACKETS = re.compile(
+    rf"[\[【]\^?\s?({_RUN}|{_ALPHA}(?:,\s?{_ALPHA}){{0,30}})"
+    rf"(?:,\s(?:pp?\.|[A-Z][a-z]+\.?)\s[^\]\[]{{1,20}}|†[^\]】]{{0,40}})?\s?[\]】]"
+)
+_PARENTHESES = re.compile(rf"(?<=\s)\((?:refs?\.\s)?({_RUN})\)(?!\s?[=<>])")
+_SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN})[,\s]?{marks.END}(?![A-Z])")
+_FLATTENED = re.compile(
+    r"(?:(?<=[a-z]{3})|(?<=[a-z)]{2}[.,;]))(\d{1,3}(?:[,–-]\d{1,3}){0,60})(?=[.,;]?(?:\s|\Z))"
+)
+"""Superscripts in text that has lost its layout."""
+_NOT_A_CITATION = {
+    BRACKETS: re.compile(r"(?:\bCIs?|\bIQR|interval|range|shape|[∈=×]|\b[tFχ]2?(?=\Z))[\s:=]{0,3}\Z"),
+    _PARENTHESES: re.compile(r"(?:\b(?:[Ee]q\w*\.?|[tFrQ])|χ\W?2\W?|[\d:])\s\Z"),
+    _SUPERSCRIPTS: re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cmkμn]m)|(?<!\d{3})\d|^)\s?\Z"),
+    _FLATTENED: re.compile(r"(?:\b(?:Figs?|Eqs?|log)\.?|[/_=@]\S*)\Z"),
+}
+_PRINTED_VECTOR = re.compile(r'(?:^|(?<=## ))\[\d+\] +(?:-?\d|"|TRUE|FALSE)', re.MULTILINE)
+"""R's output, in a paper that shows its code."""
+
+
+def numeric_style(texts: Iterable[str], labels: Mapping[str, str], *, shown: bool) -> re.Pattern[str] | None:
+    """The style that reaches the most entries. Round brackets and superscripts have other uses, so they
+    must reach a fair share of the list; so must square ones if the list's numbers are not `shown`."""
+    reached: dict[re.Pattern[str], set[str]] = {style: set() for style in _NOT_A_CITATION}
+    for text in texts:
+        for style, found in reached.items():
+            for match in style.finditer(text):
+                found.update(label for label in _labels(match) if label in labels)
+    if not shown:
+        return BRACKETS if 2 * len(reached[BRACKETS]) >= len(labels) else None
+    best = max(reached, key=lambda style: len(reached[style]))
+    return best if len(reached[best]) >= 0.3 * len(labels) else BRACKETS
+
+
+def mark_numbers(text: str, style: re.Pattern[str], labels: Mapping[str, str]) -> str:
+    """Turns markers into citations by key. One with no entry is cited as "[n]", which is nobody's key."""
+
+    def mark(match: re.Match[str]) -> str:
+        cited = _labels(match)
+        known = sum(label in labels for label in cited)
+        lone_gap = len(cited) == 1 and cited[0].isdecimal() and int(cited[0]) < 1000 and style is BRACKETS
+        far = any(label.isdecimal() and int(label) > 2 * len(labels) + 10 for label in cited)
+        if not (lone_gap or (known and (known == len(cited) or not far))):
+            return match[0]
+        return marks.cite(labels.get(label, f"[{label}]") for label in cited) + "\n" * match[0].count("\n")
+
+    return style.sub(mark, text)
+
+
+def _labels(match: re.Match[str]) -> list[str]:
+    """Empty if the match is an interval, a power, an equation's number or a program's output."""
+    if _NOT_A_CITATION[match.re].search(match.string[max(0, match.start() - 14) : match.start()]):
+        return []
+    if _PRINTED_VECTOR.match(match.string, match.start()):
+        return []
+    labels: list[str] = []
+    for item in re.split(r"[,;，]", match[1]):
+        ends = re.split(_DASH, item.strip())
+        if len(ends) == 1:
+            labels += ends
+        elif 0 < int(ends[-1]) - int(ends[0]) <= limits.CITATION_RANGE:
+            labels += map(str, range(int(ends[0]), int(ends[-1]) + 1))
+        else:
+            return []
+    return [] if any(label.startswith("0") for label in labels) else labels

@@ -1,1 +1,0 @@
-"""Out-of-channel checks, which re-derive a fact without the claim's rationale."""

@@ -1,1 +1,0 @@
-"""Files to items, a module a format."""

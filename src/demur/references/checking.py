@@ -1,0 +1,102 @@
+"""Checks a manuscript's references: registry files first, then the services, then for retractions."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from demur.config.registries import RegistriesConfig
+from demur.core.evidence import Finding
+from demur.core.items import Item, Json, Kind, Work
+from demur.core.manuscript import Manuscript
+from demur.outbound.lanes import Outbound
+from demur.references.matching.comparison import Match
+from demur.references.matching.genres import genre_of
+from demur.references.matching.identifiers import clean_doi
+from demur.references.matching.records import Record
+from demur.references.registries.files import read_csl, record_from_entry
+from demur.references.registries.inquiries import Inquiry
+from demur.references.registries.offline import OfflineRegistry
+from demur.references.registries.online.rounds import consult_online
+from demur.references.registries.retractions import add_retractions
+
+PROBE = "registry"
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedReferences:
+    items: list[Item] = field(default_factory=list)
+    sources: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    """By citation key, the content type and body of a verified work's abstract or of the cited page."""
+    notes: list[str] = field(default_factory=list)
+    """What was not consulted, and why."""
+
+
+async def check_references(
+    manuscript: Manuscript, config: RegistriesConfig, outbound: Outbound, *, today: date, cache: Path
+) -> CheckedReferences:
+    inquiries = [Inquiry(reference, today.year) for reference in manuscript.references]
+    if not inquiries:
+        return CheckedReferences()
+    for path in dict.fromkeys(config.files):
+        _consult_file(path, cache, inquiries)
+    notes = await consult_online(inquiries, config, outbound, cache)
+    if config.retractions:
+        add_retractions(config.retractions, inquiries)
+    elif not any(inquiry.searched_for_notices for inquiry in inquiries):
+        notes.append("Retractions were not looked for: add --retractions FILE, or consent to Crossref.")
+    sources = {inquiry.reference.key: source for inquiry in inquiries if (source := inquiry.source())}
+    return CheckedReferences([_item(inquiry) for inquiry in inquiries], sources, notes)
+
+
+def _consult_file(path: Path, cache: Path, inquiries: Sequence[Inquiry]) -> None:
+    read = _read_bibtex if path.suffix.lower() in (".bib", ".bibtex") else read_csl
+    with closing(OfflineRegistry(path, cache, read)) as registry:
+        for inquiry in inquiries:
+            if not inquiry.settled:
+                inquiry.add(registry.look_up(inquiry.reference))
+            if not inquiry.settled:
+                inquiry.add_if_new(registry.search(inquiry.reference))
+
+
+def _read_bibtex(path: Path) -> Iterable[Record]:
+    from demur.manuscripts.readers import read_manuscript
+
+    return [record_from_entry(path.name, entry) for entry in read_manuscript(path).references]
+
+
+def _item(inquiry: Inquiry) -> Item:
+    reference, verdict = inquiry.reference, inquiry.conclude()
+    return Item(
+        Work(reference.key, f"reference/{genre_of(reference)}", output=reference.text),
+        reference.location,
+        Kind.REFERENCE,
+        findings=(Finding(PROBE, verdict.result, verdict.message, upstream=verdict.sources),),
+        details={
+            "text": reference.text,
+            "title": reference.title,
+            "status": verdict.status.value,
+            "doi": clean_doi(reference.doi),
+            "year": reference.year,
+            **_side_by_side(verdict.match),
+        },
+    )
+
+
+def _side_by_side(match: Match | None) -> Json:
+    if match is None:
+        return {"comparison": [], "record": None}
+    return {
+        "comparison": [
+            {
+                "field": row.field,
+                "cited": row.cited,
+                "found": row.found,
+                "agrees": row.agrees,
+                "note": row.note,
+            }
+            for row in match.rows
+        ],
+        "record": {"source": match.record.source, "id": match.record.id, "url": match.record.url},
+    }

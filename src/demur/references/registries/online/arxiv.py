@@ -1,0 +1,84 @@
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml.ElementTree import fromstring
+
+from demur.core.manuscript import Reference
+from demur.references.matching.genres import Genre
+from demur.references.matching.identifiers import ARXIV_DOI, linked_doi
+from demur.references.matching.records import Nature, Notice, Record
+from demur.references.matching.text import plain, words
+from demur.references.registries.online.service import QUERY_CHARS, Resolver, Searcher
+
+HITS = 10
+EARLIER_VERSIONS = 8
+
+_NAMES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
+_WITHDRAWN = re.compile(
+    r"^\W*withdrawn\b|\b(?:paper|article|manuscript|submission|work|preprint) (?:has been|is|was) withdrawn"
+    r"(?! from)",
+    re.IGNORECASE,
+)
+
+
+class Arxiv(Resolver, Searcher):
+    name = "arXiv"
+    interval = 3.0
+
+    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+        """Earlier versions too: titles and authors change, and any version is a fair citation."""
+        latest = await self._by_id([doi.removeprefix(ARXIV_DOI) for doi in dois])
+        earlier = [
+            f"{paper}v{number}"
+            for paper, _, last in (record.id.rpartition("v") for record in latest)
+            for number in range(1, min(int(last), EARLIER_VERSIONS + 1))
+        ]
+        return latest + [replace(record, notices=()) for record in await self._by_id(earlier)]
+
+    def should_hold(self, reference: Reference, genre: Genre) -> bool:
+        return genre is Genre.PREPRINT and not {"arxiv", "corr"}.isdisjoint(words(reference.venue or ""))
+
+    def query(self, reference: Reference) -> str:
+        return " ".join(re.findall(r"\w+", (reference.title or "")[:QUERY_CHARS]))
+
+    async def search(self, query: str) -> list[Record]:
+        return await self._feed({"search_query": f'ti:"{query}"', "max_results": HITS})
+
+    async def _by_id(self, ids: Sequence[str]) -> list[Record]:
+        return await self._feed({"id_list": ",".join(ids), "max_results": len(ids)}) if ids else []
+
+    async def _feed(self, query: dict[str, str | int]) -> list[Record]:
+        try:
+            feed = fromstring(
+                await self.get("api/query", query, "application/atom+xml", may_lack=False) or b""
+            )
+        except ParseError as error:
+            raise ValueError("not XML") from error
+        if feed.tag != f"{{{_NAMES['']}}}feed":
+            raise ValueError("not an Atom feed")
+        return [self._record(entry) for entry in feed.findall("entry", _NAMES)]
+
+    def _record(self, entry: Element) -> Record:
+        def text(tag: str) -> str:
+            return plain(entry.findtext(tag, "", _NAMES))
+
+        # An error comes as an entry too, with an address that is no paper's.
+        paper = text("id").split("/abs/")[1]
+        withdrawn = _WITHDRAWN.search(text("arxiv:comment"))
+        return Record(
+            source=self.name,
+            id=paper,
+            titles=(text("title"),),
+            authors=tuple(plain(name.text or "") for name in entry.findall("author/name", _NAMES)),
+            years=tuple(dict.fromkeys(int(text(tag)[:4]) for tag in ("published", "updated"))),
+            venues=(self.name,),
+            doi=linked_doi(text("id")),
+            url=f"https://arxiv.org/abs/{paper}",
+            preprint=True,
+            abstract=text("summary"),
+            notices=(Notice(Nature.RETRACTION, self.name, reason=text("arxiv:comment")),)
+            if withdrawn
+            else (),
+        )

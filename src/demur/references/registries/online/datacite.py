@@ -1,0 +1,34 @@
+from collections.abc import Sequence
+
+from demur.core.items import Json
+from demur.references.matching.records import Record
+from demur.references.registries.csl import record_from_csl
+from demur.references.registries.online.service import Resolver, breaks_list
+
+
+class DataCite(Resolver):
+    name = "DataCite"
+
+    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+        if breaks_list(dois[0]):
+            answer = await self.get_json(f"dois/{dois[0]}", {}, may_lack=True)
+            entries = [answer["data"]] if answer is not None else []
+        else:
+            entries = (await self.get_json("dois", {"ids": ",".join(dois), "page[size]": len(dois)}))["data"]
+        return [record_from_csl(self.name, _as_csl(entry["attributes"])) for entry in entries]
+
+
+def _as_csl(work: Json) -> Json:
+    titles, descriptions = work["titles"], work.get("descriptions") or ()
+    return {
+        "DOI": work["doi"],
+        "type": (work.get("types") or {}).get("resourceTypeGeneral", "").lower(),
+        "title": [title["title"] for title in titles if title.get("titleType") != "Subtitle"],
+        "subtitle": [title["title"] for title in titles if title.get("titleType") == "Subtitle"],
+        "author": [creator.get("name") or creator["familyName"] for creator in work["creators"]],
+        "issued": work.get("publicationYear"),
+        "container-title": (work.get("container") or {}).get("title"),
+        "abstract": [
+            one.get("description") or "" for one in descriptions if one["descriptionType"] == "Abstract"
+        ],
+    }

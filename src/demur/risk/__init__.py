@@ -1,0 +1,1 @@
+"""The learned policy, the escape bound and the common-cause alarm."""

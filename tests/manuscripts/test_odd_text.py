@@ -1,0 +1,48 @@
+"""The probes of a manuscript on figures and sentences that nobody would write."""
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from demur.core.location import Location
+from demur.core.manuscript import Manuscript, Part, Row, Sentence, Table
+from demur.manuscripts.probes import check_numbers
+from demur.manuscripts.recorded import Recorded
+from demur.manuscripts.statistics.means import check_means
+from demur.manuscripts.statistics.p_values import check_p_values
+
+PLACE = Location("a.md", 1)
+FORMS = [
+    "It held, t({}) = {}, p = {}. ",
+    "It held, F({}, {}) = {}, ns. ",
+    "On a 7-point scale (M = {}, SD = {}, n = {}) ",
+    "Accuracy rose from {} to {}, a {}% gain ",
+    "We saw it in {} of {} ({}%) ",
+    "A reaches {}% accuracy, {} points above B and {}× faster ",
+]
+ODD = st.sampled_from(
+    ["0", "0.0", "-1", "1.5", "40", "1e999", "1e-999", "9" * 18, "1,000,000", "1,5", "١٢", "½", "1.2.3", ""]
+)
+
+
+def spots(text, cells=("1.5", "2.5", "4 (10.0)")):
+    rows = [("Model", "Accuracy", "Gain", "n = 40"), ("A", "71.3", "1.0", "4 (10.0)"), ("Total", *cells)]
+    paper = Manuscript(
+        PLACE.file,
+        sentences=tuple(Sentence(text, PLACE, part) for part in (Part.ABSTRACT, Part.RESULTS)),
+        tables=(Table("Accuracy", tuple(Row(row, PLACE) for row in rows)),),
+    )
+    recorded = [Recorded("a.json", ("a", "accuracy"), [0.7, 0.8], [0, 0])]
+    return [*check_p_values(paper, 0.05)[0], *check_means(paper), *check_numbers(paper, recorded)]
+
+
+@given(st.sampled_from(FORMS), st.tuples(ODD, ODD, ODD), st.tuples(ODD, ODD, ODD))
+@example(FORMS[0], ("28", "2.2", "1,000,000"), ("0", "0", "0"))
+def test_any_figure_in_any_place_gives_findings_with_a_message_or_none(form, numbers, cells):
+    assert all(found.message for spot in spots(form.format(*numbers), cells) for found in spot.findings)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_sentence_that_never_ends_is_read_to_its_end(form):
+    text = form.format(28, 2.25, 0.04) * 300 + "and 12/40 (35%)"
+    assert "12/40 (35%)" in [spot.text for spot in spots(text)]
