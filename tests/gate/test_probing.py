@@ -132,7 +132,7 @@ def test_ctrl_c_ends_a_slow_check_along_with_demur(items, setting):
 def test_an_item_without_a_transcript_or_diff_loads_no_probe_of_those(items):
     code = f"import sys; from demur.cli import run; run(['check', {items!r}]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert re.findall(r"demur\.probes\.transcripts\.(\w+)", loaded) == ["heuristic"]
+    assert re.findall(r"demur\.agents\.probes\.(\w+)", loaded) == ["heuristic"]
     assert not re.search(r"demur\.probes\.(?:numbers|statistics|printed)", loaded)
 
 
