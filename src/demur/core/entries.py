@@ -73,6 +73,6 @@ class Decision:
 
 
 def _complaints(evidence: Evidence) -> set[tuple[str, str]]:
-    found = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS)
+    found = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS) + evidence.unread
     objections = {(advice.adviser, "objects") for advice in evidence.advice if advice.objects}
     return {(finding.probe, finding.result) for finding in found} | objections

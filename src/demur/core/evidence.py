@@ -39,6 +39,12 @@ class Finding:
     """Recorded, but without effect on the outcome."""
     distrusted: bool = False
     """It depends on an upstream source under a common-cause alarm."""
+    code: str = ""
+    """A stable name for the kind of finding, such as `retracted`. It is the probe's name if left out."""
+    basis: str | None = None
+    """The facts behind it, free of wording, places and timings. It is the message if left out."""
+    unread: bool = False
+    """It stands for a part of the input that was not understood, so the item cannot pass."""
 
     @property
     def passes_alone(self) -> bool:
@@ -99,6 +105,10 @@ class Evidence:
 
     def found(self, result: Result) -> list[Finding]:
         return [finding for finding in self.findings if finding.result is result and not finding.shadow]
+
+    @property
+    def unread(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.unread]
 
     @property
     def accepted(self) -> bool:

@@ -1,5 +1,6 @@
 """An item is one thing to verify."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -7,6 +8,7 @@ from typing import Any
 
 from demur.core.evidence import Advice, Finding, Truth, Vote
 from demur.core.location import Location
+from demur.core.unread import Unread
 
 Json = dict[str, Any]
 
@@ -27,6 +29,8 @@ class Kind(StrEnum):
     CLAIM = "claim"
     STATISTIC = "statistic"
     NUMBER = "number"
+    UNREAD = "unread"
+    """A part of the input that no reader understood."""
 
     @property
     def takes_judgement(self) -> bool:
@@ -88,6 +92,18 @@ class Item:
     advice: tuple[Advice, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     """JSON fields that the report adds for this kind, such as a reference's `status`."""
+    case: str | None = None
+    """It names a task that is run again and again."""
+    unread: tuple[Unread, ...] = ()
+    """The parts of this item that its reader did not understand."""
+    context: str | None = None
+    """The table, the n or the sentence that a number or a statistic was held against."""
+
+    @classmethod
+    def for_unread(cls, part: Unread) -> "Item":
+        digest = hashlib.sha256(f"{part.code}\n{part.text}\n{part.location}".encode(errors="replace"))
+        work = Work(f"unread-{digest.hexdigest()[:6]}", f"unread/{part.code}", output=part.text)
+        return cls(work, part.location, Kind.UNREAD, unread=(part,))
 
     @property
     def id(self) -> str:

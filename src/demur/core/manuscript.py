@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from demur.core.location import Location
+from demur.core.unread import Unread
 
 
 class Part(StrEnum):
@@ -90,3 +91,4 @@ class Manuscript:
     """LaTeX text lost to a bare % after a number, from the number to the end of the line."""
     notes: tuple[str, ...] = ()
     """What else the user should know about the reading, such as a repeated key."""
+    unread: tuple[Unread, ...] = ()

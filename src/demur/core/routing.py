@@ -45,6 +45,8 @@ def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Rout
     if not fails and not confirmed(evidence) and _unheard(evidence):
         if doubts:
             return review(*doubts)
+        if evidence.unread:
+            return Route(Outcome.UNCHECKED, ("unread",))
         return Route(Outcome.UNCHECKED, ("no_verdict" if evidence.votes else "no_evidence",))
     if evidence.votes and not evidence.accepted:
         return review(*doubts, "D")
@@ -78,6 +80,8 @@ def _held(evidence: Evidence, policy: Policy) -> tuple[str, ...]:
 def _weigh(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Route:
     """The item would pass. Should a person see it first?"""
     held = _held(evidence, policy)
+    if evidence.unread and not held:
+        return Route(Outcome.UNCHECKED, ("unread",))
     # A budget is not spent on an item that goes to review anyway.
     weigh = policy.estimate if held and policy.weighs_splits else policy.assess
     assessment = weigh(evidence, known_reversals)

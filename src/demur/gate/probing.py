@@ -45,6 +45,7 @@ class Prober:
 
     async def findings(self, item: Item) -> tuple[Finding, ...]:
         found = [finding for finding in item.findings if finding.probe not in self._off]
+        found += [part.finding() for part in item.unread]
         for probe in self.covering(item):
             if probe.waits:
                 async with self._one_at_a_time:

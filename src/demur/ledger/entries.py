@@ -20,7 +20,7 @@ def stored_form(item: Item) -> tuple[str, str]:
     """An item's key and body. Its place, its truth and what probes said of it are no part of either."""
     body = to_json(
         Item(item.work, Location(""), item.kind, item.rationale, item.model, item.upstream, item.votes)
-    )
+    ).replace(',"case":null,"unread":[],"context":null', "")
     return content_key(body), body
 
 

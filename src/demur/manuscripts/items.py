@@ -75,7 +75,8 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     }
     notes = [*manuscript.notes, *checked.notes, *_left_out(manuscript, incomplete)]
     notes += [*claims.notes, *results.notes, *idle_marks]
-    return ManuscriptItems([*references, *arrange(rest, manuscript)], counts, notes)
+    unread = map(Item.for_unread, manuscript.unread)
+    return ManuscriptItems([*references, *arrange(rest, manuscript), *unread], counts, notes)
 
 
 def _earlier(since: str, workspace: Workspace) -> set[str]:

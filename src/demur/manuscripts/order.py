@@ -17,9 +17,8 @@ _PREFIXES = {Kind.CLAIM: "claim", Kind.STATISTIC: "stat", Kind.NUMBER: "num"}
 def item_at(spot: Spot, kind: Kind) -> Item:
     """Its class is that of its probe, since one probe's errors tend to be alike. `arrange` adds the id."""
     work = Work("", f"{kind}/{spot.findings[0].probe}", output=spot.text)
-    return Item(
-        work, spot.location, kind, findings=spot.findings, details={"text": spot.text, **spot.details}
-    )
+    details = {"text": spot.text, **spot.details}
+    return Item(work, spot.location, kind, findings=spot.findings, details=details, context=spot.context)
 
 
 def arrange(items: Iterable[Item], manuscript: Manuscript) -> list[Item]:

@@ -16,6 +16,8 @@ class Spot:
     location: Location
     findings: tuple[Finding, ...]
     details: Mapping[str, object] = field(default_factory=dict)
+    context: str | None = None
+    """The table, the n or the sentence that it was held against. It is part of the item's identity."""
 
 
 @dataclass(frozen=True, slots=True)

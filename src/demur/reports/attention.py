@@ -12,7 +12,7 @@ OPEN = (Outcome.REJECT, Outcome.REVIEW, Outcome.UNCHECKED)
 """The outcomes that are no pass, the most urgent first."""
 NOTHING_CHECKED = "Nothing was found to check, so nothing passed."
 
-_TOLD_BY_EVIDENCE = frozenset({"refuted", "suspected", "objection"})
+_TOLD_BY_EVIDENCE = frozenset({"refuted", "suspected", "objection", "unread"})
 
 
 def open_entries(report: RunReport) -> Iterator[Entry]:

@@ -17,6 +17,7 @@ REASONS = {
     "confirmed": "a probe confirms it",
     "no_evidence": "nothing confirms it, and no judge was asked",
     "no_verdict": "the panel gave no verdict",
+    "unread": "a part of it was not understood",
     "D": "the judges split",
     "T1": "its class has had a wrong pass",
     "T2": "it was passed without dissent, in a class that has had a wrong pass",
@@ -43,7 +44,7 @@ def why(entry: Entry) -> str:
 def telling_findings(entry: Entry) -> list[Finding]:
     """Those that speak against the item; failing any, those that explain why it is unchecked."""
     evidence = entry.evidence
-    against = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS)
+    against = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS) + evidence.unread
     if against or entry.route.reasons != ("no_evidence",):
         return against
     shared = evidence.found(Result.CONFIRMS)
