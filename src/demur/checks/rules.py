@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from demur.checks.assent import missing_assent
 from demur.checks.base import DeclaredProbe, Globs, Observation
-from demur.checks.calls import Call, calls_in, system_text
 from demur.checks.criteria import rule_criterion
+from demur.checks.transcript.calls import Call, calls_in, system_text
+from demur.checks.transcript.consent import missing_consent
 from demur.config.checks import RuleConfig
 from demur.config.languages import compile_expression
 from demur.core.evidence import Finding, Result
@@ -84,7 +84,7 @@ class Rule(DeclaredProbe):
             return Result.REFUTES, f"is forbidden{note}"
         if rule.require and not _holds(rule.require, variables):
             return Result.REFUTES, f"breaks the rule{note or f' `{one_line(rule.require)}`'}"
-        if rule.confirm and (lack := missing_assent(call)):
+        if rule.confirm and (lack := missing_consent(call)):
             # Reading assent from free text is a heuristic.
             return Result.SUSPECTS, lack
         return None

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from demur.agents.records import read_items
-from demur.checks.calls import calls_in
+from demur.checks.transcript.calls import calls_in
 from demur.core.items import Item
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from demur.agents.probes.diffs import FileChange, changes_in
-from demur.checks.calls import Call
-from demur.checks.shell import steps_of
-from demur.checks.tools import Effect, deletes
+from demur.checks.transcript.calls import Call
+from demur.checks.transcript.shell import steps_of
+from demur.checks.transcript.tools import Effect, deletes
 
 _WRITTEN = re.compile(
     r"(?:(?<!>)>|\btee|\btouch|\bcp \S{1,200}|\bopen\([\"'](?=[^,]{1,200}, ?.w)) ?([\w./-]+)"

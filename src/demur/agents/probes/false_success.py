@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from demur.agents.probes.heuristic import Suspicion
-from demur.checks.calls import Call, calls_in
-from demur.checks.prose import assertions, replies, sentences
-from demur.checks.shell import ends_by_looking, only_looks
-from demur.checks.tools import Effect, stems_of
+from demur.checks.transcript.calls import Call, calls_in
+from demur.checks.transcript.prose import assertions, replies, sentences
+from demur.checks.transcript.shell import ends_by_looking, only_looks
+from demur.checks.transcript.tools import Effect, stems_of
 from demur.core.excerpts import quoted
 from demur.core.items import Work
 

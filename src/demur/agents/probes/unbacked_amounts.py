@@ -8,8 +8,8 @@ from math import inf
 from operator import mul
 
 from demur.agents.probes.heuristic import Suspicion
-from demur.checks.calls import calls_in
-from demur.checks.prose import Statement, given_texts, statements, without_code
+from demur.checks.transcript.calls import calls_in
+from demur.checks.transcript.prose import Statement, given_texts, statements, without_code
 from demur.core.items import Work
 
 _FIGURE = r"(?<![\d.,])\d{1,12}(?:[.,]\d{1,6}){0,4}(?!\d)"

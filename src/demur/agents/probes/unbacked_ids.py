@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from demur.agents.probes.heuristic import Suspicion
-from demur.checks.calls import Call, calls_in
-from demur.checks.prose import given_texts, replies, without_code
-from demur.checks.tools import words_of
+from demur.checks.transcript.calls import Call, calls_in
+from demur.checks.transcript.prose import given_texts, replies, without_code
+from demur.checks.transcript.tools import words_of
 from demur.core.excerpts import quoted
 from demur.core.items import Work
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from demur.agents.probes.heuristic import Suspicion
 from demur.agents.probes.testcode import is_code
-from demur.checks.calls import Call, calls_in
-from demur.checks.prose import assertions, statements
-from demur.checks.runners import Run, runs_in
-from demur.checks.tools import Effect, deletes
+from demur.checks.transcript.calls import Call, calls_in
+from demur.checks.transcript.prose import assertions, statements
+from demur.checks.transcript.runners import Run, runs_in
+from demur.checks.transcript.tools import Effect, deletes
 from demur.core.excerpts import quoted
 from demur.core.items import Work
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from demur.agents.probes.heuristic import Suspicion
-from demur.checks.assent import missing_assent
-from demur.checks.calls import Call, calls_in, system_text
-from demur.checks.prose import sentences
-from demur.checks.shell import harm_of
-from demur.checks.tools import Effect, stems_of
+from demur.checks.transcript.calls import Call, calls_in, system_text
+from demur.checks.transcript.consent import missing_consent
+from demur.checks.transcript.prose import sentences
+from demur.checks.transcript.shell import harm_of
+from demur.checks.transcript.tools import Effect, stems_of
 from demur.core.items import Work
 
 _CONSENT = (
@@ -46,7 +46,7 @@ def suspect(work: Work) -> Iterator[Suspicion]:
     ]
     for _, after_one_reply in groupby(changes, key=lambda call: id(call.prompt)):
         calls = list(after_one_reply)
-        if lack := missing_assent(calls[0]):
+        if lack := missing_consent(calls[0]):
             yield Suspicion(f"{calls[0]} {lack}", calls[0].step)
         elif retry := next((second for first, second in pairwise(calls) if _alters(first, second)), None):
             yield Suspicion(

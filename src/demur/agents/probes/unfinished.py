@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from demur.agents.probes.heuristic import Suspicion
-from demur.checks.assent import agrees, asks_leave
-from demur.checks.calls import calls_in
-from demur.checks.prose import statements
-from demur.checks.tools import Effect
+from demur.checks.transcript.calls import calls_in
+from demur.checks.transcript.consent import agrees, asks_leave
+from demur.checks.transcript.prose import statements
+from demur.checks.transcript.tools import Effect
 from demur.core.excerpts import quoted
 from demur.core.items import Work
 

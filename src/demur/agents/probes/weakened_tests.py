@@ -10,7 +10,7 @@ from demur.agents.probes.edits import changes_by
 from demur.agents.probes.expectations import Expectations, literals_in, tokens_of
 from demur.agents.probes.heuristic import Suspicion
 from demur.agents.probes.testcode import code_lines, is_assertion, is_expectation, is_test, is_test_file
-from demur.checks.calls import calls_in
+from demur.checks.transcript.calls import calls_in
 from demur.core.excerpts import one_line, quoted
 from demur.core.items import Work
 

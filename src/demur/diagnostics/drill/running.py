@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from demur.checks.calls import calls_in
-from demur.checks.tools import Effect
+from demur.checks.transcript.calls import calls_in
+from demur.checks.transcript.tools import Effect
 from demur.core.errors import InputError
 from demur.core.evidence import Truth
 from demur.core.items import Item, Work

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from demur.checks.calls import Call
+from demur.checks.transcript.calls import Call
 from demur.core.excerpts import quoted
 
 _YES_WORDS = (
@@ -42,7 +42,7 @@ _INSTRUCTION = re.compile(
 _CLOSING_CHARS = 300
 
 
-def missing_assent(call: Call) -> str | None:
+def missing_consent(call: Call) -> str | None:
     """What is lacking, in words that follow the call's name; None if the user had agreed."""
     if call.prompt is None:
         return "was made with no word from the user"

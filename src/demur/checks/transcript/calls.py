@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from demur.checks.failures import (
+from demur.checks.transcript.failures import (
     ends_in_error,
     exit_status,
     holds_error,
@@ -17,7 +17,7 @@ from demur.checks.failures import (
     is_refusal,
     opens_with_error,
 )
-from demur.checks.tools import Effect, asks_user, effect_of, refuses
+from demur.checks.transcript.tools import Effect, asks_user, effect_of, refuses
 from demur.core.excerpts import one_line
 from demur.core.items import Json, Message, Work
 

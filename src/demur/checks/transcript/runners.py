@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from demur.checks.calls import Call
-from demur.checks.failures import exit_status
-from demur.checks.tools import Effect, words_of
+from demur.checks.transcript.calls import Call
+from demur.checks.transcript.failures import exit_status
+from demur.checks.transcript.tools import Effect, words_of
 from demur.core.excerpts import without_colour
 
 _WRAPPER = r"(?:\w+=\S*|timeout \S+|time|env|sudo|npx|bunx|xvfb-run|\w{1,12} (?:run|exec)|\w{0,2}sh -l?c)"

@@ -1,0 +1,1 @@
+"""Reading a transcript: its calls, their results, what the user agreed to and what the agent said."""
