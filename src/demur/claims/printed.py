@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,20})?|\d{1,18}(?:\.\d{1,20})?|\.\d{1,20})"
-POWER = r"(?:[eE][-+]?\d{1,3}| ?[×x*] ?10(?:\^ ?\(?[-+]?|-)\d{1,3}\)?)"
+POWER = r"(?:[eE][-+]?\d{1,3}|\s?[×x*]\s?10(?:\^\s?\(?[-+]?|-)\d{1,3}\)?)"
 NUMBER = rf"(?<![\w.,^/])(?<![^\W\d]-)(?:(?<![%)\]])-)?{DIGITS}{POWER}?(?![.,]?\d)"
 """Not a part of a name, such as GPT-4 or v1.2.3. The dash of a range is no minus."""
-PERCENT = r" ?(?:%|per ?cent\b)"
+PERCENT = r"\s?(?:%|per\s?cent\b)"
 HEDGE_WORDS = (
-    r"(?:about|around|approximately|approx\.|roughly|nearly|almost|some|over|under|above|below|close to"
-    r"|(?:more|less|fewer|greater) than|at least|at most)"
+    r"(?:about|around|approximately|approx\.|roughly|nearly|almost|some|over|under|above|below|close\sto"
+    r"|(?:more|less|fewer|greater)\sthan|at\sleast|at\smost)"
 )
 
 MAGNITUDES = {
