@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
+from typing import Literal
 
 from demur.core.location import Location
 from demur.core.unread import Unread
@@ -69,10 +70,38 @@ class Table:
     caption: str
     rows: tuple[Row, ...]
     """Header rows first."""
+    cites: tuple[str, ...] = ()
+    """Keys of the references that its cells cite."""
 
 
 @dataclass(frozen=True, slots=True)
 class Fragment:
+    text: str
+    location: Location
+
+
+class Concealment(StrEnum):
+    """Why a person who reads the finished paper does not see a text that a program does."""
+
+    COMMENT = "in a comment"
+    HIDDEN = "marked as hidden"
+    WHITE = "in the colour of the page"
+    TINY = "too small to read"
+    OFF_PAGE = "outside the page"
+
+
+@dataclass(frozen=True, slots=True)
+class UnseenText:
+    text: str
+    location: Location
+    how: Concealment
+
+
+@dataclass(frozen=True, slots=True)
+class Caption:
+    kind: Literal["table", "figure"]
+    label: str
+    """As the text would call it: "2", "S1" or "IV". LaTeX's captions are counted in their order."""
     text: str
     location: Location
 
@@ -119,6 +148,12 @@ class Manuscript:
     notes: tuple[str, ...] = ()
     """What else the user should know about the reading, such as a repeated key."""
     unread: tuple[Unread, ...] = ()
+    unseen: tuple[UnseenText, ...] = ()
+    """Text that is in the file but not on the page. None of it is among the sentences."""
+    captions: tuple[Caption, ...] = ()
+    """Of the tables and figures that exist, whether or not their content could be read."""
+    dangling: tuple[Fragment, ...] = ()
+    """Cross-references in markup, such as @fig-x or LaTeX's, whose target does not exist."""
     unseen: tuple[UnseenText, ...] = ()
     """Text that is in the file but not on the page. None of it is among the sentences."""
     captions: tuple[Caption, ...] = ()
