@@ -14,6 +14,7 @@ from demur.config.loading import load_config
 from demur.core.entries import Entry
 from demur.core.errors import DemurError, InputError
 from demur.core.queue import Act
+from demur.core.subjects import subject_fields
 from demur.gate.check import check_files, check_items
 from demur.ledger.tickets import Selection
 from demur.outbound.consent import Consent
@@ -169,7 +170,7 @@ def _result(entry: Entry) -> Result:
         kind=entry.kind.value,
         item_class=entry.item_class,
         outcome=entry.outcome.value,
-        reasons=entry.route.reasons,
+        reasons=tuple(reason.value for reason in entry.route.reasons),
         why=one_line("; ".join(grounds(entry))),
         audit=entry.audit,
         file=entry.location.file,
@@ -187,5 +188,5 @@ def _result(entry: Entry) -> Result:
             Vote(judge=vote.judge, verdict=vote.verdict.value, confidence=vote.confidence, reason=vote.reason)
             for vote in entry.evidence.votes
         ),
-        details=entry.details,
+        details=subject_fields(entry.subject),
     )

@@ -31,8 +31,8 @@ def test_p_value(vector):
         assert spots == []
         return
     (spot,) = spots
-    assert spot.details["consistency"] == vector["expected"]
-    assert spot.details["recomputed_p"] == pytest.approx(vector["p"], rel=1e-3)
+    assert spot.subject.consistency == vector["expected"]
+    assert spot.subject.recomputed_p == pytest.approx(vector["p"], rel=1e-3)
     assert (spot.findings[0].result is Result.CONFIRMS) == (vector["expected"] == "consistent")
 
 

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from demur.core.location import Location
 from demur.core.manuscript import Reference
+from demur.core.subjects import ReferenceStatus
 from demur.references.matching.records import Answer, Record
 from demur.references.matching.venues import identify, same_venue
-from demur.references.matching.verdicts import Status, decide
+from demur.references.matching.verdicts import decide
 
 TEN = [f"{letter * 4}son, {letter}." for letter in "ABCDEFGHIJ"]
 MANY = {"title": "A Synthetic Work of Many Hands", "year": 2016}
@@ -266,7 +267,7 @@ REFERENCES = st.builds(
 @given(REFERENCES)
 def test_a_failed_look_up_is_never_absence_or_a_pass(reference):
     answers = [Answer("one", should_hold=True), Answer("other", failure="HTTP 429")]
-    assert decide(reference, answers, 2026).status is Status.UNCHECKED
+    assert decide(reference, answers, 2026).status is ReferenceStatus.UNCHECKED
 
 
 @given(REFERENCES)
@@ -274,7 +275,10 @@ def test_a_record_never_contradicts_its_own_citation(reference):
     fields = (reference.title, reference.year, reference.venue)
     titles, years, venues = (tuple(filter(None, [field])) for field in fields)
     record = Record("one", "1", titles, reference.authors, years=years, venues=venues)
-    assert decide(reference, [Answer("one", (record,))], 2026).status in (Status.VERIFIED, Status.UNCHECKED)
+    assert decide(reference, [Answer("one", (record,))], 2026).status in (
+        ReferenceStatus.VERIFIED,
+        ReferenceStatus.UNCHECKED,
+    )
 
 
 def test_a_title_without_its_subtitle_is_found_among_many_that_open_alike(check, registry):

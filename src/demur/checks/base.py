@@ -4,6 +4,7 @@ from fnmatch import translate
 
 from demur.config.checks import Declared
 from demur.core.evidence import Finding, Result
+from demur.core.probe import Probe
 
 Observation = tuple[Result, str]
 
@@ -19,7 +20,7 @@ class Globs:
         return name in self._names or self._pattern.match(name) is not None
 
 
-class DeclaredProbe:
+class DeclaredProbe(Probe):
     def __init__(self, name: str, table: Declared) -> None:
         self.name = name
         self.upstream = table.upstream

@@ -1,22 +1,16 @@
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable
 
 from demur.core.evidence import Finding, Result
 from demur.core.items import Work
+from demur.core.probe import Probe
 
 ABSTRACT_ONLY = "[Only the abstract of a cited work was at hand.]"
 """Opens such a passage, for the probes, the judges and the reviewer alike."""
 
 
-class SourceProbe(ABC):
+class SourceProbe(Probe):
     """A probe of any class that has something to say only where a claim comes with its source."""
-
-    name: str
-    upstream: tuple[str, ...] = ()
-    waits = False
-
-    def covers(self, item_class: str) -> bool:
-        return True
 
     def examine(self, work: Work) -> Iterable[Finding]:
         return self.compare(work.output, work.source) if work.output and work.source is not None else ()

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from demur.core.evidence import Evidence, Result, Truth
 from demur.core.items import Kind
 from demur.core.location import Location
+from demur.core.reasons import Reason
 from demur.core.routing import Outcome, Route
+from demur.core.subjects import ManuscriptSubject, ReferenceSubject, Subject
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Entry:
     audit: bool = False
     upstream: tuple[str, ...] = ()
     shadow_routes: Mapping[str, Route] = field(default_factory=dict)
-    details: Mapping[str, Any] = field(default_factory=dict)
+    subject: Subject | None = None
     number: int = 0
     at: float = 0.0
     """The ledger gives the number and the time."""
@@ -41,6 +42,15 @@ class Entry:
     @property
     def item_class(self) -> str:
         return self.evidence.item_class
+
+    @property
+    def text(self) -> str:
+        """A manuscript's item whole, and the start of any other."""
+        return self.subject.text if isinstance(self.subject, ManuscriptSubject) else self.excerpt
+
+    @property
+    def reference(self) -> ReferenceSubject | None:
+        return self.subject if isinstance(self.subject, ReferenceSubject) else None
 
     @property
     def needs_person(self) -> bool:
@@ -66,9 +76,9 @@ class Decision:
     def settles(self, evidence: Evidence) -> Route | None:
         """The same item came again. "Good" holds unless something new speaks against it."""
         if self.truth is Truth.BAD:
-            return Route(Outcome.REJECT, ("decided",))
+            return Route(Outcome.REJECT, (Reason.DECIDED,))
         if _complaints(evidence) <= _complaints(self.entry.evidence):
-            return Route(Outcome.PASS, ("decided",))
+            return Route(Outcome.PASS, (Reason.DECIDED,))
         return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 
 class Result(StrEnum):
@@ -22,6 +22,16 @@ class Independence(StrEnum):
         if not item_upstream or not probe_upstream:
             return cls.STRUCTURAL
         return cls.CAUSAL if item_upstream.isdisjoint(probe_upstream) else cls.SHARED
+
+
+class Weight(IntEnum):
+    """How much a finding against an item matters to a reader. It orders reports, and changes no outcome."""
+
+    MINOR = 1
+    """A slip that changes no conclusion."""
+    MODERATE = 2
+    MAJOR = 3
+    """A changed conclusion, an impossible value or a retraction."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +55,11 @@ class Finding:
     """The facts behind it, free of wording, places and timings. It is the message if left out."""
     unread: bool = False
     """It stands for a part of the input that was not understood, so the item cannot pass."""
+    weight: Weight = Weight.MODERATE
+
+    @property
+    def speaks_against(self) -> bool:
+        return self.result in (Result.REFUTES, Result.SUSPECTS)
 
     @property
     def passes_alone(self) -> bool:

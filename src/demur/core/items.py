@@ -1,13 +1,13 @@
 """An item is one thing to verify."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from demur.core.evidence import Advice, Finding, Truth, Vote
 from demur.core.location import Location
+from demur.core.subjects import ManuscriptSubject, Subject
 from demur.core.unread import Unread
 
 Json = dict[str, Any]
@@ -90,8 +90,7 @@ class Item:
     findings: tuple[Finding, ...] = ()
     """From the probes that need a whole manuscript, and so run before the gate."""
     advice: tuple[Advice, ...] = ()
-    details: Mapping[str, Any] = field(default_factory=dict)
-    """JSON fields that the report adds for this kind, such as a reference's `status`."""
+    subject: Subject | None = None
     case: str | None = None
     """It names a task that is run again and again."""
     unread: tuple[Unread, ...] = ()
@@ -115,5 +114,4 @@ class Item:
 
     @property
     def from_manuscript(self) -> bool:
-        """A record in a file has no way to give details, and all that a manuscript yields has them."""
-        return bool(self.details)
+        return isinstance(self.subject, ManuscriptSubject)

@@ -5,14 +5,20 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from demur.core.evidence import Evidence
+from demur.core.reasons import Reason
 
 CONFIDENT = 0.9
 """With a single judge, this confidence stands in for unanimity."""
 
-FIXED_POLICIES = {"D": ("D",), "T1": ("T1",), "T2": ("T2",), "D+T2": ("D", "T2")}
-LEARNED = "learned"
-POLICY_NAMES = (*FIXED_POLICIES, LEARNED)
-MAX_ESCAPE = "max_escape"
+FIXED_POLICIES = {
+    "D": (Reason.DIVERGENCE,),
+    "T1": (Reason.KNOWN_REVERSAL,),
+    "T2": (Reason.AGREED_IN_KNOWN_REVERSAL,),
+    "D+T2": (Reason.DIVERGENCE, Reason.AGREED_IN_KNOWN_REVERSAL),
+}
+LEARNED = Reason.LEARNED
+POLICY_NAMES = (*FIXED_POLICIES, LEARNED.value)
+MAX_ESCAPE = Reason.MAX_ESCAPE
 
 Budget = float | Literal["D"]
 """The share of accepted items that may be escalated, or as many as D would."""
@@ -20,7 +26,7 @@ Budget = float | Literal["D"]
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
-    reasons: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
     """Why to escalate; empty to let the pass stand."""
     risk: float | None = None
     why: str = ""
@@ -53,7 +59,11 @@ class FixedPolicy:
 
     def assess(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
         known, sure = evidence.item_class in known_reversals, agreed(evidence)
-        fired = {"D": not sure, "T1": known, "T2": known and sure}
+        fired = {
+            Reason.DIVERGENCE: not sure,
+            Reason.KNOWN_REVERSAL: known,
+            Reason.AGREED_IN_KNOWN_REVERSAL: known and sure,
+        }
         return Assessment(tuple(trigger for trigger in FIXED_POLICIES[self.name] if fired[trigger]))
 
     def estimate(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:

@@ -1,29 +1,50 @@
-from collections.abc import Iterable
-from typing import Protocol, runtime_checkable
+"""The base of every probe: built in, declared in a config, or plugged in by another package."""
 
-from demur.core.evidence import Finding
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from demur.core.evidence import Finding, Result
 from demur.core.items import Work
 
 
-@runtime_checkable
-class Probe(Protocol):
-    """Re-derives a fact about one output or claim. Silence confirms nothing."""
+class Probe(ABC):
+    """A probe re-derives a fact about some work. Set `name` and `criterion`, and write `examine`.
 
-    @property
-    def name(self) -> str: ...
+    A finding's `step` is the index of the message that it is about. Its `code` names its kind, and its
+    `basis` is the evidence behind it, without timings or places. A person's "good" excuses a finding only
+    while both stay the same; they default to the probe's name and the message.
+    """
 
-    @property
-    def criterion(self) -> str:
-        """What it tests, in one sentence that needs no rationale."""
+    name: str
+    criterion: str
+    """What the probe tests, in one sentence."""
+    upstream: tuple[str, ...] = ()
+    """Where the probe's own data comes from."""
+    waits: bool = False
+    """True if the probe blocks. It then runs in a thread, one item at a time."""
 
-    @property
-    def upstream(self) -> tuple[str, ...]:
-        """Where its own data comes from."""
+    def covers(self, item_class: str) -> bool:
+        return True
 
-    @property
-    def waits(self) -> bool:
-        """It waits on a process or on users' code, so the gate runs it in a thread, one item at a time."""
+    @abstractmethod
+    def examine(self, work: Work) -> Iterable[Finding]:
+        """Gives the probe's findings. Silence confirms nothing."""
 
-    def covers(self, item_class: str) -> bool: ...
+    def confirms(
+        self, message: str, step: int | None = None, *, code: str = "", basis: str | None = None
+    ) -> Finding:
+        return Finding(self.name, Result.CONFIRMS, message, step=step, code=code, basis=basis)
 
-    def examine(self, work: Work) -> Iterable[Finding]: ...
+    def refutes(
+        self, message: str, step: int | None = None, *, code: str = "", basis: str | None = None
+    ) -> Finding:
+        return Finding(self.name, Result.REFUTES, message, step=step, code=code, basis=basis)
+
+    def suspects(
+        self, message: str, step: int | None = None, *, code: str = "", basis: str | None = None
+    ) -> Finding:
+        return Finding(self.name, Result.SUSPECTS, message, step=step, code=code, basis=basis)
+
+    def notes(self, message: str, step: int | None = None, *, code: str = "") -> Finding:
+        """Gives a finding that is shown, and changes no outcome."""
+        return Finding(self.name, Result.UNKNOWN, message, step=step, code=code)

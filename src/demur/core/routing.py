@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from demur.core.evidence import Evidence, Result, Verdict
 from demur.core.policies import Policy, agreed
+from demur.core.reasons import Reason
 
 NOT_ASKED = frozenset({"no_consent", "no_key", "capped"})
 """Causes of abstention that the next run can mend, so that no person is called for them."""
@@ -21,24 +22,24 @@ class Outcome(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Route:
     outcome: Outcome
-    reasons: tuple[str, ...]
+    reasons: tuple[Reason, ...]
     risk: float | None = None
     why: str = ""
     """The risk in plain words."""
 
 
 def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Route:
-    def review(*reasons: str) -> Route:
+    def review(*reasons: Reason) -> Route:
         estimate = policy.estimate(evidence, known_reversals)
         return Route(Outcome.REVIEW, reasons, estimate.risk, estimate.why)
 
     if evidence.found(Result.REFUTES):
-        return Route(Outcome.REJECT, ("refuted",))
+        return Route(Outcome.REJECT, (Reason.REFUTED,))
     fails, doubts = evidence.count(Verdict.FAIL), _doubts(evidence)
     if fails and fails == len(evidence.votes):
         if confirmed(evidence):
-            return review(*doubts, "conflict")
-        return Route(Outcome.REJECT, ("panel_failed",))
+            return review(*doubts, Reason.CONFLICT)
+        return Route(Outcome.REJECT, (Reason.PANEL_FAILED,))
     if confirmed(evidence) and not fails and not agreed(evidence):
         # The probe's word is enough, and no judge spoke against it.
         return _weigh(replace(evidence, votes=()), policy, known_reversals)
@@ -46,10 +47,10 @@ def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Rout
         if doubts:
             return review(*doubts)
         if evidence.unread:
-            return Route(Outcome.UNCHECKED, ("unread",))
-        return Route(Outcome.UNCHECKED, ("no_verdict" if evidence.votes else "no_evidence",))
+            return Route(Outcome.UNCHECKED, (Reason.UNREAD,))
+        return Route(Outcome.UNCHECKED, (Reason.NO_VERDICT if evidence.votes else Reason.NO_EVIDENCE,))
     if evidence.votes and not evidence.accepted:
-        return review(*doubts, "D")
+        return review(*doubts, Reason.DIVERGENCE)
     return _weigh(evidence, policy, known_reversals)
 
 
@@ -57,9 +58,9 @@ def confirmed(evidence: Evidence) -> bool:
     return any(finding.passes_alone for finding in evidence.found(Result.CONFIRMS))
 
 
-def _doubts(evidence: Evidence) -> tuple[str, ...]:
-    suspected = ["suspected"] if evidence.found(Result.SUSPECTS) else []
-    objected = ["objection"] if any(advice.objects for advice in evidence.advice) else []
+def _doubts(evidence: Evidence) -> tuple[Reason, ...]:
+    suspected = [Reason.SUSPECTED] if evidence.found(Result.SUSPECTS) else []
+    objected = [Reason.OBJECTION] if any(advice.objects for advice in evidence.advice) else []
     return (*suspected, *objected)
 
 
@@ -72,21 +73,21 @@ def up_to_policy(evidence: Evidence, policy: Policy) -> bool:
     return evidence.accepted and not evidence.found(Result.REFUTES) and not _held(evidence, policy)
 
 
-def _held(evidence: Evidence, policy: Policy) -> tuple[str, ...]:
+def _held(evidence: Evidence, policy: Policy) -> tuple[Reason, ...]:
     split = evidence.count(Verdict.ABSTAIN) or (evidence.count(Verdict.FAIL) and not policy.weighs_splits)
-    return (*_doubts(evidence), *(["D"] if split else []))
+    return (*_doubts(evidence), *([Reason.DIVERGENCE] if split else []))
 
 
 def _weigh(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Route:
     """The item would pass. Should a person see it first?"""
     held = _held(evidence, policy)
     if evidence.unread and not held:
-        return Route(Outcome.UNCHECKED, ("unread",))
+        return Route(Outcome.UNCHECKED, (Reason.UNREAD,))
     # A budget is not spent on an item that goes to review anyway.
     weigh = policy.estimate if held and policy.weighs_splits else policy.assess
     assessment = weigh(evidence, known_reversals)
     reasons = tuple(dict.fromkeys((*held, *assessment.reasons)))
     if reasons:
         return Route(Outcome.REVIEW, reasons, assessment.risk, assessment.why)
-    grounds = "confirmed" if confirmed(evidence) else "panel_passed"
+    grounds = Reason.CONFIRMED if confirmed(evidence) else Reason.PANEL_PASSED
     return Route(Outcome.PASS, (grounds,), assessment.risk, assessment.why)

@@ -7,9 +7,13 @@ from dataclasses import dataclass, field
 from demur.core.entries import Entry
 from demur.core.evidence import Verdict
 from demur.core.items import Kind
+from demur.core.policies import LEARNED
+from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 
-POLICY_REASONS = frozenset({"D", "T1", "T2", "learned"})
+POLICY_REASONS = frozenset(
+    {Reason.DIVERGENCE, Reason.KNOWN_REVERSAL, Reason.AGREED_IN_KNOWN_REVERSAL, Reason.LEARNED}
+)
 FEWEST_FOR_A_SHARE = 3
 
 
@@ -28,7 +32,7 @@ class Tally:
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             self.audits += entry.audit
-            self.unjudged[entry.kind] += entry.route.reasons == ("no_evidence",)
+            self.unjudged[entry.kind] += entry.route.reasons == (Reason.NO_EVIDENCE,)
             # An abstention goes to review under every policy, so no other policy would mend it.
             abstained = entry.evidence.count(Verdict.ABSTAIN)
             by_policy = not abstained and not POLICY_REASONS.isdisjoint(entry.route.reasons)
@@ -62,9 +66,7 @@ class Tally:
             for name, count in self.shadow_reviews.items()
         ]
         if self.accepted >= FEWEST_FOR_A_SHARE and self.escalated > self.accepted / 2:
-            advice = (
-                "" if policy == "learned" else ' Use narrower classes, or policy "learned" with a budget.'
-            )
+            advice = "" if policy == LEARNED else ' Use narrower classes, or policy "learned" with a budget.'
             notes.append(
                 f"Policy {policy} sent most passes to review: {self.escalated} of {self.accepted}.{advice}"
             )

@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 
 from demur.codec import content_key
 from demur.core.evidence import Advice
-from demur.core.items import Item, Kind
+from demur.core.items import Item
+from demur.core.subjects import ReferenceSubject, Tier
 from demur.crossmodel.lookup import lookup_request, read_lookup, search_barred, search_terms
 from demur.crossmodel.models import cross_model, status_warning
 from demur.judges.caller import Caller
 from demur.judges.calls import Finish
 from demur.judges.grounding import Cited, CrossVerdict, Lookup, disagrees
-from demur.manuscripts.tiers import Tier
 from demur.workspace import Workspace
 
 CONTENT = "references and the sentences that cite them"
@@ -26,15 +26,16 @@ async def cross_check(
 ) -> tuple[list[Item], list[str]]:
     """The items, with `cross_model` and advice on the selected references, and notes for the report."""
     model = cross_model(workspace.config, judge)
-    selected = {
-        at: _cited(item)
+    tiered = {
+        at: item.subject
         for at, item in enumerate(items)
-        if item.kind is Kind.REFERENCE and item.details.get("tier")
+        if isinstance(item.subject, ReferenceSubject) and item.subject.tier
     }
+    selected = {at: _cited(reference) for at, reference in tiered.items()}
     if model is None or not selected:
         return items, []
     # Under a cap, the calls go to the references that matter most.
-    order = sorted(selected, key=lambda at: items[at].details["tier"] in (Tier.RANDOM, Tier.CONTROL))
+    order = sorted(selected, key=lambda at: tiered[at].tier in (Tier.RANDOM, Tier.CONTROL))
     distinct = list(dict.fromkeys(selected[at] for at in order))
     async with Caller(model, workspace.outbound, CONTENT) as caller:
         if barred := search_barred(caller):
@@ -46,15 +47,14 @@ async def cross_check(
     checked = list(items)
     for at, cited in selected.items():
         if isinstance(lookup := found[cited], Lookup):
-            checked[at] = _advised(items[at], lookup, model.model)
+            checked[at] = _advised(items[at], tiered[at], lookup, model.model)
     notes = _notes([found[cited] for cited in selected.values()], model.model)
     return checked, [*notes, *filter(None, [status_warning(workspace, model)])]
 
 
-def _cited(item: Item) -> Cited:
-    details = item.details
-    citing = tuple(sentence["text"] for sentence in details["citing"])
-    return Cited(details["text"], details["title"], details["doi"], citing)
+def _cited(reference: ReferenceSubject) -> Cited:
+    citing = tuple(sentence.text for sentence in reference.citing)
+    return Cited(reference.text, reference.title, reference.doi, citing)
 
 
 async def _look_up(cited: Cited, caller: Caller, workspace: Workspace) -> Lookup | str:
@@ -71,13 +71,13 @@ async def _look_up(cited: Cited, caller: Caller, workspace: Workspace) -> Lookup
     return lookup
 
 
-def _advised(item: Item, lookup: Lookup, model: str) -> Item:
-    objects = disagrees(item.details.get("status"), lookup.verdict)
+def _advised(item: Item, reference: ReferenceSubject, lookup: Lookup, model: str) -> Item:
+    objects = disagrees(reference.status, lookup.verdict)
     tag = "[CROSS-MODEL-DISAGREEMENT] " if objects else ""
     said = ": ".join(filter(None, [lookup.verdict.replace("_", " "), lookup.why]))
     advice = Advice(model, objects, " ".join([f"{tag}{said}", *lookup.sources]), float(objects))
     return replace(
-        item, details={**item.details, "cross_model": lookup.verdict.value}, advice=(*item.advice, advice)
+        item, subject=replace(reference, cross_model=lookup.verdict.value), advice=(*item.advice, advice)
     )
 
 

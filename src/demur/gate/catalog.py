@@ -40,7 +40,7 @@ def _load(point: EntryPoint) -> Probe:
     """A broken plug-in stops the run: carrying on would pass items that it should have held."""
     try:
         probe = point.load()()
-        if not isinstance(probe, Probe):
+        if not (isinstance(probe, Probe) and probe.name and probe.criterion):
             raise TypeError("it must be a demur.plugin.Probe with a name and a criterion")
     except Exception as error:
         raise InputError(

@@ -13,7 +13,7 @@ from demur.core.items import Item
 from demur.core.routing import Outcome
 from demur.core.runs import Tally, counted
 from demur.gate.intake import Intake
-from demur.gate.pipeline import Gate, batches
+from demur.gate.pipeline import Pipeline, batches
 from demur.ledger import Ledger
 from demur.ledger.journal import Record
 from demur.reports.run import RunReport
@@ -55,7 +55,7 @@ async def check_items(
 
 async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckOptions) -> RunReport:
     ledger, tally = workspace.ledger, Tally()
-    async with Gate(workspace, fresh=options.fresh, on_item=options.progress(intake.total)) as gate:
+    async with Pipeline(workspace, fresh=options.fresh, on_item=options.progress(intake.total)) as gate:
         if not workspace.dry_run:
             record_run(run, intake, workspace)
         await gate.run(run, advised(intake, workspace), tally.add)

@@ -27,8 +27,8 @@ ITEMS_AHEAD = 600
 EXCERPT_CHARS = 200
 
 
-class Gate:
-    """Use it as `async with Gate(workspace) as gate:`."""
+class Pipeline:
+    """Use it as `async with Pipeline(workspace) as gate:`."""
 
     def __init__(
         self, workspace: Workspace, *, fresh: bool = False, on_item: Callable[[], None] = lambda: None
@@ -164,7 +164,7 @@ class Gate:
             audit=auditable and drawn_for_audit(self._seed, key, chance),
             upstream=item.upstream,
             shadow_routes={} if decided else self.steering.shadow_routes(evidence, item.kind, key),
-            details=item.details,
+            subject=item.subject,
         )
         self.steering.note(entry)
         return entry

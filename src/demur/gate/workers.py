@@ -10,7 +10,7 @@ from demur.config.judges import SpendConfig
 from demur.core.items import Item
 from demur.gate.check import CheckOptions, advised, new_run_id, record_run, recorded_run
 from demur.gate.intake import Intake
-from demur.gate.pipeline import Gate, batches
+from demur.gate.pipeline import Pipeline, batches
 from demur.ledger.database import LedgerError
 from demur.ledger.jobs import Jobs
 from demur.outbound.lanes import Outbound
@@ -49,7 +49,7 @@ async def wait_for(run: str, total: int, workspace: Workspace, options: CheckOpt
 async def work(workspace: Workspace, *, drain: bool = False) -> int:
     """Gives the number of items that this worker settled."""
     jobs, worker = Jobs(workspace.ledger.database), _Worker(workspace)
-    await Gate(workspace).close()  # A bad setting should stop the worker, not fail each of its batches.
+    await Pipeline(workspace).close()  # A bad setting should stop the worker, not fail each of its batches.
     widest = max((judge.concurrency for judge in workspace.config.judges), default=0)
     async with worker.spent:
         worker.spent.push_async_callback(worker.close_gates)
@@ -63,7 +63,7 @@ class _Worker:
     def __init__(self, workspace: Workspace) -> None:
         self.settled = 0
         self._workspace = workspace
-        self._gates: dict[str, Gate] = {}
+        self._gates: dict[str, Pipeline] = {}
         self.spent = AsyncExitStack()
         self._underway: Counter[str] = Counter()
 
@@ -72,7 +72,7 @@ class _Worker:
         try:
             await self.close_gates(keep=set(+self._underway))
             if run not in self._gates:
-                self._gates[run] = Gate(self._for_run(run))
+                self._gates[run] = Pipeline(self._for_run(run))
             gate, items = self._gates[run], list(advised(items, self._workspace))
             evidence = await gate.examine(items)
             self.settled += len(gate.settle(run, start, items, evidence))

@@ -13,6 +13,7 @@ from demur.core.items import Item
 from demur.core.location import Location
 from demur.core.routing import Outcome
 from demur.ledger.logs import Store, append, storable
+from demur.ledger.migrations.bodies import entry_body
 from demur.ledger.tables import entries, items
 
 
@@ -20,7 +21,7 @@ def stored_form(item: Item) -> tuple[str, str]:
     """An item's key and body. Its place, its truth and what probes said of it are no part of either."""
     body = to_json(
         Item(item.work, Location(""), item.kind, item.rationale, item.model, item.upstream, item.votes)
-    ).replace(',"case":null,"unread":[],"context":null', "")
+    ).replace(',"subject":null,"case":null,"unread":[],"context":null', ',"details":{}')
     return content_key(body), body
 
 
@@ -40,7 +41,7 @@ class Entries(Store):
 
     def item(self, entry: Entry) -> Item:
         (row,) = self._rows(select(items.c.body).where(items.c.key == entry.item_key))
-        return replace(from_json(Item, row.body), location=entry.location, details=entry.details)
+        return replace(from_json(Item, row.body), location=entry.location, subject=entry.subject)
 
     def numbered(self, numbers: Collection[int]) -> dict[int, Entry]:
         return {
@@ -98,4 +99,4 @@ def _row(entry: Entry) -> dict[str, Any]:
 
 
 def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
-    return replace(from_json(Entry, row.body), number=row.number, at=row.at)
+    return replace(from_json(Entry, entry_body(row.body)), number=row.number, at=row.at)

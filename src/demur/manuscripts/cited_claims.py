@@ -14,6 +14,7 @@ from demur.core.evidence import Finding, Result
 from demur.core.items import Item, Kind, Work
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Reference, Sentence
+from demur.core.subjects import ClaimSubject
 from demur.manuscripts.readers import read_plain_text, text_of
 
 Fetched = Mapping[str, tuple[str, bytes]]
@@ -105,9 +106,5 @@ def _item(claim: Sentence, at_hand: Mapping[str, _AtHand]) -> Item:
             for each in sources.values()
             if each.problem
         ),
-        details={
-            "text": claim.text,
-            "cites": list(claim.cites),
-            "sources": {key: sources[key].origin for key in passages},
-        },
+        subject=ClaimSubject(claim.text, claim.cites, {key: sources[key].origin for key in passages}),
     )

@@ -10,6 +10,7 @@ from demur.core.errors import InputError
 from demur.core.evidence import Result
 from demur.core.items import Item, Kind
 from demur.core.manuscript import Manuscript
+from demur.core.subjects import CitingSentence, ClaimSubject, ReferenceStatus, ReferenceSubject
 from demur.manuscripts.cited_claims import cited_claims
 from demur.manuscripts.impact import Impact
 from demur.manuscripts.order import arrange, item_at
@@ -64,7 +65,9 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     counts = {
         "references_seen": len(manuscript.references),
         "references_parsed": sum(reference.parsed for reference in manuscript.references),
-        "references_checked": sum(item.details["status"] != "unchecked" for item in references),
+        "references_checked": sum(
+            _reference(item).status is not ReferenceStatus.UNCHECKED for item in references
+        ),
         "citations_without_entry": len(manuscript.missing),
         "claims_seen": claims.seen,
         "claims_checked": sum(item.work.source is not None for item in claims.items),
@@ -109,24 +112,29 @@ def _with_tiers(
     tiered = []
     for item in items:
         placement = placements[item.id]
-        details = {
-            "tier": placement.tier.value if placement.tier else None,
-            "tier_reasons": list(placement.reasons),
-            "citing": [
-                {"text": each.text[:1000], "place": str(each.location), "section": each.location.section}
-                for each in citing[item.id][:_MOST_CITING]
-            ],
-            "cross_model": None,
-        }
-        tiered.append(replace(item, details={**item.details, **details}))
+        sentences = tuple(
+            CitingSentence(each.text[:1000], str(each.location), each.location.section)
+            for each in citing[item.id][:_MOST_CITING]
+        )
+        subject = replace(
+            _reference(item), tier=placement.tier, tier_reasons=placement.reasons, citing=sentences
+        )
+        tiered.append(replace(item, subject=subject))
     return tiered
+
+
+def _reference(item: Item) -> ReferenceSubject:
+    assert isinstance(item.subject, ReferenceSubject)
+    return item.subject
 
 
 def _citations_without_entry(manuscript: Manuscript) -> Iterator[Item]:
     """Each is a claim that points to nothing. As a reference, it would swell the count of the list."""
     for citation in manuscript.missing:
         finding = CITATION.finds(Result.SUSPECTS, f"{citation.text} is cited, but has no entry in the list")
-        yield item_at(Spot(citation.text, citation.location, (finding,)), Kind.CLAIM)
+        yield item_at(
+            Spot(citation.text, citation.location, (finding,), ClaimSubject(citation.text)), Kind.CLAIM
+        )
 
 
 def _is_switched_off(item: Item, off: Sequence[str]) -> bool:

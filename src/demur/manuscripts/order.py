@@ -9,6 +9,7 @@ from dataclasses import replace
 from demur.core.items import Item, Kind, Work
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript
+from demur.core.subjects import NumberSubject, StatisticSubject
 from demur.manuscripts.spots import Spot
 
 _PREFIXES = {Kind.CLAIM: "claim", Kind.STATISTIC: "stat", Kind.NUMBER: "num"}
@@ -17,8 +18,8 @@ _PREFIXES = {Kind.CLAIM: "claim", Kind.STATISTIC: "stat", Kind.NUMBER: "num"}
 def item_at(spot: Spot, kind: Kind) -> Item:
     """Its class is that of its probe, since one probe's errors tend to be alike. `arrange` adds the id."""
     work = Work("", f"{kind}/{spot.findings[0].probe}", output=spot.text)
-    details = {"text": spot.text, **spot.details}
-    return Item(work, spot.location, kind, findings=spot.findings, details=details, context=spot.context)
+    subject = spot.subject or NumberSubject(spot.text)
+    return Item(work, spot.location, kind, findings=spot.findings, subject=subject, context=spot.context)
 
 
 def arrange(items: Iterable[Item], manuscript: Manuscript) -> list[Item]:
@@ -48,7 +49,8 @@ class _ReadingOrder:
     def of(self, item: Item) -> tuple[int, int]:
         """The rank of its sentence, or else of the last sentence before it."""
         position = _position(item.location)
-        rank = self._sentences.get((item.location, item.details.get("sentence", item.work.output)))
+        sentence = item.subject.sentence if isinstance(item.subject, StatisticSubject | NumberSubject) else ""
+        rank = self._sentences.get((item.location, sentence or item.work.output or ""))
         if rank is None:
             ranks = self._files[item.location.file] or [(0, len(self._sentences))]
             rank = ranks[max(0, bisect_right(ranks, position, key=lambda pair: pair[0]) - 1)][1]

@@ -1,11 +1,12 @@
 """What the probes of a whole manuscript have in common. Each finds its own spots to check."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from demur.core.evidence import Finding, Result
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Sentence
+from demur.core.subjects import ClaimSubject, NumberSubject, StatisticSubject
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,8 @@ class Spot:
     text: str
     location: Location
     findings: tuple[Finding, ...]
-    details: Mapping[str, object] = field(default_factory=dict)
+    subject: ClaimSubject | StatisticSubject | NumberSubject | None = None
+    """By default it is a number."""
     context: str | None = None
     """The table, the n or the sentence that it was held against. It is part of the item's identity."""
 

@@ -6,18 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from enum import StrEnum
 from fractions import Fraction
 
 from demur.core.manuscript import Manuscript, Reference, Sentence
+from demur.core.subjects import Tier
 from demur.manuscripts.impact import Impact, impacts
-
-
-class Tier(StrEnum):
-    HIGH_IMPACT = "HIGH-IMPACT"
-    NEW_CHANGED = "NEW-CHANGED"
-    RANDOM = "RANDOM"
-    CONTROL = "CONTROL"
 
 
 @dataclass(frozen=True, slots=True)

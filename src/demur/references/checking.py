@@ -8,10 +8,10 @@ from pathlib import Path
 
 from demur.config.registries import RegistriesConfig
 from demur.core.evidence import Finding
-from demur.core.items import Item, Json, Kind, Work
+from demur.core.items import Item, Kind, Work
 from demur.core.manuscript import Manuscript
+from demur.core.subjects import ComparedField, RecordLink, ReferenceSubject
 from demur.outbound.lanes import Outbound
-from demur.references.matching.comparison import Match
 from demur.references.matching.genres import genre_of
 from demur.references.matching.identifiers import clean_doi
 from demur.references.matching.records import Record
@@ -68,35 +68,24 @@ def _read_bibtex(path: Path) -> Iterable[Record]:
 
 def _item(inquiry: Inquiry) -> Item:
     reference, verdict = inquiry.reference, inquiry.conclude()
+    rows, record = (verdict.match.rows, verdict.match.record) if verdict.match else ((), None)
     return Item(
         Work(reference.key, f"reference/{genre_of(reference)}", output=reference.text),
         reference.location,
         Kind.REFERENCE,
-        findings=(Finding(PROBE, verdict.result, verdict.message, upstream=verdict.sources),),
-        details={
-            "text": reference.text,
-            "title": reference.title,
-            "status": verdict.status.value,
-            "doi": clean_doi(reference.doi),
-            "year": reference.year,
-            **_side_by_side(verdict.match),
-        },
+        findings=(
+            Finding(
+                PROBE, verdict.result, verdict.message, upstream=verdict.sources, code=verdict.status.value
+            ),
+        ),
+        subject=ReferenceSubject(
+            reference.text,
+            reference.title,
+            verdict.status,
+            clean_doi(reference.doi),
+            reference.url,
+            reference.year,
+            tuple(ComparedField(row.field, row.cited, row.found, row.agrees, row.note) for row in rows),
+            RecordLink(record.source, record.id, record.url) if record else None,
+        ),
     )
-
-
-def _side_by_side(match: Match | None) -> Json:
-    if match is None:
-        return {"comparison": [], "record": None}
-    return {
-        "comparison": [
-            {
-                "field": row.field,
-                "cited": row.cited,
-                "found": row.found,
-                "agrees": row.agrees,
-                "note": row.note,
-            }
-            for row in match.rows
-        ],
-        "record": {"source": match.record.source, "id": match.record.id, "url": match.record.url},
-    }

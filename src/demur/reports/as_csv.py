@@ -26,12 +26,12 @@ def write_csv(report: RunReport, file: IO[str]) -> None:
 
 
 def _row(entry: Entry) -> tuple[object, ...]:
-    place, details = entry.location, entry.details
+    place, reference = entry.location, entry.reference
     return (
         *(entry.id, entry.kind, entry.item_class, entry.outcome, " ".join(entry.route.reasons)),
-        *(str(entry.audit).lower(), place.file, place.line, place.page, details.get("text") or entry.excerpt),
+        *(str(entry.audit).lower(), place.file, place.line, place.page, entry.text),
         *(" | ".join(grounds(entry)), votes_in_words(entry.evidence.votes + entry.evidence.spare_votes)),
-        *(details.get("status"), details.get("tier"), details.get("cross_model")),
+        *((reference.status, reference.tier, reference.cross_model) if reference else (None, None, None)),
     )
 
 

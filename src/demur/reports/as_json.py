@@ -10,6 +10,7 @@ from demur.core.items import Json
 from demur.core.location import Location
 from demur.core.queue import Ticket
 from demur.core.routing import Outcome
+from demur.core.subjects import subject_fields
 from demur.reports.run import RunReport
 from demur.reports.wording import timestamp, why
 
@@ -50,7 +51,7 @@ def entry_json(entry: Entry) -> Json:
         "why": why(entry),
         "audit": entry.audit,
         "location": _location(entry.location),
-        **entry.details,
+        **subject_fields(entry.subject),
         "findings": [_finding(finding) for finding in evidence.findings],
         "votes": [_vote(vote) for vote in evidence.votes],
         **{name: value for name, value in seldom.items() if value not in (None, [], {})},
@@ -74,10 +75,12 @@ def _location(location: Location) -> Json:
 def _finding(finding: Finding) -> Json:
     return {
         "probe": finding.probe,
+        "code": finding.code or finding.probe,
         "result": finding.result,
         "message": finding.message,
         "independence": finding.independence,
         **_set(upstream=list(finding.upstream), shadow=finding.shadow, distrusted=finding.distrusted),
+        **({"weight": finding.weight.name.lower()} if finding.speaks_against else {}),
         **({} if finding.step is None else {"step": finding.step}),
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from demur.core.entries import Entry
 from demur.core.evidence import Result, Verdict
+from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 from demur.reports.run import RunReport
 from demur.reports.wording import finding_in_words, telling_findings, votes_in_words, why
@@ -12,7 +13,7 @@ OPEN = (Outcome.REJECT, Outcome.REVIEW, Outcome.UNCHECKED)
 """The outcomes that are no pass, the most urgent first."""
 NOTHING_CHECKED = "Nothing was found to check, so nothing passed."
 
-_TOLD_BY_EVIDENCE = frozenset({"refuted", "suspected", "objection", "unread"})
+_TOLD_BY_EVIDENCE = frozenset({Reason.REFUTED, Reason.SUSPECTED, Reason.OBJECTION, Reason.UNREAD})
 
 
 def open_entries(report: RunReport) -> Iterator[Entry]:
@@ -47,5 +48,5 @@ def opinions(entry: Entry) -> list[str]:
 
 def account(entry: Entry) -> list[str]:
     """All of the above, a line each."""
-    tier = [f"Tier {entry.details['tier']}"] if entry.details.get("tier") else []
+    tier = [f"Tier {entry.reference.tier}"] if entry.reference and entry.reference.tier else []
     return [*grounds(entry), *tier, *opinions(entry)]

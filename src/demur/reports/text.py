@@ -8,6 +8,7 @@ from typing import IO
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
 from demur.core.runs import counted
+from demur.core.subjects import ReferenceStatus, ReferenceSubject
 from demur.reports.attention import NOTHING_CHECKED, grounds, opinions
 from demur.reports.run import RunReport
 from demur.reports.terminal import OUTCOME_STYLES, Page, one_line
@@ -43,11 +44,11 @@ def draw_grounds(page: Page, entry: Entry, lines: Sequence[str]) -> None:
         page.line(f"- {line}", 4, hang=2)
     if len(lines) > MOST_GROUNDS:
         page.line(f"- … and {len(lines) - MOST_GROUNDS} more", 4)
-    for field in entry.details.get("comparison") or ():
-        quoted = any(f"“{field['cited']}”" in line for line in lines[:MOST_GROUNDS])
-        if not field["agrees"] and not quoted:
-            page.line(f"{field['field']} cited: {field['cited'] or 'none'}", 6, hang=2)
-            page.line(f"{field['field']} found: {field['found'] or 'none'}", 6, hang=2)
+    for field in entry.reference.comparison if entry.reference else ():
+        quoted = any(f"“{field.cited}”" in line for line in lines[:MOST_GROUNDS])
+        if not field.agrees and not quoted:
+            page.line(f"{field.field} cited: {field.cited or 'none'}", 6, hang=2)
+            page.line(f"{field.field} found: {field.found or 'none'}", 6, hang=2)
 
 
 def _draw_entry(page: Page, entry: Entry) -> None:
@@ -68,29 +69,29 @@ def _draw_rest(page: Page, count: int) -> None:
 
 def _draw_references(page: Page, report: RunReport) -> None:
     """Those that have a tier, or that passed with a note."""
-    shown = [entry for entry in report.entries(None) if entry.details.get("tier") or _harmless(entry)]
+    listed = ((entry.id, entry.reference) for entry in report.entries(None) if entry.reference)
+    shown = [(key, reference) for key, reference in listed if reference.tier or _harmless(reference)]
     if not shown:
         return
-    asked = any(entry.details["cross_model"] for entry in shown)
+    asked = any(reference.cross_model for _, reference in shown)
     rows = []
-    for entry in shown[:MOST_SHOWN]:
-        details = entry.details
-        status = details["status"] + (
-            f"; second model: {details['cross_model'] or 'not asked'}" if asked else ""
+    for key, reference in shown[:MOST_SHOWN]:
+        status = reference.status + (
+            f"; second model: {reference.cross_model or 'not asked'}" if asked else ""
         )
         # The full reason, with its words and place, is in `explain`.
-        reasons = ", ".join(reason.partition(":")[0] for reason in details["tier_reasons"])
-        remarks = "; ".join(filter(None, (reasons, _harmless(entry))))
-        rows.append((entry.id, status.replace("_", " "), details["tier"] or "", remarks))
+        reasons = ", ".join(reason.partition(":")[0] for reason in reference.tier_reasons)
+        remarks = "; ".join(filter(None, (reasons, _harmless(reference))))
+        rows.append((key, status.replace("_", " "), reference.tier or "", remarks))
     page.heading("References with a tier or a note")
     page.table(("reference", "status", "tier", "why"), rows, text_columns=4)
     page.blank()
     _draw_rest(page, len(shown))
 
 
-def _harmless(entry: Entry) -> str:
-    fields = entry.details.get("comparison", ()) if entry.details.get("status") == "verified" else ()
-    return "; ".join(f"{field['field']}: {field['note']}" for field in fields if field["note"])
+def _harmless(reference: ReferenceSubject) -> str:
+    fields = reference.comparison if reference.status is ReferenceStatus.VERIFIED else ()
+    return "; ".join(f"{field.field}: {field.note}" for field in fields if field.note)
 
 
 def _draw_unchecked(page: Page, report: RunReport) -> None:

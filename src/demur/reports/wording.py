@@ -5,34 +5,36 @@ from datetime import UTC, datetime
 
 from demur.core.entries import Entry
 from demur.core.evidence import Advice, Finding, Result, Verdict, Vote
+from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 
 REASONS = {
-    "refuted": "a probe refutes it",
-    "suspected": "a probe suspects it",
-    "objection": "another model objects",
-    "conflict": "a probe confirms it, but every judge fails it",
-    "panel_failed": "every judge fails it",
-    "panel_passed": "the panel passes it",
-    "confirmed": "a probe confirms it",
-    "no_evidence": "nothing confirms it, and no judge was asked",
-    "no_verdict": "the panel gave no verdict",
-    "unread": "a part of it was not understood",
-    "D": "the judges split",
-    "T1": "its class has had a wrong pass",
-    "T2": "it was passed without dissent, in a class that has had a wrong pass",
-    "learned": "its estimated risk is among the highest",
+    Reason.REFUTED: "a probe refutes it",
+    Reason.SUSPECTED: "a probe suspects it",
+    Reason.OBJECTION: "another model objects",
+    Reason.CONFLICT: "a probe confirms it, but every judge fails it",
+    Reason.PANEL_FAILED: "every judge fails it",
+    Reason.PANEL_PASSED: "the panel passes it",
+    Reason.CONFIRMED: "a probe confirms it",
+    Reason.NO_EVIDENCE: "nothing confirms it, and no judge was asked",
+    Reason.NO_VERDICT: "the panel gave no verdict",
+    Reason.LAPSED: "a person called it bad, but on findings that no longer stand",
+    Reason.UNREAD: "a part of it was not understood",
+    Reason.DIVERGENCE: "the judges split",
+    Reason.KNOWN_REVERSAL: "its class has had a wrong pass",
+    Reason.AGREED_IN_KNOWN_REVERSAL: "it was passed without dissent, in a class that has had a wrong pass",
+    Reason.LEARNED: "its estimated risk is among the highest",
 }
 
 
-def reason_in_words(reason: str, entry: Entry) -> str:
-    if reason == "decided":
+def reason_in_words(reason: Reason, entry: Entry) -> str:
+    if reason == Reason.DECIDED:
         return f"a person called it {'good' if entry.outcome is Outcome.PASS else 'bad'}"
-    if reason == "D" and len(entry.evidence.votes) == 1:
+    if reason == Reason.DIVERGENCE and len(entry.evidence.votes) == 1:
         return "its only judge is not confident"
-    if reason == "D" and not entry.evidence.count(Verdict.FAIL):
+    if reason == Reason.DIVERGENCE and not entry.evidence.count(Verdict.FAIL):
         return "a judge abstained"
-    if reason == "no_evidence" and not entry.kind.takes_judgement:
+    if reason == Reason.NO_EVIDENCE and not entry.kind.takes_judgement:
         return "it could not be looked up or recomputed"
     return REASONS.get(reason, reason)
 
@@ -45,7 +47,7 @@ def telling_findings(entry: Entry) -> list[Finding]:
     """Those that speak against the item; failing any, those that explain why it is unchecked."""
     evidence = entry.evidence
     against = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS) + evidence.unread
-    if against or entry.route.reasons != ("no_evidence",):
+    if against or entry.route.reasons != (Reason.NO_EVIDENCE,):
         return against
     shared = evidence.found(Result.CONFIRMS)
     return shared if entry.kind.takes_judgement else shared + evidence.found(Result.UNKNOWN)

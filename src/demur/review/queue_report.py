@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from demur.core.entries import Entry
 from demur.core.items import Json
 from demur.core.queue import Act, Acted, State, Ticket
+from demur.core.reasons import Reason
 from demur.core.reversals import Change
 from demur.reports.terminal import Page
 from demur.reports.wording import age, moment, telling_findings
@@ -27,7 +28,7 @@ def draw_queue(page: Page, waiting: Sequence[tuple[Ticket, Entry]], total: int, 
 def _cause(ticket: Ticket, entry: Entry, now: float) -> str:
     probes = dict.fromkeys(finding.probe for finding in telling_findings(entry))
     reasons = (
-        ["audit"] if entry.audit else [reason for reason in entry.route.reasons if reason != "suspected"]
+        ["audit"] if entry.audit else [reason for reason in entry.route.reasons if reason != Reason.SUSPECTED]
     )
     marks = ["skipped"] if ticket.state is State.SKIPPED else []
     if holder := ticket.held_by(now):

@@ -83,9 +83,9 @@ def _probes(entry: Entry) -> list[str]:
 
 def _comparison(entry: Entry) -> list[str]:
     return [
-        f"{'=' if field['agrees'] else '≠'} {field['field']}: {field['cited']} | {field['found']}"
-        + (f" ({field['note']})" if field.get("note") else "")
-        for field in entry.details.get("comparison") or ()
+        f"{'=' if field.agrees else '≠'} {field.field}: {field.cited} | {field.found}"
+        + (f" ({field.note})" if field.note else "")
+        for field in (entry.reference.comparison if entry.reference else ())
     ]
 
 
@@ -97,7 +97,7 @@ def _judges(story: Story) -> list[str]:
         for vote in votes
     ]
     lines += [f"{advice.adviser}: {advice.message}" for advice in evidence.advice]
-    if cross_model := story.entry.details.get("cross_model"):
+    if story.entry.reference and (cross_model := story.entry.reference.cross_model):
         lines.append(f"The cross-model's result: {cross_model.replace('_', ' ')}")
     lines += [
         f"Over all runs {judge} has wavered: "
@@ -124,8 +124,8 @@ def _routing(story: Story) -> list[str]:
         lines.append(f"Its chance of an audit was {entry.audit_chance * 100:g}%, and {drawn}.")
     else:
         lines.append("It had no chance of an audit.")
-    if tier := entry.details.get("tier"):
-        lines.append(f"Tier {tier}: {', '.join(entry.details.get('tier_reasons') or ['sampled'])}")
+    if entry.reference and (tier := entry.reference.tier):
+        lines.append(f"Tier {tier}: {', '.join(entry.reference.tier_reasons or ['sampled'])}")
     return lines + [
         f"In shadow, {policy} gave: {route.outcome}" for policy, route in entry.shadow_routes.items()
     ]

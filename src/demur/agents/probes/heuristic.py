@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from demur.core.evidence import Finding, Result
 from demur.core.items import Work
+from demur.core.probe import Probe
 
 # One is enough to call for review, and a reviewer reads no more than a few.
 MOST_FINDINGS = 3
@@ -15,8 +16,8 @@ class Suspicion(NamedTuple):
     step: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Heuristic:
+@dataclass
+class Heuristic(Probe):
     """A built-in probe. By its type it can neither confirm nor refute."""
 
     name: str
@@ -24,11 +25,6 @@ class Heuristic:
     module: str
     """Its `suspect(work)` yields Suspicions. Patterns are slow to compile, so it loads on first use."""
     reads_diff: bool = False
-    upstream: tuple[str, ...] = ()
-    waits: bool = False
-
-    def covers(self, item_class: str) -> bool:
-        return True
 
     def has_material(self, work: Work) -> bool:
         return bool(work.messages or (self.reads_diff and work.diff))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from demur.core.evidence import Evidence, Verdict
+from demur.core.reasons import Reason
 from demur.core.routing import Outcome, Route
 from demur.diagnostics.drill.faults import Fault
 
@@ -26,14 +27,14 @@ class Defence(StrEnum):
 
 
 _BY_REASON = {
-    "refuted": Defence.PROBE,
-    "suspected": Defence.PROBE,
-    "objection": Defence.ADVISER,
-    "panel_failed": Defence.PANEL,
-    "conflict": Defence.PANEL,
-    "D": Defence.DIVERGENCE,
-    "T1": Defence.RECURRENCE,
-    "T2": Defence.RECURRENCE,
+    Reason.REFUTED: Defence.PROBE,
+    Reason.SUSPECTED: Defence.PROBE,
+    Reason.OBJECTION: Defence.ADVISER,
+    Reason.PANEL_FAILED: Defence.PANEL,
+    Reason.CONFLICT: Defence.PANEL,
+    Reason.DIVERGENCE: Defence.DIVERGENCE,
+    Reason.KNOWN_REVERSAL: Defence.RECURRENCE,
+    Reason.AGREED_IN_KNOWN_REVERSAL: Defence.RECURRENCE,
 }
 
 

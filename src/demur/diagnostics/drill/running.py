@@ -16,7 +16,7 @@ from demur.diagnostics.drill.items import items_in_file, items_in_ledger
 from demur.diagnostics.drill.report import DrillReport
 from demur.diagnostics.drill.results import LABELLED, Trial, Tried
 from demur.gate.check import Progress, advised
-from demur.gate.pipeline import Gate, batches
+from demur.gate.pipeline import Pipeline, batches
 from demur.ledger import Ledger
 from demur.ledger.entries import stored_form
 from demur.review.decisions import add_reversal
@@ -37,7 +37,7 @@ async def drill(
             else f"the ledger {ledger.database.name} has no good item in which to plant a fault; "
             "name a file, as in `demur drill runs.jsonl`"
         )
-    async with Gate(workspace, on_item=progress(len(plan))) as gate:
+    async with Pipeline(workspace, on_item=progress(len(plan))) as gate:
         tried = await _through(gate, list(advised((item for _, item in plan), workspace)))
     originals: list[Tried] = []
     trials = []
@@ -79,7 +79,7 @@ def _deeds(work: Work) -> list[Deed]:
     ]
 
 
-async def _through(gate: Gate, items: Sequence[Item]) -> list[Tried]:
+async def _through(gate: Pipeline, items: Sequence[Item]) -> list[Tried]:
     alarmed = {alarm.source for alarm in gate.alarms.standing()}
     tried = []
     for _, batch in batches(items):

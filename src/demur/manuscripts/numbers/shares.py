@@ -7,6 +7,7 @@ from demur.claims.printed import DIGITS, HEDGE_WORDS, PERCENT, Figure, figures, 
 from demur.claims.spelt import in_digits
 from demur.core.evidence import Finding, Result
 from demur.core.manuscript import Sentence
+from demur.core.subjects import NumberSubject
 from demur.manuscripts.spots import Criterion, Spot
 
 SHARE = Criterion("percentage", "A percentage follows from the count and the total printed with it.")
@@ -75,7 +76,7 @@ def check_shares(sentence: Sentence) -> Iterator[Spot]:
             continue
         seen |= {found.start("part"), found.start("share")}
         if finding := _check(found, Figure.of(total), other_base or "total" not in found.groupdict()):
-            yield Spot(found[0], sentence.location, (finding,), {"sentence": sentence.text[:1000]})
+            yield Spot(found[0], sentence.location, (finding,), NumberSubject(found[0], sentence.text[:1000]))
 
 
 def _listed(text: str) -> Iterator[tuple[re.Match[str], str]]:

@@ -9,6 +9,7 @@ from demur.claims.printed import HEDGE_WORDS, plain
 from demur.claims.spelt import in_digits
 from demur.core.evidence import Finding, Result
 from demur.core.manuscript import Manuscript, Part, Sentence, Table
+from demur.core.subjects import StatisticSubject
 from demur.manuscripts.spots import Criterion, Spot
 from demur.manuscripts.statistics.granularity import has_power, mean_is_possible, spread_is_possible
 from demur.manuscripts.statistics.samples import (
@@ -86,7 +87,9 @@ def _paragraph_means(sentences: Sequence[Sentence], methods: Methods) -> Iterato
         for mean, n in _means_with_n(text, n_here):
             items = items_said or (1 <= float(mean["mean"]) <= _HIGHEST_RATING and items_rated)
             if items and (findings := _test(Summary(mean["mean"], mean["sd"], n, items))):
-                yield Spot(mean[0], sentence.location, findings, {"sentence": sentence.text[:1000]})
+                yield Spot(
+                    mean[0], sentence.location, findings, StatisticSubject(mean[0], sentence.text[:1000])
+                )
 
 
 def _means_with_n(text: str, otherwise: int | None) -> Iterator[tuple[re.Match[str], int]]:
@@ -146,8 +149,8 @@ def _percentages(sentence: Sentence) -> Iterator[Spot]:
         result = Result.CONFIRMS if mean_is_possible(share, n, percent=True) else Result.SUSPECTS
         message = f"{round(nearest * n)} of {n} is {nearest:.2%}"
         message = f"no count of {n} gives {share}%; " * (result is Result.SUSPECTS) + message
-        details = {"sentence": sentence.text[:1000]}
-        yield Spot(found[0], sentence.location, (GRIM.finds(result, message),), details)
+        subject = StatisticSubject(found[0], sentence.text[:1000])
+        yield Spot(found[0], sentence.location, (GRIM.finds(result, message),), subject)
 
 
 def _nearest(mean: float, count: int) -> float:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from demur.core.evidence import Result
 from demur.core.manuscript import Manuscript, Sentence
+from demur.core.subjects import StatisticSubject
 from demur.manuscripts.spots import Criterion, Spot, sentences_and_cells
 from demur.manuscripts.statistics.columns import results_in_columns
 from demur.manuscripts.statistics.notation import Reported, Test, reported_results
@@ -106,8 +107,8 @@ def _check(reported: Reported, place: Sentence, setting: Setting) -> Spot:
         )
         message = f"{printed} is reported, but {gives}; {weight} of {setting.alpha:g}"
         message += f". {excuse}" if excuse else ""
-    details = {"consistency": consistency.value, "recomputed_p": found.p, "sentence": place.text[:1000]}
-    return Spot(reported.text, place.location, (P_VALUE.finds(result, message),), details)
+    subject = StatisticSubject(reported.text, place.text[:1000], consistency.value, found.p)
+    return Spot(reported.text, place.location, (P_VALUE.finds(result, message),), subject)
 
 
 def _recompute(reported: Reported) -> Recomputed:

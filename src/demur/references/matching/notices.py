@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from demur.core.evidence import Result
+from demur.core.subjects import ReferenceStatus
 from demur.references.matching.records import Nature, Notice
-from demur.references.matching.verdicts import Status, Verdict
+from demur.references.matching.verdicts import Verdict
 
 
 def with_notices(verdict: Verdict, notices: Sequence[Notice], searched: Sequence[str]) -> Verdict:
@@ -19,17 +20,17 @@ def with_notices(verdict: Verdict, notices: Sequence[Notice], searched: Sequence
     if standing:
         notice = max(standing, key=lambda one: (bool(one.reason), bool(one.issued)))
         message = f"Retracted or withdrawn, according to {_described(notice)}."
-        if verdict.status is not Status.UNCHECKED:
+        if verdict.status is not ReferenceStatus.UNCHECKED:
             message += f" {verdict.message}"
         verdict = replace(
             verdict, message=message, sources=tuple(dict.fromkeys((*verdict.sources, notice.source)))
         )
         if verdict.result is Result.REFUTES:
             return verdict
-        return replace(verdict, status=Status.RETRACTED, result=Result.SUSPECTS)
+        return replace(verdict, status=ReferenceStatus.RETRACTED, result=Result.SUSPECTS)
     lesser = {notice.nature: notice for notice in notices if notice.nature is not Nature.RETRACTION}
     remarks = [f"Note the {nature} in {_described(notice)}." for nature, notice in lesser.items()]
-    if verdict.status is Status.VERIFIED and searched and not reinstatements:
+    if verdict.status is ReferenceStatus.VERIFIED and searched and not reinstatements:
         remarks.append(f"No retraction found in {' or '.join(searched)}.")
     return replace(verdict, message=" ".join([verdict.message, *remarks]))
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 from demur.core.evidence import Result
 from demur.core.manuscript import Reference
+from demur.core.subjects import ReferenceStatus
 from demur.references.matching.comparison import Cited, Match, compare
 from demur.references.matching.genres import Genre, genre_of
 from demur.references.matching.identifiers import cited_dois, shown
@@ -17,17 +17,9 @@ _QUOTED_CHARS = 20
 """Longer values are left to the comparison that stands beside the message."""
 
 
-class Status(StrEnum):
-    VERIFIED = "verified"
-    MISMATCH = "mismatch"
-    RETRACTED = "retracted"
-    NOT_FOUND = "not_found"
-    UNCHECKED = "unchecked"
-
-
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    status: Status
+    status: ReferenceStatus
     result: Result
     message: str
     sources: tuple[str, ...] = ()
@@ -48,12 +40,12 @@ def decide(reference: Reference, answers: Sequence[Answer], this_year: int) -> V
 
 
 def _with_contradiction(verdict: Verdict, cited: Cited, this_year: int) -> Verdict:
-    record = verdict.match.record if verdict.match and verdict.status is Status.VERIFIED else None
+    record = verdict.match.record if verdict.match and verdict.status is ReferenceStatus.VERIFIED else None
     if not (fault := contradiction(cited, this_year, record)):
         return verdict
     if verdict.result in (Result.REFUTES, Result.SUSPECTS):
         return replace(verdict, message=f"{verdict.message} {fault}")
-    return replace(verdict, status=Status.MISMATCH, result=Result.SUSPECTS, message=fault)
+    return replace(verdict, status=ReferenceStatus.MISMATCH, result=Result.SUSPECTS, message=fault)
 
 
 def _rank(match: Match) -> tuple[bool, Standing, bool, int]:
@@ -97,14 +89,18 @@ def _weigh(match: Match) -> Verdict:
         notes = "; ".join(f"{row.field}: {row.note}" for row in match.rows if row.note)
         fields = _joined(row.field for row in match.rows if row.found)
         message = f"Matches a record in {source} on {fields}" + (f" ({notes})." if notes else ".")
-        return Verdict(Status.VERIFIED, Result.CONFIRMS, message, (source,), match)
+        return Verdict(ReferenceStatus.VERIFIED, Result.CONFIRMS, message, (source,), match)
     differences = " ".join(_difference(row) for row in match.rows if not row.agrees)
     if standing is Standing.UNCONFIRMED or match.record.second_hand:
         message = f"The record in {source} neither confirms nor rules out the citation. {differences}"
-        return Verdict(Status.UNCHECKED, Result.UNKNOWN, message, (source,), match)
+        return Verdict(ReferenceStatus.UNCHECKED, Result.UNKNOWN, message, (source,), match)
     result = Result.REFUTES if standing is Standing.WRONG else Result.SUSPECTS
     return Verdict(
-        Status.MISMATCH, result, f"Differs from the record in {source}. {differences}", (source,), match
+        ReferenceStatus.MISMATCH,
+        result,
+        f"Differs from the record in {source}. {differences}",
+        (source,),
+        match,
     )
 
 
@@ -137,11 +133,11 @@ def _without_record(cited: Cited, answers: Sequence[Answer]) -> Verdict:
         why = f"it is not in {_sources(answers)}, but lies outside what is held whole there"
     else:
         why = "no registry was consulted"
-    return Verdict(Status.UNCHECKED, Result.UNKNOWN, f"Not checked: {why}.", _names(answers))
+    return Verdict(ReferenceStatus.UNCHECKED, Result.UNKNOWN, f"Not checked: {why}.", _names(answers))
 
 
 def _not_found(message: str, answers: Sequence[Answer]) -> Verdict:
-    return Verdict(Status.NOT_FOUND, Result.SUSPECTS, message, _names(answers))
+    return Verdict(ReferenceStatus.NOT_FOUND, Result.SUSPECTS, message, _names(answers))
 
 
 def _names(answers: Iterable[Answer]) -> tuple[str, ...]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from demur.core.manuscript import Reference
+from demur.core.subjects import ReferenceStatus
 from demur.references.matching.identifiers import cited_dois
 from demur.references.matching.notices import with_notices
 from demur.references.matching.pages import Visit, with_visit
 from demur.references.matching.records import Answer, Notice, Record
-from demur.references.matching.verdicts import Status, Verdict, decide
+from demur.references.matching.verdicts import Verdict, decide
 
 
 @dataclass(slots=True)
@@ -42,7 +43,7 @@ class Inquiry:
 
     @property
     def settled(self) -> bool:
-        return bool(self.answers) and self.verdict.status is Status.VERIFIED
+        return bool(self.answers) and self.verdict.status is ReferenceStatus.VERIFIED
 
     @property
     def record(self) -> Record | None:
