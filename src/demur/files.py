@@ -1,10 +1,17 @@
 """Users' files as bytes and text, with errors that name the file."""
 
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
+
+_BINARY = getattr(os, "O_BINARY", 0)
 
 
 def read_bytes(path: Path, limit: int = limits.DOCUMENT_BYTES) -> bytes:
@@ -33,3 +40,30 @@ def decode(data: bytes, start: Location) -> str:
 
 def unreadable(path: Path, error: OSError) -> InputError:
     return InputError(f"cannot be read: {(error.strerror or str(error)).lower()}", Location(str(path)))
+
+
+@contextmanager
+def writing(path: Path, *, binary: bool = False, mode: int = 0o666) -> Iterator[IO[Any]]:
+    """Writes a file whole or not at all, so a full disk or a kill leaves the old one as it was.
+
+    Text is UTF-8, and its line ends are not translated. The mode is for a new file; an old one keeps its own.
+    """
+    how: dict[str, Any] = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8", "newline": ""}
+    if path.exists() and not path.is_file():  # A device or a pipe, such as /dev/stdout, cannot be replaced.
+        with path.open(**how) as file:
+            yield file
+        return
+    target = path.resolve()
+    draft = target.with_name(f".demur-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), **how) as file:  # noqa: PTH123
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -35,13 +35,12 @@ class _Gate:
     ) -> "Report":
         __tracebackhide__ = True
         from demur.api import check
-        from demur.config.loading import DEFAULT_CONFIG
-        from demur.workspace import HOME
+        from demur.project import find_project
 
         # Tests change folder, and the project's config and queue are at its root.
-        if config is None and (self.root / DEFAULT_CONFIG).exists():
-            config = self.root / DEFAULT_CONFIG
-        ledger = os.environ.get("DEMUR_LEDGER") or self.root / HOME / "ledger.db"
+        project = find_project(self.root)
+        config = config or project.config
+        ledger = os.environ.get("DEMUR_LEDGER") or project.ledger
         named = {"id": self.test[-200:], **inputs} if isinstance(inputs, Mapping) else inputs
         report = check(named, config=config, ledger=ledger, consent=self.consent)
         held = [item for item in report.items if not item and item.outcome not in allow]

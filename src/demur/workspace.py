@@ -2,20 +2,21 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self
 
 from demur.config import Config
 from demur.outbound.consent import Consent
 from demur.outbound.lanes import Outbound
 from demur.outbound.spending import Spending
+from demur.project import Project, find_project, make_state_folder
 
 if TYPE_CHECKING:
     from demur.ledger import Ledger
-
-HOME = Path(".demur")
 
 
 @dataclass
@@ -26,16 +27,42 @@ class Workspace:
     dry_run: bool = False
     tell: Callable[[str], None] = lambda message: None
     """Gives the user a warning or a notice, at once."""
+    creates_ledger: bool = True
+    """False for a command that only reads the ledger, or acts on what it already holds."""
+    project: Project = field(default_factory=find_project)
+    _open: ExitStack = field(default_factory=ExitStack, init=False, repr=False)
 
     @cached_property
     def ledger(self) -> "Ledger":
+        """Where none exists and none may be made, an empty one stands in, unless the user named it."""
         from demur.ledger import Ledger
+        from demur.ledger.database import NoLedgerError
 
-        return Ledger(self.address)
+        try:
+            ledger = Ledger(self.address, create=self.creates_ledger and not self.dry_run)
+        except NoLedgerError:
+            if not self.dry_run:
+                if self._named_ledger:
+                    raise
+                self.tell(f"There is no ledger at {self.address} yet. `demur check` makes it.")
+            ledger = Ledger(Path(self._open.enter_context(TemporaryDirectory()), "ledger.db"))
+        self._open.callback(ledger.close)
+        return ledger
+
+    @cached_property
+    def address(self) -> str | Path:
+        if self._named_ledger:
+            return self._named_ledger
+        here = Project(Path()).ledger
+        if self.project.ledger != here and here.exists():
+            if self.config.named and self.config.path:
+                return here
+            self.tell(f"Using the ledger beside {self.project.config}. For the one here, add --ledger {here}")
+        return self.project.ledger
 
     @property
-    def address(self) -> str | Path:
-        return self.ledger_address or os.environ.get("DEMUR_LEDGER") or HOME / "ledger.db"
+    def _named_ledger(self) -> str | Path | None:
+        return self.ledger_address or os.environ.get("DEMUR_LEDGER")
 
     @cached_property
     def outbound(self) -> Outbound:
@@ -45,17 +72,22 @@ class Workspace:
     @property
     def cache(self) -> Path:
         """Indexes and look-ups. Unlike the ledger, it can be deleted."""
-        return Path(os.environ.get("DEMUR_CACHE") or HOME / "cache")
+        if named := os.environ.get("DEMUR_CACHE"):
+            return Path(named)
+        with suppress(OSError):  # Whoever writes to the cache reports a folder that cannot be made.
+            make_state_folder(self.project.cache.parent)
+        return self.project.cache
 
     def for_next_run(self, config: Config | None = None) -> "Workspace":
         """The same open ledger with fresh caps, for a process that serves many runs."""
-        fresh = Workspace(config or self.config, self.ledger_address, self.consent, self.dry_run, self.tell)
+        fresh = replace(self, config=config or self.config)
         fresh.ledger = self.ledger
         return fresh
 
     def __enter__(self) -> Self:
+        if self.project.foreign and not self.config.named:
+            self.tell(f"{self.project.foreign} belongs to another user, so it does not apply.")
         return self
 
     def __exit__(self, *raised: object) -> None:
-        if "ledger" in vars(self):
-            self.ledger.close()
+        self._open.close()

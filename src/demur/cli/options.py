@@ -21,10 +21,11 @@ class Format(StrEnum):
 
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="Text, or one JSON document.")]
 ConfigOption = Annotated[
-    Path | None, Option("--config", metavar="FILE", help="The config. [default: demur.toml]")
+    Path | None, Option("--config", metavar="FILE", help="The config. [default: the nearest demur.toml]")
 ]
 LedgerOption = Annotated[
-    str | None, Option("--ledger", metavar="PATH|URL", help="The ledger. [default: .demur/ledger.db]")
+    str | None,
+    Option("--ledger", metavar="PATH|URL", help="The ledger. [default: the project's .demur/ledger.db]"),
 ]
 ConsentOption = Annotated[
     list[str] | None, Option("--consent", metavar="HOST|all", help="Allow content to go to this host.")

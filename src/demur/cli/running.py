@@ -31,11 +31,13 @@ def open_workspace(
     consent: Sequence[str] | None = None,
     *,
     dry_run: bool = False,
+    creates_ledger: bool = True,
     **overrides: Mapping[str, Any],
 ) -> Workspace:
     """Each override is a table of the config with the options that were given for it."""
     settings = _overridden(load_config(config), overrides)
-    return Workspace(settings, ledger, Consent(consent or (), _ask_consent, tell), dry_run, tell)
+    allowed = Consent(consent or (), _ask_consent, tell)
+    return Workspace(settings, ledger, allowed, dry_run, tell, creates_ledger)
 
 
 def _overridden(config: Config, overrides: Mapping[str, Mapping[str, Any]]) -> Config:

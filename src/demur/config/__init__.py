@@ -31,15 +31,22 @@ class Config(Section):
     """demur's name for a field, and the user's."""
     _path: Path | None = PrivateAttr(default=None)
     _text: str = PrivateAttr(default="")
+    _named: bool = PrivateAttr(default=True)
 
     def model_post_init(self, context: Any) -> None:
         if context:
             self._path, self._text = context.get("path"), context.get("text", "")
+            self._named = context.get("named", True)
 
     @property
     def path(self) -> Path | None:
         """The file that it was read from, if any."""
         return self._path
+
+    @property
+    def named(self) -> bool:
+        """The user chose it, with `--config` or in Python. A config that was merely found is not named."""
+        return self._named
 
     def where(self, *setting: str) -> Location | None:
         """For a fault in a setting that shows only once the config is used."""

@@ -13,18 +13,33 @@ from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.files import read_text
-
-DEFAULT_CONFIG = Path("demur.toml")
+from demur.project import find_project
 
 
 def load_config(path: Path | None = None) -> Config:
-    """A file that the user named must exist; the default one need not."""
-    if path is None and not DEFAULT_CONFIG.exists():
-        return Config()
-    path = path or DEFAULT_CONFIG
-    text = read_text(path, limit=limits.CONFIG_BYTES)
+    """Reads the config that the user named, which must exist, or else the nearest one upward, if any."""
+    named = path is not None
+    if (path := path or _nearest()) is None:
+        return Config.model_validate({}, context={"folder": Path(), "named": False})
+    return parse_config(read_text(path, limit=limits.CONFIG_BYTES), path, named=named)
+
+
+def _nearest() -> Path | None:
+    project = find_project()
+    # In somebody else's project, such as a checkout that is mounted into a container, the config is meant
+    # to apply, and going on without it would pass work unchecked. A stranger's file above us is passed over.
+    if project.foreign and project.foreign.lstat().st_uid == Path().stat().st_uid:
+        raise InputError(
+            f"this config belongs to another user; if you trust it, add --config {project.foreign}",
+            Location(str(project.foreign)),
+        )
+    return project.config
+
+
+def parse_config(text: str, path: Path, *, named: bool) -> Config:
+    """The path is for messages, and says where the config's own paths start."""
     try:
-        context = {"folder": path.parent, "path": path, "text": text}
+        context = {"folder": path.parent, "path": path, "text": text, "named": named}
         return Config.model_validate(tomllib.loads(text), context=context)
     except tomllib.TOMLDecodeError as error:
         at = re.search(r"line (\d+)", str(error))

@@ -17,8 +17,8 @@ from demur.ledger.tickets import Tickets
 class Ledger:
     """Calls made inside `with ledger.database.write():` commit together."""
 
-    def __init__(self, address: str | Path) -> None:
-        self.database = Database(address)
+    def __init__(self, address: str | Path, *, create: bool = True) -> None:
+        self.database = Database(address, create=create)
         self.journal = Journal(self.database)
         self.replies = Replies(self.database)
         self.entries = Entries(self.database)

@@ -5,17 +5,19 @@ and whatever a writer reads inside its transaction is the latest state.
 """
 
 import sqlite3
+import stat
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from demur.core.errors import DemurError
 from demur.ledger import migrations
+from demur.project import make_state_folder
 
 BUSY_SECONDS = 120
 RESTART_SECONDS = 30
@@ -26,6 +28,10 @@ class LedgerError(DemurError):
     """The database failed. What was committed before is safe."""
 
 
+class NoLedgerError(LedgerError):
+    """The address holds no ledger, and none was to be created."""
+
+
 class Database:
     def __init__(self, address: str | Path, *, create: bool = True) -> None:
         self.url = ledger_url(str(address))
@@ -34,12 +40,12 @@ class Database:
         self._current = threading.local()
         self._reached = False
         if self.is_sqlite and not create and not Path(self.name).exists():
-            raise LedgerError(f"there is no ledger at {address}")
+            raise NoLedgerError(f"there is no ledger at {address}")
         try:
             self._engine = self._new_engine()
             with ExitStack() as on_failure:
                 on_failure.callback(self.close)
-                self._prepare()
+                self._prepare(create)
                 on_failure.pop_all()
         except LedgerError:
             raise
@@ -115,17 +121,20 @@ class Database:
 
     def _new_engine(self) -> Engine:
         if self.is_sqlite:
-            Path(self.name).parent.mkdir(parents=True, exist_ok=True)
+            _create_private(Path(self.name))
             return create_engine(self.url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None})
         try:
             return create_engine(self.url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
         except ImportError as error:
             raise DemurError("PostgreSQL needs demur's `postgres` extra") from error
 
-    def _prepare(self) -> None:
+    def _prepare(self, create: bool) -> None:
         with self.snapshot() as connection:
             current = migrations.is_current(connection)
+            if not (current or create or inspect(connection).has_table("demur_format")):
+                raise NoLedgerError(f"there is no ledger at {self.name}")
         if self.is_sqlite:
+            _close_to_others(Path(self.name))
             self._let_readers_run_beside_writers()
         if not current:
             with self.write() as connection:
@@ -145,6 +154,22 @@ class Database:
                     if not busy or time.monotonic() > deadline:
                         raise
                     time.sleep(0.02)
+
+
+def _create_private(path: Path) -> None:
+    """SQLite would make the file readable by all. Its journals take the mode of this one."""
+    make_state_folder(path.parent)
+    with suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+
+
+def _close_to_others(path: Path) -> None:
+    """An older ledger may be readable by all. A group that may write to it was given that on purpose."""
+    for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
+        with suppress(OSError):  # It is gone, or it is not ours to change.
+            mode = file.stat().st_mode
+            if mode & stat.S_IROTH:
+                file.chmod(mode & (0o770 if mode & stat.S_IWGRP else 0o700))
 
 
 def ledger_url(address: str) -> URL:

@@ -74,7 +74,7 @@ def rebut(
     from demur.cli.running import open_workspace
     from demur.crossmodel.checkpoints import running as checkpoint
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         _show(checkpoint.rebut(workspace.ledger, checkpoint_id, answer or ()), chosen)
 
 
@@ -91,7 +91,7 @@ def decide(
     from demur.cli.running import author_name, open_workspace
     from demur.crossmodel.checkpoints.running import rule
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         _show(rule(workspace.ledger, checkpoint_id, decision, author_name(author), note), chosen)
 
 
@@ -109,7 +109,7 @@ def audit(
     from demur.crossmodel.checkpoints.report import checkpoint_json
     from demur.crossmodel.checkpoints.running import load_checkpoint, write_audit
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         document = checkpoint_json(load_checkpoint(workspace.ledger, checkpoint_id))
     if write:
         write_audit(write, document["audit"])
@@ -127,7 +127,7 @@ def list_held(
     from demur.crossmodel.checkpoints.report import checkpoint_json, draw_checkpoints
     from demur.crossmodel.checkpoints.running import list_checkpoints
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         held = list_checkpoints(workspace.ledger)
     show(chosen, {"checkpoints": list(map(checkpoint_json, held))}, lambda page: draw_checkpoints(page, held))
 

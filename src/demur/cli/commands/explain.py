@@ -23,6 +23,6 @@ def explain(
     from demur.review.explain import explain
     from demur.review.story import draw_story, story_json
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         story = explain(workspace.ledger, find_entry(workspace.ledger, item_id, run))
     show(chosen, story_json(story), lambda page: draw_story(page, story, whole=whole))

@@ -15,9 +15,9 @@ def init(chosen: options.FormatOption = options.Format.TEXT, config: options.Con
     from importlib.resources import files
 
     from demur.cli.running import show
-    from demur.config.loading import DEFAULT_CONFIG
+    from demur.project import CONFIG_NAME
 
-    path: Path = config or DEFAULT_CONFIG
+    path = config or Path(CONFIG_NAME)
     if path.exists():
         raise InputError(f"{path} exists already, and was left as it is")
     path.write_bytes(files("demur.config").joinpath("starter.toml").read_bytes())

@@ -27,7 +27,7 @@ def judges(
     from demur.diagnostics.judges.report import draw_judges
     from demur.diagnostics.judges.running import judges_in_file, judges_in_ledger
 
-    with open_workspace(config, ledger, fields=field_names(field)) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False, fields=field_names(field)) as workspace:
         report = judges_in_file(path, workspace) if path else judges_in_ledger(workspace)
     if not report:
         raise InputError(

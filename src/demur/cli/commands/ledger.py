@@ -72,11 +72,15 @@ def export(
     ledger: options.LedgerOption = None,
 ) -> None:
     """Write every row as JSON Lines."""
+    from demur.files import writing
     from demur.ledger import copying
 
     if file and file.exists():
         raise InputError(f"{file} exists already")
-    with _opened(config, ledger) as database, file.open("x") if file else nullcontext(sys.stdout) as stream:
+    with (
+        _opened(config, ledger) as database,
+        writing(file, mode=0o600) if file else nullcontext(sys.stdout) as stream,
+    ):
         copying.export(database, stream)
 
 

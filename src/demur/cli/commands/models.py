@@ -26,7 +26,7 @@ def models(
     from demur.crossmodel.models import list_models
     from demur.crossmodel.models_report import draw_models
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         listed = list_models(workspace, ids or [])
     show(chosen, {"models": list(map(to_plain, listed))}, lambda page: draw_models(page, listed))
 

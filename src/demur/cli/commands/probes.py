@@ -25,7 +25,7 @@ def probes(
     from demur.diagnostics.probes.running import survey
     from demur.risk.alarms import clear_alarm
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         if clear is not None:
             clear_alarm(workspace.ledger, clear, author_name(author), note)
             tell(f"The alarm on {clear} is cleared. Only what goes wrong from now on counts against it.")

@@ -68,7 +68,7 @@ def replay(
 
     if plot:
         _check_plot(plot)
-    with open_workspace(config, ledger, fields=field_names(field)) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False, fields=field_names(field)) as workspace:
         check_writable(plot, workspace, [path])
         routing = workspace.config.routing
         settings = Settings(

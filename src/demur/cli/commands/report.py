@@ -23,6 +23,6 @@ def report(
     from demur.cli.running import check_writable, deliver, open_workspace
     from demur.gate.check import report_of
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         check_writable(output, workspace)
         deliver(report_of(workspace.ledger, run), chosen, output)

@@ -38,7 +38,7 @@ def list_reversals(
     """List the known reversals."""
     from demur.cli.running import open_workspace
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         _show(workspace, chosen)
 
 
@@ -71,7 +71,7 @@ def retire(
     from demur.cli.running import author_name, open_workspace
     from demur.review.decisions import retire_reversal
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         retire_reversal(workspace, item_class, author_name(author), note)
         _show(workspace, chosen)
 

@@ -50,7 +50,7 @@ def review(
     from demur.cli.desk import work_the_queue
     from demur.cli.running import author_name, open_workspace
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         work_the_queue(workspace.ledger, author_name(author), item_class)
 
 
@@ -71,7 +71,7 @@ def list_queue(
     from demur.review.queue_report import draw_queue
 
     selection, now = Selection(item_class=item_class), time.time()
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         total = workspace.ledger.tickets.count(selection)
         most = limit or (100 if chosen is options.Format.TEXT else total)
         waiting = queue(workspace.ledger, selection, most if most < total else None)
@@ -140,7 +140,7 @@ def _act(
     from demur.review.decisions import act, find_entry
     from demur.review.queue_report import acted_in_words, acted_json
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         entry = find_entry(workspace.ledger, item_id, run)
         acted = act(workspace.ledger, entry, Act(name), author_name(author), note=note, assignee=assignee)
     show(chosen, acted_json(acted), lambda page: page.line(acted_in_words(acted)))

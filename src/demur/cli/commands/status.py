@@ -17,6 +17,6 @@ def status(
     from demur.diagnostics import status as flow
     from demur.diagnostics.status_report import draw_status, status_json
 
-    with open_workspace(config, ledger) as workspace:
+    with open_workspace(config, ledger, creates_ledger=False) as workspace:
         found = flow.status(workspace)
     show(chosen, status_json(found), lambda page: draw_status(page, found))
