@@ -185,6 +185,24 @@ def test_sarif_points_at_each_item_that_did_not_pass(demur, one_of_each):
     ]
 
 
+def test_items_on_one_line_have_their_own_fingerprints_which_survive_a_move(demur):
+    def fingerprints(*outputs):
+        Path("runs.json").write_text(json.dumps([{"output": output} for output in outputs]))
+        results = valid_sarif(demur("check", "runs.json", "--format", "sarif"))["results"]
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+
+    before = fingerprints("a", "b", "b")
+    assert len(set(before)) == 3
+    assert fingerprints("new", "a", "b", "b")[1:] == before
+
+
+def test_sarif_keeps_the_most_urgent_results_within_the_limit(demur, one_of_each, monkeypatch):
+    monkeypatch.setattr("demur.reports.as_sarif.MOST_RESULTS", 2)
+    run = valid_sarif(demur("check", one_of_each, "--format", "sarif"))
+    assert [result["properties"]["id"] for result in run["results"]] == ["wrong", "split"]
+    assert "the 1 least urgent" in run["invocations"][0]["toolExecutionNotifications"][-1]["message"]["text"]
+
+
 def test_sarif_is_valid_for_a_manuscript(demur):
     run = valid_sarif(demur("check", *MANUSCRIPT, "--format", "sarif"))
     assert "reject/registry" in [result["ruleId"] for result in run["results"]]

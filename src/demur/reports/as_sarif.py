@@ -1,7 +1,10 @@
 """SARIF 2.1.0, for code scanning and editors. It lists what did not pass."""
 
 import json
+import zlib
+from collections import Counter
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -18,17 +21,29 @@ from demur.reports.wording import telling_findings
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {Outcome.REJECT: "error", Outcome.REVIEW: "warning", Outcome.UNCHECKED: "note"}
+# GitHub refuses a file with more results than this, or of more than 10 MB when it is compressed.
+MOST_RESULTS = 25_000
+MOST_COMPRESSED_BYTES = 9_000_000
 
 
 def write_sarif(report: RunReport, file: IO[str]) -> None:
     """The results come first, so that the rules that they use can be gathered on the way."""
     rules: dict[str, Json] = {}
     file.write(f'{{"$schema": "{SCHEMA}", "version": "2.1.0", "runs": [{{"results": [')
-    for place, entry in enumerate(open_entries(report)):
+    uses, compressor, compressed = Counter[str](), zlib.compressobj(), 0
+    for entry in islice(open_entries(report), MOST_RESULTS):
         rule = _rule(entry)
         rules[rule["id"]] = rule
-        file.write(("," if place else "") + "\n" + json.dumps(_result(entry, rule["id"])))
-    notes = report.notes if report.summary else [*report.notes, NOTHING_CHECKED]
+        separator = ",\n" if uses else "\n"
+        uses[entry.item_key] += 1
+        result = json.dumps(_result(entry, rule["id"], uses[entry.item_key]))
+        file.write(separator + result)
+        compressed += len(compressor.compress(result.encode()))
+        if compressed > MOST_COMPRESSED_BYTES:
+            break
+    notes = [*report.notes] if report.summary else [*report.notes, NOTHING_CHECKED]
+    if left_out := report.summary.total() - report.summary[Outcome.PASS] - uses.total():
+        notes.append(f"Left out to stay within the limits of code scanning: the {left_out:,} least urgent.")
     rest = {
         "tool": {"driver": {"name": "demur", "version": version("demur"), "rules": list(rules.values())}},
         "invocations": [
@@ -53,14 +68,18 @@ def _rule(entry: Entry) -> Json:
     }
 
 
-def _result(entry: Entry, rule: str) -> Json:
+def _result(entry: Entry, rule: str, occurrence: int) -> Json:
     first, *others = account(entry)
     return {
         "ruleId": rule,
         "level": LEVELS[entry.outcome],
         "message": _message(f"{entry.id}: {first}", *others),
         "locations": [{"physicalLocation": _place(entry.location)}],
-        "partialFingerprints": {"demurItem/v1": entry.item_key},
+        # GitHub reads this key alone. Left to itself it hashes the line, which many items can share.
+        "partialFingerprints": {
+            "primaryLocationLineHash": f"{entry.item_key[:16]}:{occurrence}",
+            "demurItem/v1": entry.item_key,
+        },
         "properties": {
             "id": entry.id,
             "kind": entry.kind,
