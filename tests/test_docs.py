@@ -117,7 +117,8 @@ def test_the_demo_shows_runs_and_a_manuscript_with_no_key(demur):
 
 def test_the_help_lists_every_command(demur):
     listed = re.findall(r"(?m)^  (\w+) {2,}[A-Z]", demur("--help").out)
-    assert sorted(listed) == sorted(typer.main.get_command(build_app()).commands)
+    commands = typer.main.get_command(build_app()).commands
+    assert sorted(listed) == sorted(name for name, command in commands.items() if not command.hidden)
 
 
 def test_the_page_of_limits_states_each_as_the_code_has_it():

@@ -15,9 +15,13 @@ jobs:
         uses: OWNER/demur@main
         with:
           paths: |
-            runs/*.jsonl
+            runs/**/*.jsonl
           config: demur.toml
-          fail-on: reject
+          consent: api.openai.com
+          fail-on: review
+        # Pull requests from forks get no secrets. No judge can then be asked, and the step fails.
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       - if: ${{ !cancelled() && steps.demur.outputs.report }}
         uses: actions/upload-artifact@v4
         with:

@@ -6,6 +6,15 @@ from typer import Option
 
 from demur.cli import options
 from demur.reports.formats import ReportFormat
+from demur.reports.threshold import FailOn, fails_at
+
+
+class RunEnded(typer.Exit):
+    """The run is over. `status` is its exit status before `--fail-on` or `--exit-zero` had their say."""
+
+    def __init__(self, status: int, *, fails: bool) -> None:
+        super().__init__(status if fails else 0)
+        self.status = status
 
 
 def register(app: typer.Typer) -> None:
@@ -48,6 +57,9 @@ def check(
     fresh: Annotated[
         bool, Option("--fresh", help="Ask the panel again instead of reusing its votes.")
     ] = False,
+    fail_on: Annotated[
+        FailOn, Option(case_sensitive=False, help="The mildest outcome that makes the exit status non-zero.")
+    ] = FailOn.ATTENTION,
     exit_zero: options.ExitZeroOption = False,
     config: options.ConfigOption = None,
     ledger: options.LedgerOption = None,
@@ -82,4 +94,5 @@ def check(
             running.show_dry_run(options.Format.nearest(chosen), report.withheld)
             return
         running.deliver(report, chosen, output)
-    raise typer.Exit(0 if exit_zero else report.exit_status)
+        fails = fails_at(fail_on, report, running.tell)
+    raise RunEnded(report.exit_status, fails=fails and not exit_zero)
