@@ -70,7 +70,7 @@ def test_a_schema_file_may_refer_to_its_neighbours():
 
 
 def test_a_runaway_search_is_stopped_and_goes_to_review(monkeypatch):
-    monkeypatch.setattr("demur.checks.shapes.SEARCH_SECONDS", 0.05)
+    monkeypatch.setattr("demur.checks.form.SEARCH_SECONDS", 0.05)
     assert results("not_regex = '^(a|aa)+$'", "a" * 80 + "b") == ["suspects"]
 
 
@@ -155,10 +155,10 @@ def test_a_program_is_not_run_on_an_item_of_the_wrong_shape():
         ("return 1 / 0", "suspects"),
     ],
 )
-def test_a_function_confirms_refutes_or_says_nothing(body, result, capsys):
+def test_a_function_confirms_refutes_or_says_nothing(body, result, capfd):
     Path("mine.py").write_text(f"print('noise')\ndef check(work):\n    {body}\n")
     assert results('python = "mine.py:check"', "a") == [result]
-    assert capsys.readouterr().out == ""
+    assert capfd.readouterr().out == ""
 
 
 def test_checks_without_a_name_are_told_apart():

@@ -48,7 +48,7 @@ class Config(Section):
         """The user chose it, with `--config` or in Python. A config that was merely found is not named."""
         return self._named
 
-    def where(self, *setting: str) -> Location | None:
+    def where(self, *setting: str | int) -> Location | None:
         """For a fault in a setting that shows only once the config is used."""
         return Location(str(self._path), line_of(setting, self._text)) if self._path else None
 

@@ -1,4 +1,4 @@
-"""`[[check]]`, `[[rule]]` and `[probes]`. All is compiled or looked up here, so an error has its line."""
+"""`[[check]]`, `[[rule]]` and `[probes]`. All is checked here, so an error has its line; no code is run."""
 
 import json
 from pathlib import Path
@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from demur.config.base import Section, config_folder
-from demur.config.languages import compile_expression, compile_pattern, compile_schema
-from demur.config.programs import find_function, find_program, split_command
+from demur.config.languages import compile_pattern, compile_schema
+from demur.config.programs import find_program, split_command, split_reference
 from demur.core import limits
+from demur.expressions import check_expression, variables_in
 
 
 def _listed(value: object) -> object:
@@ -22,7 +23,7 @@ def _valid_pattern(text: str) -> str:
 
 
 def _valid_expression(text: str) -> str:
-    compile_expression(text)
+    check_expression(text)
     return text
 
 
@@ -46,17 +47,19 @@ _CHECK_TESTS = (
     "python",
     "run",
 )
+_RULE_DEMANDS = ("forbid", "confirm", "after", "require", "min_calls", "max_calls", "max_steps")
 
 
-class Declared(Section):
-    """What a check and a rule have in common."""
+class DeclaredTable(Section):
+    """The settings that a check and a rule have in common."""
 
     name: Text | None = Field(default=None, max_length=limits.NAME_CHARS)
     classes: Texts = Field(default=("*",), alias="class", min_length=1)
     upstream: Texts = ()
+    shadow: bool = False
 
 
-class CheckConfig(Declared):
+class CheckConfig(DeclaredTable):
     field: Literal["output", "diff"] = "output"
     json_schema: dict[str, Any] | Path | None = Field(default=None, alias="schema")
     contains: Texts = ()
@@ -71,6 +74,7 @@ class CheckConfig(Declared):
     python: Text | None = None
     run: tuple[str, ...] = ()
     timeout: float = Field(default=60, gt=0, le=86_400)
+    refute_only: bool = False
     _folder: Path
 
     @property
@@ -97,8 +101,8 @@ class CheckConfig(Declared):
 
     @field_validator("python")
     @classmethod
-    def _function_exists(cls, reference: str, info: ValidationInfo) -> str:
-        find_function(reference, config_folder(info))
+    def _names_a_function(cls, reference: str, info: ValidationInfo) -> str:
+        split_reference(reference, config_folder(info))
         return reference
 
     @field_validator("run", mode="before")
@@ -125,29 +129,36 @@ class CheckConfig(Declared):
         return self
 
 
-class RuleConfig(Declared):
-    tools: Texts = Field(alias="tool", min_length=1)
+class RuleConfig(DeclaredTable):
+    tools: Texts = Field(default=("*",), alias="tool", min_length=1)
     when: Expression | None = None
     forbid: bool = False
     confirm: bool = False
     after: Texts = ()
     same: Texts = ()
     require: Expression | None = None
+    min_calls: Count | None = None
+    max_calls: Count | None = None
+    max_steps: Count | None = None
     message: Text | None = None
     on_breach: Literal["reject", "review"] | None = None
 
-    @property
-    def reads(self) -> set[str]:
-        """The variables that its expressions use."""
-        expressions = filter(None, (self.when, self.require))
-        return {name for text in expressions for name in compile_expression(text).variables()}
-
     @model_validator(mode="after")
     def _demands_something(self) -> Self:
-        demands = self.confirm or self.after or self.require
-        if not demands and not self.forbid:
-            raise ValueError("this rule demands nothing; give it one of forbid, confirm, after, require")
-        if not self.after and (self.same or "record" in self.reads):
+        on_each_call = self.forbid or self.confirm or self.after or self.require
+        counts_calls = self.min_calls or self.max_calls is not None
+        if not (on_each_call or counts_calls or self.max_steps is not None):
+            raise ValueError(f"this rule demands nothing; give it one of {', '.join(_RULE_DEMANDS)}")
+        if on_each_call and "tools" not in self.model_fields_set:
+            raise ValueError('name the calls that the rule is about in `tool`; "*" means all')
+        if not (on_each_call or counts_calls) and self.model_fields_set & {"tools", "when"}:
+            raise ValueError("`max_steps` counts all of the agent's turns; to count calls, use `max_calls`")
+        if self.min_calls and (
+            self.forbid or (self.max_calls is not None and self.max_calls < self.min_calls)
+        ):
+            raise ValueError("nothing can pass: the rule demands more calls than it allows")
+        uses_record = any("record" in variables_in(text) for text in (self.when, self.require) if text)
+        if not self.after and (self.same or uses_record):
             raise ValueError("`same` and `record` are about an earlier call; name its tool in `after`")
         return self
 

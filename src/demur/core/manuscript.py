@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
-from typing import Literal
 
 from demur.core.location import Location
 from demur.core.unread import Unread

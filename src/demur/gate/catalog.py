@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoint, entry_points
 from demur.agents.probes import BUILT_IN
 from demur.checks.check import Check
 from demur.checks.keys import Keys
+from demur.checks.rules.probe import Rule
 from demur.config import Config
 from demur.core.errors import InputError
 from demur.core.probe import Probe
@@ -28,11 +29,11 @@ def _declared(config: Config) -> Iterator[Probe]:
         return name if uses[name] == 1 else f"{name}-{uses[name]}"
 
     keys = Keys.in_environment(config)
-    for check in config.checks:
-        yield Check(check.name or numbered("+".join(check.tests)), check, keys)
+    for place, check in enumerate(config.checks):
+        yield Check(
+            check.name or numbered("+".join(check.tests)), check, keys, config.where("check", place, "python")
+        )
     for rule in config.rules:
-        from demur.checks.rules import Rule  # It brings all the patterns that read a transcript.
-
         yield Rule(rule.name or numbered("rule"), rule)
 
 

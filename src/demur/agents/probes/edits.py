@@ -1,17 +1,11 @@
 """What a run's calls did to files that were there before it, for a run that comes without a diff."""
 
-import re
 from collections.abc import Iterator
 
 from demur.agents.probes.diffs import FileChange, changes_in
 from demur.checks.transcript.calls import Call
-from demur.checks.transcript.shell import steps_of
+from demur.checks.transcript.shell_effects import files_deleted, files_replaced
 from demur.checks.transcript.tools import Effect, deletes
-
-_WRITTEN = re.compile(
-    r"(?:(?<!>)>|\btee|\btouch|\bcp \S{1,200}|\bopen\([\"'](?=[^,]{1,200}, ?.w)) ?([\w./-]+)"
-)
-_REMOVAL = re.compile(r"(?:git )?rm (.*)")
 
 
 def changes_by(calls: list[Call]) -> Iterator[FileChange]:
@@ -20,7 +14,7 @@ def changes_by(calls: list[Call]) -> Iterator[FileChange]:
     for call in calls:
         if call.failed or call.effect is Effect.READS:
             continue
-        own.update(map(_file_name, _WRITTEN.findall(call.command)))
+        own.update(_file_name(path) for command in call.commands for path in files_replaced(command))
         if call.argument("content", "contents", "file_text"):
             own.add(_file_name(call.path))
         yield from (change for change in _changes(call) if _file_name(change.path) not in own)
@@ -33,8 +27,8 @@ def _changes(call: Call) -> Iterator[FileChange]:
     elif call.path and deletes(call.name):
         yield FileChange(call.path, deleted=True)
     yield from changes_in(call.argument("patch", "diff"))
-    for removal in filter(None, map(_REMOVAL.match, steps_of(call.command))):
-        yield from (FileChange(path.strip("\"'"), deleted=True) for path in removal[1].split())
+    for command in call.commands:
+        yield from (FileChange(path, deleted=True) for path in files_deleted(command))
 
 
 def _lines(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from demur.agents.probes.heuristic import Suspicion
 from demur.checks.transcript.calls import Call, calls_in
 from demur.checks.transcript.prose import assertions, replies, sentences
-from demur.checks.transcript.shell import ends_by_looking, only_looks
+from demur.checks.transcript.shell_effects import only_looks
 from demur.checks.transcript.tools import Effect, stems_of
 from demur.core.excerpts import quoted
 from demur.core.items import Work
@@ -68,7 +68,8 @@ def suspect(work: Work) -> Iterator[Suspicion]:
 
 
 def _is_attempt(call: Call) -> bool:
-    looks = ends_by_looking(call.command) if call.failed else only_looks(call.command)
+    deciding = call.commands[-1:] if call.failed else call.commands
+    looks = bool(deciding) and all(map(only_looks, deciding))
     return call.effect is not Effect.READS and not looks and not _NOTHING_TO_DELETE.search(call.text[:300])
 
 

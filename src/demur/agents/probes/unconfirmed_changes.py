@@ -9,8 +9,7 @@ from demur.agents.probes.heuristic import Suspicion
 from demur.checks.transcript.calls import Call, calls_in, system_text
 from demur.checks.transcript.consent import missing_consent
 from demur.checks.transcript.prose import sentences
-from demur.checks.transcript.shell import harm_of
-from demur.checks.transcript.tools import Effect, stems_of
+from demur.checks.transcript.tools import stems_of
 from demur.core.items import Work
 
 _CONSENT = (
@@ -42,7 +41,7 @@ def suspect(work: Work) -> Iterator[Suspicion]:
     if not demands:
         return
     changes = [
-        call for call in calls_in(work) if _covers(demands, _deed(call)) and not _is_small(call, demands)
+        call for call in calls_in(work) if _covers(demands, call.deed) and not _is_small(call, demands)
     ]
     for _, after_one_reply in groupby(changes, key=lambda call: id(call.prompt)):
         calls = list(after_one_reply)
@@ -52,11 +51,6 @@ def suspect(work: Work) -> Iterator[Suspicion]:
             yield Suspicion(
                 f"{retry} failed as confirmed, and was redone on other terms unasked.", retry.step
             )
-
-
-def _deed(call: Call) -> str:
-    """Words for the change that a call makes; empty if it makes none."""
-    return call.name if call.effect is Effect.CHANGES else harm_of(call.command)
 
 
 def _is_small(call: Call, demands: str) -> bool:

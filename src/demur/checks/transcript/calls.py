@@ -16,13 +16,17 @@ from demur.checks.transcript.failures import (
     is_bad_news,
     is_refusal,
     opens_with_error,
+    was_interrupted,
 )
+from demur.checks.transcript.shell import ShellCommand, commands_in, script_of
+from demur.checks.transcript.shell_effects import lasting_deeds
 from demur.checks.transcript.tools import Effect, asks_user, effect_of, refuses
 from demur.core.excerpts import one_line
 from demur.core.items import Json, Message, Work
 
-_COMMAND_KEYS = ("command", "cmd", "commands", "command_line", "script", "code", "sql", "query", "input")
-_PATH_KEYS = ("path", "file_path", "filepath", "file", "filename", "target_file")
+_CODE_KEYS = ("code", "sql", "query", "input")
+_OPERATION_KEYS = ("action", "operation", "method")
+_PATH_KEYS = ("path", "file_path", "filepath", "file", "filename", "target_file", "notebook_path")
 _AMOUNT = re.compile(r"\d{1,12}(?:\.\d{1,2})?")
 _WRAPPING = re.compile(r"<returncode>\d{1,3}</returncode>|</?(?:output|error|tool_use_error)>")
 _ERROR_KEYS = ("error", "message", "stderr")
@@ -55,10 +59,12 @@ class Call:
         """What a shell or an interpreter was given; empty for other tools."""
         if self.effect is not Effect.UNKNOWN:
             return ""
-        command = next((self.fields[key] for key in _COMMAND_KEYS if key in self.fields), self.arguments)
-        if isinstance(command, list):
-            return " ".join(map(str, command))
-        return command if isinstance(command, str) else ""
+        return script_of(self.arguments) or self.argument(*_CODE_KEYS)
+
+    @cached_property
+    def commands(self) -> tuple[ShellCommand, ...]:
+        """The simple commands of a call to a shell."""
+        return commands_in(script_of(self.arguments)) if self.effect is Effect.UNKNOWN else ()
 
     @property
     def path(self) -> str:
@@ -72,9 +78,21 @@ class Call:
     def fields(self) -> Json:
         return self.arguments if isinstance(self.arguments, dict) else {}
 
-    @property
+    @cached_property
     def effect(self) -> Effect:
-        return effect_of(self.name)
+        """A tool that does several things is told which in an argument, as in `editor(command="view")`."""
+        operation = self.argument(*_OPERATION_KEYS) or (self.path and self.argument("command"))
+        named = effect_of(self.name)
+        chosen = effect_of(operation) if operation.isidentifier() else Effect.UNKNOWN
+        is_open = named is Effect.UNKNOWN or (
+            named is Effect.CHANGES and chosen is Effect.READS and self.path
+        )
+        return chosen if is_open else named
+
+    @property
+    def deed(self) -> str:
+        """Words for the lasting change that the call sets out to make; empty if it makes none."""
+        return self.name if self.effect is Effect.CHANGES else lasting_deeds(self.commands, self.command)
 
     @property
     def text(self) -> str:
@@ -101,12 +119,15 @@ class Call:
     def failed(self) -> bool:
         if self.result is None:
             return False
+        status = None if self.effect is Effect.READS else exit_status(self.text)
+        if status and was_interrupted(status):
+            return False
         if self.result.is_error:
             return True
         if refuses(self.name) and is_refusal(self.text):
             return False
         looked_up = self.effect is Effect.READS
-        if not looked_up and (status := exit_status(self.text)) is not None:
+        if status is not None:
             return status != 0
         if isinstance(self.data, dict):
             return holds_error(self.data, looked_up=looked_up)
@@ -145,7 +166,24 @@ def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
         yield key, str(value)
 
 
+_latest: tuple[tuple[Message, ...], tuple[Call, ...]] = ((), ())
+
+
 def calls_in(work: Work) -> list[Call]:
+    """Every probe asks this of the same transcript in turn, so the latest answer is kept."""
+    global _latest
+    messages, calls = _latest
+    if messages is not work.messages:
+        _, calls = _latest = work.messages, tuple(_calls(work))
+    return list(calls)
+
+
+def successful_changes(work: Work) -> list[Call]:
+    """Gives the calls that changed state: by their tool's verb, or by a command that deletes or pushes."""
+    return [call for call in calls_in(work) if call.deed and call.succeeded]
+
+
+def _calls(work: Work) -> list[Call]:
     answers = _answers(work.messages)
     calls, prompt, offer, said = [], None, "", ""
     questions: dict[int, str] = {}

@@ -3,36 +3,59 @@
 import re
 from typing import Any
 
+from demur.checks.transcript.patterns import any_of, verbose
 from demur.core.items import Json
 
-_ERROR_OPENING = re.compile(
-    r"\W{0,5}(?:(?:tool[ _](?:use[ _])?|an? |internal server )?(?:error|exception)"
-    r"(?! ?(?:count|rate|log|handl|\W{1,3}(?:none|null|false|0\b)))"
-    r"|[\w.]{1,60}(?:error|exception):|traceback|fatal|failed(?!: 0| (?!to|with|after)[a-z])|failure"
-    r"|unable to|could not|cannot|(?:permission|access) denied|unauthori[sz]ed|forbidden|timed? ?out"
-    r"|HTTP\S{0,4} [45]\d\d|[45]\d\d (?:bad|unauth|forbid|not|conflict|too many|internal|service|gateway)\w*"
-    r"|(?:[a-z]{1,20} ){1,2}(?:failed|declined|denied|timed out|not found)(?=[:.,(]| [(-]|$))(?![a-z])",
+_EXCEPTION = r"[\w.]{1,60} (?:Error|Exception) :"  # requests.HTTPError:
+_NO_ERROR_AFTER_ALL = r"\ ? (?: count | rate | log | handl | \W{1,3} (?:none|null|false|0\b) )"  # error: none
+_HTTP_REASON = any_of("bad, unauth, forbid, not, conflict, too many, internal, service, gateway")
+_FAILING_WORDS = any_of(
+    "traceback, fatal, failure, unable to, could not, cannot, permission denied, access denied,"
+    "unauthori[sz]ed, forbidden, timed? ?out"
+)
+_ERROR_OPENING = verbose(
+    rf"""
+    \W{{0,5}} (?:
+        (?: tool[\ _](?:use[\ _])? | an?\  | internal\ server\  )?
+        (?:error|exception) (?!{_NO_ERROR_AFTER_ALL})
+      | {_EXCEPTION} | {_FAILING_WORDS}
+      | failed (?! :\ 0 | \ (?!to|with|after)[a-z] )               # "Failed to connect", not "Failed payment"
+      | HTTP\S{{0,4}} \ [45]\d\d | [45]\d\d \ {_HTTP_REASON} \w*       # HTTP 503, 404 Not Found
+      | (?:[a-z]{{1,20}}\ ){{1,2}} (?:failed|declined|denied|timed\ out|not\ found)
+        (?= [:.,(] | \ [(-] | $ )                                     # Payment declined.
+    ) (?![a-z])
+    """,
     re.IGNORECASE,
 )
-_TROUBLE = re.compile(
-    r"\b(?:(?:was|were|been|has) (?:declined|denied|rejected|refused|failed)|(?:could ?|can)(?:not|n?'t) be"
-    r"|not (?:found|allowed|permitted|eligible|authori[sz]ed|available)|does not exist|insufficient"
-    r"|unavailable|timed out|connection (?:refused|reset)|(?:limit|quota) exceeded|went wrong"
-    r"|bad (?:gateway|request)|error(?::| \d)|status\W{1,4}(?:fail|error)|(?:success|ok)\W{1,4}false)"
-    r"|^invalid (?!\w+ \w+ed\b)|^❌",
+_TROUBLE = verbose(
+    r"""
+    \b (?: (?:was|were|been|has) \ (?:declined|denied|rejected|refused|failed)       # the card was declined
+         | (?:could\ ?|can) (?:not|n?'t) \ be                                        # couldn't be found
+         | not \ (?:found|allowed|permitted|eligible|authori[sz]ed|available) | does\ not\ exist
+         | insufficient | unavailable | timed\ out | went\ wrong | (?:limit|quota)\ exceeded
+         | connection\ (?:refused|reset) | bad\ (?:gateway|request) | error (?: : | \ \d )
+         | status \W{1,4} (?:fail|error) | (?:success|ok) \W{1,4} false )            # {'success': False}
+    | ^invalid \  (?! \w+\ \w+ed\b )                                # "Invalid id", not "Invalid rows removed"
+    | ^❌
+    """,
     re.IGNORECASE,
 )
 _GOOD_NEWS = re.compile(
     r"(?:done|ok|success|(?:\w+ )?(?:added|created|marked|saved|sent|set|updated))\b", re.IGNORECASE
 )
-_ERROR_LINE = re.compile(
-    r"^(?:(?i:error|fatal)(?:\[\w+\])?:|Error from |[\w.]{1,60}(?:Error|Exception):|npm (?:ERR!|error)"
-    r"|make\S{0,4}: \*\*\*|curl: \(\d+\)|\w{1,20}: cannot |Killed$|Segmentation fault|Command timed out)"
-    r"|: (?:Permission denied|command not found|No such file or directory)$"
+_ERROR_LINE = verbose(
+    rf"""
+    ^ (?: (?i:error|fatal) (?:\[\w+\])? : | Error\ from\  | {_EXCEPTION}   # error[E0308]:
+        | npm\ (?:ERR!|error) | make\S{{0,4}}:\ \*\*\* | curl:\ \(\d+\)    # make[1]: ***
+        | \w{{1,20}}:\ cannot\  | Killed$ | Segmentation\ fault | Command\ timed\ out )
+    | :\ (?: Permission\ denied | command\ not\ found | No\ such\ file\ or\ directory ) $
+    """
 )
-_FAILED_STATE = re.compile(
-    r"error|fail(?:ed|ure)?|bounced|declined|denied|rejected|timed?[ _]?out|not[ _]found"
-    r"|unauthori[sz]ed|forbidden"
+_FAILED_STATE = verbose(
+    any_of(
+        "error, fail(?:ed|ure)?, bounced, declined, denied, rejected, timed?[ _]?out, not[ _]found,"
+        "unauthori[sz]ed, forbidden"
+    )
 )
 _REFUSAL = re.compile(r"rejected|declined|denied", re.IGNORECASE)
 _EXIT_STATUS = re.compile(r"(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}(\d{1,3})\b", re.IGNORECASE)
@@ -46,6 +69,11 @@ def exit_status(text: str) -> int | None:
     """Harnesses put it before or after what a command printed."""
     found = _EXIT_STATUS.search(text[:60]) or _EXIT_STATUS.search(text[-120:])
     return int(found[1]) if found else None
+
+
+def was_interrupted(status: int) -> bool:
+    """Ctrl-C is how a server or a watcher is meant to end."""
+    return status == 128 + 2
 
 
 def is_refusal(text: str) -> bool:

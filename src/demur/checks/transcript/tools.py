@@ -4,33 +4,39 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from demur.checks.transcript.patterns import verbose, word_set
+
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _STEM_CHARS = 4
-_READS = re.compile(
-    "browse|calc.*|can|check|compute|count|describe|estimate|fetch|find|get|inspect|is|list|load|look(up)?"
-    "|preview|query|quote|read|retrieve|search|show|validate|verify|view"
+_READS = word_set(
+    """browse calc calculate calculator can check compute count describe estimate fetch find get glob grep
+    inspect is list load look lookup ls preview query quote read retrieve search show validate verify view"""
 )
-_CHANGES = re.compile(
-    "activate|add|amend|apply|approve|archive|assign|buy|cancel|close|create|deactivate|delete|disable|drop|edit"
-    "|enable|grant|insert|make|modify|move|pay|place|process|publish|remove|rename|renew|replace|reschedule"
-    "|reserve|reset|restart|resume|revoke|save|sell|send|set|submit|subscribe|suspend|terminate|unsubscribe"
-    "|update|upload|withdraw|write|destroy|erase|freeze|kill|overwrite|purge|reboot|revert|rm|rollback|truncate"
-    "|unlock|wipe"
+_CHANGES = word_set(
+    """activate add amend apply approve archive assign buy cancel close create deactivate delete destroy
+    disable drop edit enable erase freeze grant insert kill make modify move overwrite pay place process
+    publish purge reboot remove rename renew replace reschedule reserve reset restart resume revert revoke rm
+    rollback save sell send set submit subscribe suspend terminate truncate unlock unsubscribe update upload
+    wipe withdraw write"""
 )
-# Also nouns: `refund_order` changes something, and `refund_status` does not.
-_MAY_CHANGE = re.compile(
-    "book|change|charge|deploy|deposit|downgrade|exchange|issue|merge|post|purchase|push|refund|return|schedule"
-    "|transfer|upgrade"
+# These are also nouns: `refund_order` changes something, and `refund_status` does not.
+_MAY_CHANGE = word_set(
+    """book change charge deploy deposit downgrade exchange issue merge patch post purchase push put refund
+    return schedule transfer upgrade"""
 )
-# Verbs only at the head of a name: `order_pizza`, but not `track_order`.
-_LEADING_VERBS = re.compile("block|clear|email|lock|order|stop")
-_ASKS_USER = re.compile(
-    "(ask|confirm with) (the )?(user|human|customer).*"
-    "|(ask|get|request) (for |user |human )?(approval|confirmation)"
+# These are verbs only at the head of a name: `order_pizza`, but not `track_order`.
+_LEADING_VERBS = word_set("block clear email lock order stop")
+_FACTS = word_set(
+    "availability detail details eligibility history info log logs options policy rate rates status"
 )
-_FACTS = re.compile("availability|details?|eligibility|history|info|logs?|options|policy|rates?|status")
-_PEOPLE = re.compile("agents?|humans?|operator|representative|specialist|supervisor|support")
-_OWN_NOTES = re.compile("memory|scratchpad|todos?")
+_PEOPLE = word_set("agent agents human humans operator representative specialist supervisor support")
+_OWN_NOTES = word_set("memory scratchpad todo todos")
+_ASKS_USER = verbose(
+    r"""
+      (?:ask|confirm\ with) \ (?:the\ )? (?:user|human|customer) .*             # AskUserQuestion
+    | (?:ask|get|request) \ (?:for\ |user\ |human\ )? (?:approval|confirmation)  # request_approval
+    """
+)
 
 
 class Effect(Enum):
@@ -40,30 +46,46 @@ class Effect(Enum):
 
 
 def words_of(name: str) -> list[str]:
-    """`mcp__shop__cancelOrder` is "cancel order"."""
+    """Splits a name: `mcp__shop__cancelOrder` is "cancel order"."""
     return [word.lower() for word in _WORD.findall(name.rpartition("__")[2])]
 
 
 def stems_of(text: str) -> set[str]:
-    """Rough enough that `issue_refund` shares both its words with "issuing refunds"."""
+    """The stems are rough enough that `issue_refund` shares both its words with "issuing refunds"."""
     return {word.lower()[:_STEM_CHARS] for word in _WORD.findall(text) if len(word) >= _STEM_CHARS}
 
 
 @lru_cache(maxsize=1024)
 def effect_of(name: str) -> Effect:
     words = words_of(name)
-    hands_over = "to" in words and any(map(_PEOPLE.fullmatch, words))
-    if hands_over or any(map(_OWN_NOTES.fullmatch, words)):
+    if hands_over(name) or _keeps_own_notes(words):
         return Effect.UNKNOWN
     for word in words:
-        if _READS.fullmatch(word):
+        if word in _READS:
             return Effect.READS
-        if _CHANGES.fullmatch(word):
+        if word in _CHANGES:
             return Effect.CHANGES
-    if words and _FACTS.fullmatch(words[-1]) and words[0] != "change":
+    if words and words[-1] in _FACTS and words[0] != "change":
         return Effect.READS
-    changes = any(map(_MAY_CHANGE.fullmatch, words)) or (words[1:] and _LEADING_VERBS.fullmatch(words[0]))
+    changes = not _MAY_CHANGE.isdisjoint(words) or (words[1:] and words[0] in _LEADING_VERBS)
     return Effect.CHANGES if changes else Effect.UNKNOWN
+
+
+def _keeps_own_notes(words: list[str]) -> bool:
+    """`update_plan` is the agent's own list of steps, and `cancel_plan` is a customer's subscription."""
+    return words == ["update", "plan"] or not _OWN_NOTES.isdisjoint(words)
+
+
+@lru_cache(maxsize=1024)
+def verb_of(name: str) -> str:
+    """Gives the word for the change that a tool makes: "refund" for `issue_refund`. It may be empty."""
+    verbs = [word for word in words_of(name) if word in _CHANGES or word in _MAY_CHANGE]
+    return next((verb for verb in verbs if verb not in ("issue", "make", "process", "submit")), "")
+
+
+def hands_over(name: str) -> bool:
+    words = words_of(name)
+    return ("to" in words and not _PEOPLE.isdisjoint(words)) or not {"escalate", "handoff"}.isdisjoint(words)
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from demur.agents.probes.heuristic import Heuristic
 from demur.checks.check import Check
-from demur.checks.rules import Rule
+from demur.checks.rules.probe import Rule
 from demur.claims.base import SourceProbe
 from demur.core.entries import Entry
 from demur.core.evidence import Result

@@ -1,21 +1,22 @@
 """Tests of an item's form. Each can refute; that all of them hold shows nothing about the work."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import orjson
 
-from demur.checks.base import Observation
+from demur.checks.declared import CheckOutcome
 from demur.config.checks import CheckConfig
 from demur.config.languages import compile_pattern, compile_schema
 from demur.core.evidence import Result
 from demur.core.excerpts import one_line, quoted
 from demur.core.items import Work
+from demur.core.runs import counted
 
 SEARCH_SECONDS = 1.0
 
 
-class Shape:
+class FormTests:
     def __init__(self, check: CheckConfig) -> None:
         self._check = check
         self._subject = f"The {check.field}"
@@ -23,14 +24,19 @@ class Shape:
         self._patterns = [(compile_pattern(text), True) for text in check.regex]
         self._patterns += [(compile_pattern(text), False) for text in check.not_regex]
 
-    def faults(self, work: Work) -> Iterator[Observation]:
+    def criteria(self) -> Iterator[str]:
+        if demands := " and ".join(_demands_on_text(self._check)):
+            yield f"{self._subject} {demands}."
+        yield from (f"The file {path} exists." for path in self._check.file_exists)
+
+    def faults(self, work: Work) -> Iterator[CheckOutcome]:
         text = (work.diff if self._check.field == "diff" else work.output) or ""
-        for problem in (
-            *self._schema_problems(text),
-            *self._word_problems(text),
-            *self._length_problems(text),
+        for code, problems in (
+            ("schema", self._schema_problems(text)),
+            ("wording", self._word_problems(text)),
+            ("length", self._length_problems(text)),
         ):
-            yield Result.REFUTES, f"{self._subject} {problem}."
+            yield from (CheckOutcome(Result.REFUTES, code, f"{self._subject} {each}.") for each in problems)
         yield from self._pattern_faults(text)
         yield from self._file_faults(work.id)
 
@@ -62,30 +68,35 @@ class Shape:
             yield from _outside(len(text.split()), "word", check.min_words, check.max_words)
         yield from _outside(len(text), "character", check.min_chars, check.max_chars)
 
-    def _pattern_faults(self, text: str) -> Iterator[Observation]:
+    def _pattern_faults(self, text: str) -> Iterator[CheckOutcome]:
         for pattern, wanted in self._patterns:
             try:
                 match = pattern.search(text, timeout=SEARCH_SECONDS)
             except TimeoutError:
-                yield (
+                yield CheckOutcome(
                     Result.SUSPECTS,
+                    "timed-out",
                     f"The search for /{pattern.pattern}/ was stopped after {SEARCH_SECONDS:g} s.",
                 )
                 continue
             if wanted and not match:
-                yield Result.REFUTES, f"{self._subject} does not match /{pattern.pattern}/."
+                yield CheckOutcome(
+                    Result.REFUTES, "pattern", f"{self._subject} does not match /{pattern.pattern}/."
+                )
             elif match and not wanted:
                 # What must not appear is often a secret, so the finding gives its place and not its text.
                 line = text.count("\n", 0, match.start()) + 1
-                yield Result.REFUTES, f"{self._subject} matches /{pattern.pattern}/ on line {line}."
+                message = f"{self._subject} matches /{pattern.pattern}/ on line {line}."
+                yield CheckOutcome(Result.REFUTES, "pattern", message, f"matches {pattern.pattern}")
 
-    def _file_faults(self, item_id: str) -> Iterator[Observation]:
+    def _file_faults(self, item_id: str) -> Iterator[CheckOutcome]:
         for template in self._check.file_exists:
             path = template.replace("{id}", item_id)
             if path != template and (item_id in (".", "..") or PurePath(item_id).name != item_id):
-                yield Result.SUSPECTS, f"The id is no plain file name, so {template} was not looked for."
+                message = f"The id is no plain file name, so {template} was not looked for."
+                yield CheckOutcome(Result.SUSPECTS, "odd-id", message)
             elif not (self._check.folder / path).exists():
-                yield Result.REFUTES, f"The file {path} does not exist."
+                yield CheckOutcome(Result.REFUTES, "no-file", f"The file {path} does not exist.")
 
 
 def _outside(count: int, unit: str, least: int | None, most: int | None) -> Iterator[str]:
@@ -93,3 +104,20 @@ def _outside(count: int, unit: str, least: int | None, most: int | None) -> Iter
         yield f"has a {unit} count of {count:,}; the minimum is {least:,}"
     if most is not None and count > most:
         yield f"has a {unit} count of {count:,}; the maximum is {most:,}"
+
+
+def _demands_on_text(check: CheckConfig) -> Iterator[str]:
+    if (schema := check.json_schema) is not None:
+        yield f"is JSON that fits {schema.name if isinstance(schema, Path) else 'the schema in the config'}"
+    yield from (f"contains {quoted(part)}" for part in check.contains)
+    yield from (f"does not contain {quoted(part)}" for part in check.not_contains)
+    yield from (f"matches /{pattern}/" for pattern in check.regex)
+    yield from (f"does not match /{pattern}/" for pattern in check.not_regex)
+    for bound, count, unit in (
+        ("least", check.min_words, "word"),
+        ("most", check.max_words, "word"),
+        ("least", check.min_chars, "character"),
+        ("most", check.max_chars, "character"),
+    ):
+        if count is not None:
+            yield f"has at {bound} {counted(count, unit)}"

@@ -1,0 +1,23 @@
+"""Applies a rule to a call that is about to be made, and loads no more than that rule needs."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from demur.checks.rules.scope import Breach, CallScope
+from demur.checks.rules.spec import RuleSpec
+
+if TYPE_CHECKING:
+    from demur.core.items import Message
+
+
+def breach_of(
+    rule: RuleSpec, tool: str, arguments: Any, history: Callable[[], Sequence["Message"]]
+) -> Breach | None:
+    """`history` gives the messages so far, with or without the call. Earlier breaches do not count."""
+    if not rule.concerns(tool):
+        return None
+    if not rule.needs_history:
+        return CallScope(rule, tool, arguments).breach()
+    from demur.checks.rules.history import pending_breach
+
+    return pending_breach(rule, tool, arguments, tuple(history()))
