@@ -1,11 +1,25 @@
-"""A verification gate for AI-made work. What this module exports is the whole public API."""
+"""A verification gate for AI-made work. This module and `demur.plugin` export the whole public API."""
 
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from demur.api import DemurError, Finding, Report, Result, Vote, check, check_async, decide, queue
+from demur.core.version import VERSION
 
-__all__ = ["DemurError", "Finding", "Report", "Result", "Vote", "check", "check_async", "decide", "queue"]
+if TYPE_CHECKING:
+    from demur.api import DemurError, Finding, Gate, Report, Result, Vote, check, check_async, decide, queue
+
+__all__ = [
+    "DemurError",
+    "Finding",
+    "Gate",
+    "Report",
+    "Result",
+    "Vote",
+    "check",
+    "check_async",
+    "decide",
+    "queue",
+]
+__version__ = VERSION
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for an export.
 

@@ -1,21 +1,27 @@
-"""The public Python API. Its types are its own, so that the rest of the package is free to change."""
+"""The public Python API: a reusable `Gate`, and functions that open one for a single call."""
 
 import asyncio
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from demur.agents.records import items_from
 from demur.config import Config
-from demur.config.loading import load_config
+from demur.config.loading import config_from, load_config
 from demur.core.entries import Entry
 from demur.core.errors import DemurError, InputError
+from demur.core.evidence import Finding, Vote
+from demur.core.probe import Probe
 from demur.core.queue import Act
 from demur.core.subjects import subject_fields
-from demur.gate.check import check_files, check_items
+from demur.gate.check import CheckOptions, check_files, check_items
+from demur.gate.probing import Prober
+from demur.judges.functions import JudgeFunction
+from demur.ledger import Ledger
 from demur.ledger.tickets import Selection
 from demur.outbound.consent import Consent
 from demur.outbound.remembered import is_remembered
@@ -24,26 +30,22 @@ from demur.reports.terminal import one_line
 from demur.review import decisions as review
 from demur.workspace import Workspace
 
-__all__ = ["DemurError", "Finding", "Report", "Result", "Vote", "check", "check_async", "decide", "queue"]
+__all__ = [
+    "DemurError",
+    "Finding",
+    "Gate",
+    "Report",
+    "Result",
+    "Vote",
+    "check",
+    "check_async",
+    "decide",
+    "queue",
+]
 
 FilePath: TypeAlias = str | PathLike[str]
+Settings: TypeAlias = FilePath | Mapping[str, Any]
 Inputs: TypeAlias = FilePath | Mapping[str, Any] | Iterable[FilePath] | Iterable[Mapping[str, Any]]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Finding:
-    probe: str
-    result: Literal["confirms", "refutes", "suspects", "unknown"]
-    message: str
-    independence: Literal["causal", "structural", "shared"]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Vote:
-    judge: str
-    verdict: Literal["pass", "fail", "abstain"]
-    confidence: float | None
-    reason: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,49 +91,109 @@ class Report:
         return self.passed
 
 
+class Gate:
+    """A gate that stays open: it reads its config, loads its probes and connects to its ledger once.
+
+    `config` is the path of a `demur.toml`, or a dictionary of the same shape; by default the nearest
+    `demur.toml` applies. `probes` join those of the config, and `judges` join its panel. Content goes only
+    to the hosts in `consent`. Several threads may share one gate.
+    """
+
+    def __init__(
+        self,
+        config: Settings | None = None,
+        *,
+        probes: Iterable[Probe] = (),
+        judges: Iterable[JudgeFunction] = (),
+        ledger: FilePath | None = None,
+        consent: str | Iterable[str] = (),
+    ) -> None:
+        if isinstance(config, Mapping):
+            settings = config_from(config)
+        else:
+            settings = load_config(None if config is None else Path(config))
+        self._hosts = [consent] if isinstance(consent, str) else list(consent)
+        self._options = CheckOptions(prober=Prober(settings, probes), judges=tuple(judges))
+        self._notices: list[str] = []
+        with ExitStack() as opening:
+            self._workspace = opening.enter_context(
+                Workspace(settings, _address(ledger), tell=self._notices.append)
+            )
+            self._ledger = self._workspace.ledger
+            self._open = opening.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._open.close()
+
+    def check(self, inputs: Inputs) -> Report:
+        """Checks files, or items given as dictionaries, as one run of `demur check`. It never prompts."""
+        if not _loop_is_running():
+            return asyncio.run(self.check_async(inputs))
+        with ThreadPoolExecutor(1) as other_thread:
+            return other_thread.submit(asyncio.run, self.check_async(inputs)).result()
+
+    async def check_async(self, inputs: Inputs) -> Report:
+        """Does what `check` does, on the caller's event loop."""
+        given: list[Any] = [inputs] if isinstance(inputs, str | PathLike | Mapping) else list(inputs)
+        notices = list(self._notices)
+        workspace = self._workspace.for_next_run()
+        workspace.tell = notices.append
+        workspace.consent = Consent(self._hosts, is_remembered, notices.append)
+        if all(isinstance(each, Mapping) for each in given):
+            items = items_from(given, "<python>", workspace.config.fields)
+            report = await check_items(items, workspace, self._options)
+        elif all(isinstance(each, str | PathLike) for each in given):
+            report = await check_files([Path(path) for path in given], workspace, self._options)
+        else:
+            raise InputError("give either paths or dictionaries to check")
+        results = tuple(map(_result, report.entries(None)))
+        return Report(run=report.run, items=results, notes=(*notices, *report.notes))
+
+    def queue(self, *, limit: int | None = None) -> list[Result]:
+        """Gives what waits for a person, in the order of review."""
+        return _queue(self._ledger, limit)
+
+    def decide(
+        self, item: Result | str, truth: Literal["good", "bad"], *, author: str, note: str = ""
+    ) -> None:
+        """Records a person's decision on a result, or on the item with an id."""
+        _decide(self._ledger, item, truth, author, note)
+
+
 def check(
     inputs: Inputs,
     *,
-    config: FilePath | None = None,
+    config: Settings | None = None,
     ledger: FilePath | None = None,
     consent: str | Iterable[str] = (),
 ) -> Report:
-    """Checks files, or items given as dictionaries, as `demur check` does. It never prompts."""
-    checking = check_async(inputs, config=config, ledger=ledger, consent=consent)
-    if not _loop_is_running():
-        return asyncio.run(checking)
-    with ThreadPoolExecutor(1) as other_thread:
-        return other_thread.submit(asyncio.run, checking).result()
+    """Opens a `Gate` for one check."""
+    with Gate(config, ledger=ledger, consent=consent) as gate:
+        return gate.check(inputs)
 
 
 async def check_async(
     inputs: Inputs,
     *,
-    config: FilePath | None = None,
+    config: Settings | None = None,
     ledger: FilePath | None = None,
     consent: str | Iterable[str] = (),
 ) -> Report:
-    """`check` on the caller's event loop."""
-    given: list[Any] = [inputs] if isinstance(inputs, str | PathLike | Mapping) else list(inputs)
-    settings = load_config(None if config is None else Path(config))
-    notices: list[str] = []
-    hosts = [consent] if isinstance(consent, str) else list(consent)
-    allowed = Consent(hosts, is_remembered, notices.append)
-    with Workspace(settings, _address(ledger), allowed, tell=notices.append) as workspace:
-        if all(isinstance(each, Mapping) for each in given):
-            report = await check_items(items_from(given, "<python>", settings.fields), workspace)
-        elif all(isinstance(each, str | PathLike) for each in given):
-            report = await check_files([Path(path) for path in given], workspace)
-        else:
-            raise InputError("give either paths or dictionaries to check")
-        items = tuple(map(_result, report.entries(None)))
-    return Report(run=report.run, items=items, notes=(*notices, *report.notes))
+    """Opens a `Gate` for one check on the caller's event loop."""
+    with Gate(config, ledger=ledger, consent=consent) as gate:
+        return await gate.check_async(inputs)
 
 
 def queue(*, ledger: FilePath | None = None, limit: int | None = None) -> list[Result]:
-    """What waits for a person, riskiest first."""
-    with Workspace(Config(), _address(ledger)) as workspace:
-        return [_result(entry) for _, entry in review.queue(workspace.ledger, Selection(), limit)]
+    """Does what `Gate.queue` does, without reading a config or creating a ledger."""
+    with Workspace(Config(), _address(ledger), creates_ledger=False) as workspace:
+        return _queue(workspace.ledger, limit)
 
 
 def decide(
@@ -142,13 +204,20 @@ def decide(
     note: str = "",
     ledger: FilePath | None = None,
 ) -> None:
-    """Records a person's decision on a result, or on the latest item with an id."""
+    """Does what `Gate.decide` does, without reading a config or creating a ledger."""
+    with Workspace(Config(), _address(ledger), creates_ledger=False) as workspace:
+        _decide(workspace.ledger, item, truth, author, note)
+
+
+def _queue(ledger: Ledger, limit: int | None) -> list[Result]:
+    return [_result(entry) for _, entry in review.queue(ledger, Selection(), limit)]
+
+
+def _decide(ledger: Ledger, item: Result | str, truth: str, author: str, note: str) -> None:
     if truth not in (Act.GOOD, Act.BAD):
         raise InputError(f"a decision is good or bad, not {truth!r}")
     item_id, run = (item, None) if isinstance(item, str) else (item.id, item.run)
-    with Workspace(Config(), _address(ledger)) as workspace:
-        entry = review.find_entry(workspace.ledger, item_id, run)
-        review.act(workspace.ledger, entry, Act(truth), author, note=note)
+    review.act(ledger, review.find_entry(ledger, item_id, run), Act(truth), author, note=note)
 
 
 def _loop_is_running() -> bool:
@@ -175,18 +244,7 @@ def _result(entry: Entry) -> Result:
         audit=entry.audit,
         file=entry.location.file,
         line=entry.location.line,
-        findings=tuple(
-            Finding(
-                probe=found.probe,
-                result=found.result.value,
-                message=found.message,
-                independence=found.independence.value,
-            )
-            for found in entry.evidence.findings
-        ),
-        votes=tuple(
-            Vote(judge=vote.judge, verdict=vote.verdict.value, confidence=vote.confidence, reason=vote.reason)
-            for vote in entry.evidence.votes
-        ),
+        findings=entry.evidence.findings,
+        votes=entry.evidence.votes,
         details=subject_fields(entry.subject),
     )

@@ -2,7 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -22,6 +24,14 @@ def load_config(path: Path | None = None) -> Config:
     if (path := path or _nearest()) is None:
         return Config.model_validate({}, context={"folder": Path(), "named": False})
     return parse_config(read_text(path, limit=limits.CONFIG_BYTES), path, named=named)
+
+
+def config_from(settings: Mapping[str, Any]) -> Config:
+    """Takes a config that is given in code. Its paths start in the current folder."""
+    try:
+        return Config.model_validate(dict(settings), context={"folder": Path.cwd(), "named": True})
+    except ValidationError as error:
+        raise InputError(_describe(_cause(error))) from error
 
 
 def _nearest() -> Path | None:
@@ -48,9 +58,13 @@ def parse_config(text: str, path: Path, *, named: bool) -> Config:
     except RecursionError as error:
         raise InputError("nested too deeply", Location(str(path))) from error
     except ValidationError as error:
-        # A misspelt key also shows up as a missing one, and the spelling is the cause.
-        first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+        first = _cause(error)
         raise InputError(_describe(first), Location(str(path), line_of(first["loc"], text))) from error
+
+
+def _cause(error: ValidationError) -> ErrorDetails:
+    """A misspelt key also shows up as a missing one, and the spelling is the cause."""
+    return min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
 
 
 def _describe(error: ErrorDetails) -> str:

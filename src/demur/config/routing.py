@@ -23,5 +23,7 @@ class RoutingConfig(Section):
     budget: Share | Literal["D"] = "D"
     max_escape: Share | None = None
     shadow: tuple[PolicyName, ...] = ()
+    trust_recorded_votes: bool = False
+    """Lets the `votes` that an item brings stand in for the configured panel."""
     seed: int | None = None
     """Fixes the audit's draws. Left out, each ledger has its own secret seed."""

@@ -1,14 +1,17 @@
 """An entry is one item's outcome in one run, with all that is needed to explain it."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from demur.core.evidence import Evidence, Result, Truth
+from demur.core.evidence import Evidence, Finding, Truth, Verdict
 from demur.core.items import Kind
 from demur.core.location import Location
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome, Route
 from demur.core.subjects import ManuscriptSubject, ReferenceSubject, Subject
+
+_FIGURE = re.compile(r"\d*\.?\d+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,10 @@ class Entry:
     upstream: tuple[str, ...] = ()
     shadow_routes: Mapping[str, Route] = field(default_factory=dict)
     subject: Subject | None = None
+    case: str | None = None
+    lineage: str | None = None
+    """It names the work that the item is a version of, where that can be told."""
+    document: str | None = None
     number: int = 0
     at: float = 0.0
     """The ledger gives the number and the time."""
@@ -74,15 +81,47 @@ class Decision:
     at: float
 
     def settles(self, evidence: Evidence) -> Route | None:
-        """The same item came again. "Good" holds unless something new speaks against it."""
-        if self.truth is Truth.BAD:
-            return Route(Outcome.REJECT, (Reason.DECIDED,))
-        if _complaints(evidence) <= _complaints(self.entry.evidence):
-            return Route(Outcome.PASS, (Reason.DECIDED,))
-        return None
+        """The same work came again. The decision holds only on the evidence that the person saw."""
+        seen, kind = self.entry.evidence, self.entry.kind
+        if self.truth is Truth.GOOD:
+            return Route(Outcome.PASS, (Reason.DECIDED,)) if nothing_new(seen, evidence, kind) else None
+        # More evidence against the work cannot make it good, so "bad" lapses only when some has gone.
+        still_stands = all(
+            any(recognises(then, now, kind) for now in evidence.complaints) for then in seen.complaints
+        )
+        return Route(Outcome.REJECT, (Reason.DECIDED,)) if still_stands else None
+
+    def after_lapse(self, route: Route) -> Route:
+        """Work that a person called bad never passes without a person, unless it has changed."""
+        if self.truth is Truth.BAD and route.outcome is not Outcome.REJECT:
+            doubts = route.reasons if route.outcome is Outcome.REVIEW else ()
+            return replace(route, outcome=Outcome.REVIEW, reasons=(Reason.LAPSED, *doubts))
+        return route
 
 
-def _complaints(evidence: Evidence) -> set[tuple[str, str]]:
-    found = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS) + evidence.unread
-    objections = {(advice.adviser, "objects") for advice in evidence.advice if advice.objects}
-    return {(finding.probe, finding.result) for finding in found} | objections
+def nothing_new(seen: Evidence, evidence: Evidence, kind: Kind) -> bool:
+    """Tells whether everything that now speaks against an item was already in the evidence `seen`."""
+    known = seen.complaints
+    return _opponents(evidence) <= _opponents(seen) and all(
+        any(recognises(then, now, kind) for then in known) for now in evidence.complaints
+    )
+
+
+def recognises(then: Finding, now: Finding, kind: Kind) -> bool:
+    """Tells whether a stored finding and a fresh one are the same finding, on the same evidence."""
+    if (then.probe, then.result) != (now.probe, now.result) or then.code not in ("", now.code):
+        return False
+    if then.basis is not None:
+        return then.basis == now.basis
+    if then.message == now.message:
+        return True
+    # The stored finding is older than its probe's codes, and may be worded otherwise. Arithmetic can
+    # still be told by its figures.
+    figures = set(_FIGURE.findall(then.message))
+    is_arithmetic = kind in (Kind.STATISTIC, Kind.NUMBER) and not then.code and now.basis is not None
+    return is_arithmetic and bool(figures) and figures <= set(_FIGURE.findall(f"{now.message} {now.basis}"))
+
+
+def _opponents(evidence: Evidence) -> set[str]:
+    judges = {vote.judge for vote in evidence.votes if vote.verdict is Verdict.FAIL}
+    return judges | {advice.adviser for advice in evidence.advice if advice.objects}

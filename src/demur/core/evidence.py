@@ -126,6 +126,11 @@ class Evidence:
         return [finding for finding in self.findings if finding.unread]
 
     @property
+    def complaints(self) -> list[Finding]:
+        """The findings that keep the item from passing."""
+        return self.found(Result.REFUTES) + self.found(Result.SUSPECTS) + self.unread
+
+    @property
     def accepted(self) -> bool:
         return self.count(Verdict.PASS) > self.count(Verdict.FAIL)
 

@@ -14,7 +14,19 @@ Json = dict[str, Any]
 
 DEFAULT_CLASS = "default"
 CONTENT = ("output", "claim", "messages", "diff", "votes")
-FIELDS = ("id", "class", "task", "rationale", "source", "model", "upstream", "truth", *CONTENT)
+FIELDS = (
+    "id",
+    "class",
+    "task",
+    "rationale",
+    "source",
+    "model",
+    "upstream",
+    "truth",
+    "case",
+    "ignore",
+    *CONTENT,
+)
 
 
 def field_name(given: str) -> str:
@@ -68,6 +80,8 @@ class Work:
     source: str | None = None
     messages: tuple[Message, ...] = ()
     diff: str | None = None
+    cut_off: str | None = None
+    """Why the run ended before its work did, in the words of its log."""
 
     @property
     def size(self) -> int:
@@ -85,7 +99,7 @@ class Item:
     model: str | None = None
     upstream: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
-    """Recorded votes. Given these, no judge is called."""
+    """Votes that came with the item. They stand in for a panel only where there is none."""
     truth: Truth | None = None
     findings: tuple[Finding, ...] = ()
     """From the probes that need a whole manuscript, and so run before the gate."""
@@ -97,6 +111,10 @@ class Item:
     """The parts of this item that its reader did not understand."""
     context: str | None = None
     """The table, the n or the sentence that a number or a statistic was held against."""
+    lineage: str | None = None
+    """It names the manuscript that the item is from, across revisions."""
+    document: str | None = None
+    """The manuscript's main file, where the item may stand in another."""
 
     @classmethod
     def for_unread(cls, part: Unread) -> "Item":

@@ -105,32 +105,6 @@ class Caption:
     location: Location
 
 
-class Concealment(StrEnum):
-    """Why a person who reads the finished paper does not see a text that a program does."""
-
-    COMMENT = "in a comment"
-    HIDDEN = "marked as hidden"
-    WHITE = "in the colour of the page"
-    TINY = "too small to read"
-    OFF_PAGE = "outside the page"
-
-
-@dataclass(frozen=True, slots=True)
-class UnseenText:
-    text: str
-    location: Location
-    how: Concealment
-
-
-@dataclass(frozen=True, slots=True)
-class Caption:
-    kind: Literal["table", "figure"]
-    label: str
-    """As the text would call it: "2", "S1" or "IV". LaTeX's captions are counted in their order."""
-    text: str
-    location: Location
-
-
 @dataclass(frozen=True, slots=True)
 class Manuscript:
     file: str
@@ -153,9 +127,3 @@ class Manuscript:
     """Of the tables and figures that exist, whether or not their content could be read."""
     dangling: tuple[Fragment, ...] = ()
     """Cross-references in markup, such as @fig-x or LaTeX's, whose target does not exist."""
-    unseen: tuple[UnseenText, ...] = ()
-    """Text that is in the file but not on the page. None of it is among the sentences."""
-    captions: tuple[Caption, ...] = ()
-    """Of the tables and figures that exist, whether or not their content could be read."""
-    dangling: tuple[Fragment, ...] = ()
-    """Cross-references in markup, such as \\ref{tab:x} or @fig-x, whose target does not exist."""

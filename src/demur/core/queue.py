@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from demur.core.entries import Entry
+from demur.core.entries import Entry, nothing_new
 from demur.core.errors import ConflictError
 from demur.core.evidence import Result, Verdict
 from demur.core.reversals import Change
@@ -110,11 +110,11 @@ def new_ticket(entry: Entry) -> Ticket:
     return Ticket(entry.item_key, entry.number, state, priority(entry), entry.at, entry.audit)
 
 
-def after_run(ticket: Ticket | None, entry: Entry) -> Ticket | None:
-    """The ticket once a run has given its item this entry."""
+def after_run(ticket: Ticket | None, entry: Entry, dismissed: Entry | None = None) -> Ticket | None:
+    """Gives the ticket once a run has given its item this entry. `dismissed` is the entry of a dismissal."""
     if ticket is None:
         return new_ticket(entry) if entry.needs_person else None
-    if ticket.state is State.DISMISSED:
+    if dismissed and nothing_new(dismissed.evidence, entry.evidence, entry.kind):
         return ticket
     if entry.needs_person and ticket.waiting:
         return replace(

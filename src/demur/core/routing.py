@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from demur.core.evidence import Evidence, Result, Verdict
-from demur.core.policies import Policy, agreed
+from demur.core.policies import CONFIDENT, Policy, agreed
 from demur.core.reasons import Reason
 
 NOT_ASKED = frozenset({"no_consent", "no_key", "capped"})
@@ -39,6 +39,8 @@ def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Rout
     if fails and fails == len(evidence.votes):
         if confirmed(evidence):
             return review(*doubts, Reason.CONFLICT)
+        if _lone_and_unsure(evidence):
+            return review(*doubts, Reason.DIVERGENCE)
         return Route(Outcome.REJECT, (Reason.PANEL_FAILED,))
     if confirmed(evidence) and not fails and not agreed(evidence):
         # The probe's word is enough, and no judge spoke against it.
@@ -56,6 +58,12 @@ def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Rout
 
 def confirmed(evidence: Evidence) -> bool:
     return any(finding.passes_alone for finding in evidence.found(Result.CONFIRMS))
+
+
+def _lone_and_unsure(evidence: Evidence) -> bool:
+    """A grader that states no confidence, such as an exact match, is taken at its word."""
+    confidence = evidence.votes[0].confidence
+    return len(evidence.votes) == 1 and confidence is not None and confidence < CONFIDENT
 
 
 def _doubts(evidence: Evidence) -> tuple[Reason, ...]:

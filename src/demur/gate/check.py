@@ -5,15 +5,17 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.routing import Outcome
 from demur.core.runs import Tally, counted
+from demur.core.version import VERSION
 from demur.gate.intake import Intake
 from demur.gate.pipeline import Pipeline, batches
+from demur.gate.probing import Prober
+from demur.judges.functions import JudgeFunction
 from demur.ledger import Ledger
 from demur.ledger.journal import Record
 from demur.reports.run import RunReport
@@ -31,6 +33,9 @@ class CheckOptions:
     fresh: bool = False
     """Ask the judges again, though their votes are in the ledger."""
     progress: Progress = lambda total: lambda: None
+    prober: Prober | None = None
+    """The probes of a gate that stays open. By default the config's are loaded."""
+    judges: Sequence[JudgeFunction] = ()
 
 
 PLAIN = CheckOptions()
@@ -55,7 +60,9 @@ async def check_items(
 
 async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckOptions) -> RunReport:
     ledger, tally = workspace.ledger, Tally()
-    async with Pipeline(workspace, fresh=options.fresh, on_item=options.progress(intake.total)) as gate:
+    async with Pipeline(
+        workspace, options.prober, options.judges, fresh=options.fresh, on_item=options.progress(intake.total)
+    ) as gate:
         if not workspace.dry_run:
             record_run(run, intake, workspace)
         await gate.run(run, advised(intake, workspace), tally.add)
@@ -91,7 +98,7 @@ def record_run(run: str, intake: Intake, workspace: Workspace) -> None:
     judges = [judge.model_dump(include={"name", "model", "persona", "spare"}) for judge in config.judges]
     settings = {"routing": config.routing.model_dump(), "spend": config.spend.model_dump(), "judges": judges}
     read = {"items": intake.total, "counts": intake.counts, "notes": intake.notes}
-    workspace.ledger.journal.append("run", run, {"version": version("demur"), **read, **settings})
+    workspace.ledger.journal.append("run", run, {"version": VERSION, **read, **settings})
 
 
 def recorded_run(ledger: Ledger, run: str | None) -> Record:

@@ -1,19 +1,22 @@
 """The gate: probes, then the panel, then the route, and all of it into the ledger."""
 
 import asyncio
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Self
 
 from demur.core.audit import drawn_for_audit
 from demur.core.entries import Decision, Entry
-from demur.core.evidence import Evidence, Result
+from demur.core.evidence import Advice, Evidence, Result, Verdict, Vote
+from demur.core.identity import record_lineage
 from demur.core.items import Item
 from demur.core.routing import Outcome
 from demur.gate.probing import Prober
+from demur.judges.functions import FunctionJudges, JudgeFunction
 from demur.judges.panel import Panel
-from demur.ledger.entries import stored_form
 from demur.risk.alarms import Alarms
 from demur.risk.steering import Steering
 from demur.workspace import Workspace
@@ -25,22 +28,31 @@ BATCH_CHARS = 1_000_000
 ITEMS_AHEAD = 600
 """Enough to keep every judge busy while the oldest batch waits for its slowest vote."""
 EXCERPT_CHARS = 200
+RECORDED_FAIL_RISK = 0.5
 
 
 class Pipeline:
     """Use it as `async with Pipeline(workspace) as gate:`."""
 
     def __init__(
-        self, workspace: Workspace, *, fresh: bool = False, on_item: Callable[[], None] = lambda: None
+        self,
+        workspace: Workspace,
+        prober: Prober | None = None,
+        judges: Iterable[JudgeFunction] = (),
+        *,
+        fresh: bool = False,
+        on_item: Callable[[], None] = lambda: None,
     ) -> None:
         config, self._ledger = workspace.config, workspace.ledger
         self._routing, self._on_item, self._dry_run = config.routing, on_item, workspace.dry_run
-        self._prober = Prober(config)
+        self._prober = prober.for_next_run() if prober else Prober(config)
         self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
+        self._functions = FunctionJudges(judges, (judge.name for judge in config.judges))
         self.steering = Steering(config.routing, self._ledger)
         self.steering.catch_up()
         self.alarms = Alarms(self._ledger)
         self._seed = self._ledger.audit_seed if config.routing.seed is None else str(config.routing.seed)
+        self._whole_path = lru_cache(maxsize=1)(os.path.realpath)
         widest = max((judge.concurrency for judge in config.judges), default=0)
         self._batch_items = JUDGED_BATCH_ITEMS if widest else BATCH_ITEMS
         self._ahead = (ITEMS_AHEAD + widest) // self._batch_items
@@ -86,11 +98,10 @@ class Pipeline:
         for _ in range(len(items) - len(judged)):
             self._on_item()
         if judged:
-            votes = await self.panel.votes(
-                [items[place] for place in judged], self.panel.members, self._on_item
-            )
+            votes = await self._votes([items[place] for place in judged])
             for place, given in zip(judged, votes, strict=True):
-                found[place] = replace(found[place], votes=given)
+                advice = (*found[place].advice, *_recorded_objections(items[place]))
+                found[place] = replace(found[place], votes=given, advice=advice)
         if self.panel.spares and self.steering.deepens:
             deepened = await asyncio.gather(*(self._deepen(items[place], found[place]) for place in judged))
             for place, evidence in zip(judged, deepened, strict=True):
@@ -101,9 +112,8 @@ class Pipeline:
         self, run: str, start: int, items: Sequence[Item], evidence: Sequence[Evidence]
     ) -> list[Entry]:
         """Routes a batch and records it, all or nothing. A place that has its outcome keeps it."""
-        stored = [stored_form(item) for item in items]
         with self._ledger.database.write():
-            keys = [key for key, _ in stored]
+            keys = self._ledger.keys.of(items)
             self.steering.catch_up(keys)
             done = self._ledger.entries.positions(run, start, start + len(items))
             decisions = self._ledger.actions.decisions_on(keys)
@@ -113,23 +123,30 @@ class Pipeline:
                 for position, (item, key, found) in enumerate(zip(items, keys, evidence, strict=True), start)
                 if position not in done
             ]
-            entries = self._ledger.entries.add(entries, dict(stored))
+            entries = self._ledger.entries.add(entries, dict(zip(keys, items, strict=True)))
             self._ledger.tickets.follow(entries)
             self.steering.save()
         return entries
 
+    async def _votes(self, items: Sequence[Item]) -> list[tuple[Vote, ...]]:
+        models = await self.panel.votes(items, self.panel.members, self._on_item)
+        if not self._functions:
+            return models
+        functions = await self._functions.votes([item.work for item in items])
+        return [first + rest for first, rest in zip(models, functions, strict=True)]
+
     def _needs_panel(self, item: Item, evidence: Evidence) -> bool:
         return (
-            bool(self.panel.members)
+            bool(self.panel.members or self._functions)
             and item.kind.takes_judgement
-            and not item.votes
+            and not (item.votes and self._routing.trust_recorded_votes)
             and not (item.from_manuscript and item.work.source is None)
             and not evidence.found(Result.REFUTES)
         )
 
     async def _deepen(self, item: Item, evidence: Evidence) -> Evidence:
         spares = list(self.panel.spares)
-        asked = self.steering.spares_asked(stored_form(item)[0])
+        asked = self.steering.spares_asked(self._ledger.keys.of([item])[0])
         if asked is not None:
             # The same judges as before, whose votes are kept, so that a second run pays nothing.
             (votes,) = await self.panel.votes([item], [spare for spare in asked if spare in spares])
@@ -145,6 +162,8 @@ class Pipeline:
     ) -> Entry:
         decided = decision.settles(evidence) if decision else None
         route = decided or self.steering.route(evidence, item.kind, key)
+        if decision and not decided:
+            route = decision.after_lapse(route)
         auditable = route.outcome is Outcome.PASS and item.kind.takes_judgement and not decided
         chance = self._routing.audit if auditable else 0.0
         text = item.work.output or item.work.task or ""
@@ -165,9 +184,27 @@ class Pipeline:
             upstream=item.upstream,
             shadow_routes={} if decided else self.steering.shadow_routes(evidence, item.kind, key),
             subject=item.subject,
+            case=item.case,
+            lineage=item.lineage if item.from_manuscript else self._lineage(item),
+            document=item.document,
         )
         self.steering.note(entry)
         return entry
+
+    def _lineage(self, item: Item) -> str | None:
+        """Items that came through a pipe or an API have an origin such as `<stdin>` for a file."""
+        origin = item.location.file
+        if origin.startswith("<"):
+            return record_lineage(item, origin, is_file=False)
+        return record_lineage(item, self._whole_path(origin), is_file=True)
+
+
+def _recorded_objections(item: Item) -> Iterator[Advice]:
+    """Beside a panel, votes that came with an item can call for review, and can never help it pass."""
+    for vote in item.votes:
+        if vote.verdict is Verdict.FAIL:
+            said = ": ".join(filter(None, ("its recorded vote is a fail", vote.reason)))
+            yield Advice(vote.judge, True, said, RECORDED_FAIL_RISK)
 
 
 def batches(items: Iterable[Item], most: int = BATCH_ITEMS) -> Iterator[tuple[int, list[Item]]]:

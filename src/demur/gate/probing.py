@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Collection, Iterable
+from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from importlib.metadata import entry_points
+from typing import Self
 
 from demur.checks.check import Check
 from demur.claims import support_probes
@@ -13,7 +15,7 @@ from demur.config import Config
 from demur.config.checks import ProbesConfig
 from demur.core.errors import InputError
 from demur.core.evidence import Finding, Independence, Result
-from demur.core.items import Item, Kind, Work
+from demur.core.items import Item, Work
 from demur.core.probe import Probe
 from demur.gate.background import in_background
 from demur.gate.catalog import PLUGIN_GROUP, load_probes
@@ -21,26 +23,30 @@ from demur.risk.clusters import folded
 
 
 class Prober:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, own: Iterable[Probe] = ()) -> None:
+        """`own` are the probes that a program hands to its gate."""
         self._off, self._shadow = config.probes.off, config.probes.shadow
         # A plug-in that is off by its entry point's name may be broken, so it alone is not loaded.
         unplugged = [name for name in self._off if entry_points(group=PLUGIN_GROUP, name=name)]
         general = load_probes(config.model_copy(update={"probes": ProbesConfig(off=tuple(unplugged))}))
-        self.probes = [*general, *support_probes()]
+        self.probes = [*general, *support_probes(), *map(_checked, own)]
         """Those that are off too."""
         _check_names(config, [*unplugged, *(probe.name for probe in self.probes)])
         classless = _classless(general, config)
-        self._for_outputs = [probe for probe in general if probe.name not in self._off]
-        self._for_claims = [probe for probe in self.probes if probe.name not in self._off]
-        self._for_manuscripts = [probe for probe in self._for_claims if probe not in classless]
+        self._for_records = [probe for probe in self.probes if probe.name not in self._off]
+        self._for_manuscripts = [probe for probe in self._for_records if probe not in classless]
         self._one_at_a_time = asyncio.Lock()
+
+    def for_next_run(self) -> Self:
+        """Gives the same probes to a run on another event loop."""
+        fresh = copy(self)
+        fresh._one_at_a_time = asyncio.Lock()
+        return fresh
 
     def covering(self, item: Item) -> list[Probe]:
         if not item.kind.takes_judgement:
             return []
-        probes = self._for_outputs if item.kind is Kind.OUTPUT else self._for_claims
-        if item.from_manuscript:
-            probes = self._for_manuscripts
+        probes = self._for_manuscripts if item.from_manuscript else self._for_records
         return [probe for probe in probes if probe.covers(item.item_class)]
 
     async def findings(self, item: Item) -> tuple[Finding, ...]:
@@ -72,6 +78,12 @@ def manuscript_criteria() -> dict[str, str]:
         "source": "The file given as a cited work's text can be read.",
         **CRITERIA,
     }
+
+
+def _checked(probe: object) -> Probe:
+    if isinstance(probe, Probe) and hasattr(probe, "name") and hasattr(probe, "criterion"):
+        return probe
+    raise InputError(f"{probe!r} must be an instance of demur.plugin.Probe, with a name and a criterion")
 
 
 def _classless(probes: Iterable[Probe], config: Config) -> list[Probe]:

@@ -8,6 +8,7 @@ from demur.ledger.actions import Actions
 from demur.ledger.database import Database
 from demur.ledger.entries import Entries
 from demur.ledger.journal import Journal
+from demur.ledger.keys import ItemKeys
 from demur.ledger.meter import SharedMeter
 from demur.ledger.replies import Replies
 from demur.ledger.reversals import Reversals
@@ -22,6 +23,7 @@ class Ledger:
         self.journal = Journal(self.database)
         self.replies = Replies(self.database)
         self.entries = Entries(self.database)
+        self.keys = ItemKeys(self.database)
         self.actions = Actions(self.database)
         self.reversals = Reversals(self.database)
         self.tickets = Tickets(self.database)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, func, select
 
-from demur.codec import content_key, from_json, to_json
+from demur.codec import from_json, to_json
 from demur.core.entries import Entry
 from demur.core.items import Item
 from demur.core.location import Location
@@ -16,23 +16,19 @@ from demur.ledger.logs import Store, append, storable
 from demur.ledger.migrations.bodies import entry_body
 from demur.ledger.tables import entries, items
 
-
-def stored_form(item: Item) -> tuple[str, str]:
-    """An item's key and body. Its place, its truth and what probes said of it are no part of either."""
-    body = to_json(
-        Item(item.work, Location(""), item.kind, item.rationale, item.model, item.upstream, item.votes)
-    ).replace(',"subject":null,"case":null,"unread":[],"context":null', ',"details":{}')
-    return content_key(body), body
+MOST_NAMESAKES = 200
 
 
 class Entries(Store):
-    def add(self, new: Sequence[Entry], bodies: Mapping[str, str]) -> list[Entry]:
+    def add(self, new: Sequence[Entry], by_key: Mapping[str, Item]) -> list[Entry]:
         """Gives them back with their numbers."""
         rows = [_row(entry) for entry in new]
         with self.database.write() as connection:
-            held = set(connection.scalars(select(items.c.key).where(items.c.key.in_(bodies))))
+            held = set(connection.scalars(select(items.c.key).where(items.c.key.in_(by_key))))
             append(
-                connection, items, [{"key": key, "body": bodies[key]} for key in bodies if key not in held]
+                connection,
+                items,
+                [{"key": key, "body": _body(item)} for key, item in by_key.items() if key not in held],
             )
             append(connection, entries, rows)
         return [
@@ -41,7 +37,17 @@ class Entries(Store):
 
     def item(self, entry: Entry) -> Item:
         (row,) = self._rows(select(items.c.body).where(items.c.key == entry.item_key))
-        return replace(from_json(Item, row.body), location=entry.location, subject=entry.subject)
+        item = from_json(Item, row.body)
+        # The work is stored once, under the labels that it first came with.
+        work = replace(item.work, id=entry.id, item_class=entry.item_class)
+        return replace(
+            item,
+            work=work,
+            location=entry.location,
+            upstream=entry.upstream,
+            case=entry.case,
+            subject=entry.subject,
+        )
 
     def numbered(self, numbers: Collection[int]) -> dict[int, Entry]:
         return {
@@ -49,11 +55,15 @@ class Entries(Store):
             for row in self._rows(select(entries).where(entries.c.number.in_(numbers)))
         }
 
-    def latest(self, item_id: str, run: str | None = None) -> Entry | None:
-        query = select(entries).where(entries.c.item_id == storable(item_id))
+    def with_id(self, item_id: str, run: str | None = None) -> list[Entry]:
+        """Gives the latest entry of each item that has had this id, newest first."""
+        latest = func.max(entries.c.number)
+        query = select(latest).where(entries.c.item_id == storable(item_id)).group_by(entries.c.item_key)
         if run is not None:
             query = query.where(entries.c.run == storable(run))
-        return next(map(_entry, self._rows(query.order_by(entries.c.number.desc()).limit(1))), None)
+        numbers = [row[0] for row in self._rows(query.order_by(latest.desc()).limit(MOST_NAMESAKES))]
+        found = self.numbered(numbers)
+        return [found[number] for number in numbers]
 
     def history(self, item_key: str) -> list[Entry]:
         query = select(entries).where(entries.c.item_key == item_key).order_by(entries.c.number)
@@ -83,6 +93,12 @@ class Entries(Store):
         return Counter(
             {Outcome(name): count for name, count in self._rows(query.group_by(entries.c.outcome))}
         )
+
+
+def _body(item: Item) -> str:
+    """Its place, its truth and what probes said of it belong to an entry, and not to the work."""
+    unplaced = Item(item.work, Location(""), item.kind, item.rationale, item.model, item.upstream, item.votes)
+    return to_json(replace(unplaced, context=item.context))
 
 
 def _row(entry: Entry) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The tables. All but `tickets` and `meters` only grow; the migrations add triggers that hold this."""
+"""The tables. Those in `LOGS` only grow; the migrations add triggers that hold this."""
 
 from typing import Any
 
@@ -54,7 +54,9 @@ tickets = Table(
     "tickets",
     metadata,
     Column("item_key", Text, primary_key=True),
-    *_text("state", "item_id", "file", "kind", "item_class"),
+    *_text("state", "item_id", "file", "kind", "item_class", "run", "document"),
+    Column("lineage", Text),
+    Column("changed_at", Double, nullable=False),
     Column("entry", Integer, nullable=False),
     Column("priority", Double, nullable=False),
     Column("opened_at", Double, nullable=False),
@@ -63,13 +65,25 @@ tickets = Table(
     Column("held_until", Double, nullable=False),
     Column("version", Integer, nullable=False),
 )
-_in_order = (tickets.c.state, tickets.c.priority.desc(), tickets.c.entry)
+_in_order = (tickets.c.state, tickets.c.audit, tickets.c.priority.desc(), tickets.c.entry)
 Index("tickets_order", *_in_order)
 Index("tickets_class", tickets.c.item_class, *_in_order)
 Index("tickets_kind", tickets.c.kind, *_in_order)
 Index("tickets_holder", tickets.c.holder, *_in_order)
+Index("tickets_run", tickets.c.run, *_in_order)
+Index("tickets_document", tickets.c.document, *_in_order)
+Index("tickets_lineage", tickets.c.lineage)
+Index("tickets_changed", tickets.c.state, tickets.c.changed_at)
 Index("tickets_age", tickets.c.state, tickets.c.opened_at)
 Index("tickets_item_id", tickets.c.item_id)
+
+former_keys = Table(
+    "former_keys",
+    metadata,
+    Column("former_key", Text, primary_key=True),
+    Column("key", Text, nullable=False),
+    Index("former_keys_key", "key"),
+)
 
 meters = Table(
     "meters", metadata, Column("name", Text, primary_key=True), Column("value", Double, nullable=False)

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, literal, or_, select
 
 from demur.core.entries import Entry
 from demur.core.queue import WAITING, State, Ticket, after_run, superseded
-from demur.ledger.logs import Store, storable
+from demur.ledger.entries import Entries
+from demur.ledger.logs import PAGE, Store, storable
 from demur.ledger.tables import tickets
 
 _FIELDS = [field.name for field in fields(Ticket)]
@@ -75,45 +76,78 @@ class Tickets(Store):
 
     def follow(self, entries: Sequence[Entry]) -> None:
         """Opens, moves and closes tickets for a run's new entries."""
-        places = {(storable(entry.id), storable(entry.location.file)) for entry in entries}
         keys = {entry.item_key for entry in entries}
+        # A manuscript is one lineage of many items, and is followed as a whole.
+        revised = {entry.lineage for entry in entries if entry.lineage and not entry.document}
+        related = or_(
+            tickets.c.item_key.in_(keys), tickets.c.lineage.in_(revised) & tickets.c.state.in_(WAITING)
+        )
         with self.database.write():
-            namesakes = self._rows(select(tickets).where(tickets.c.item_id.in_({name for name, _ in places})))
-            before = {row.item_key: _ticket(row) for row in namesakes}
-            rewritten = (
-                row for row in namesakes if (row.item_id, row.file) in places and row.item_key not in keys
-            )
-            changed = [superseded(before[row.item_key]) for row in rewritten]
-            opened = []
+            before = {row.item_key: _ticket(row) for row in self._rows(select(tickets).where(related))}
+            closed = [ticket.entry for ticket in before.values() if ticket.state is State.DISMISSED]
+            dismissed = Entries(self.database).numbered(closed) if closed else {}
+            after = {key: ticket if key in keys else superseded(ticket) for key, ticket in before.items()}
             for entry in entries:
-                if ticket := after_run(before.get(entry.item_key), entry):
-                    if entry.item_key in before:
-                        changed.append(ticket)
-                    else:
-                        opened.append((ticket, entry))
-            self.open(opened)
-            self.update([ticket for ticket in changed if ticket != before[ticket.item_key]])
+                held = after.get(entry.item_key)
+                if ticket := after_run(held, entry, dismissed.get(held.entry) if held else None):
+                    after[entry.item_key] = ticket
+            numbered = {entry.number: entry for entry in entries}
+            moved = [
+                (ticket, numbered[ticket.entry]) for ticket in after.values() if ticket.entry in numbered
+            ]
+            self.open([pair for pair in moved if pair[0].item_key not in before])
+            self._write([_placed(*pair) for pair in moved if pair[0].item_key in before])
+            self.update(
+                [new for key, new in after.items() if new.entry not in numbered and new != before[key]]
+            )
+
+    def waiting_in(self, lineages: Collection[str]) -> list[Entry]:
+        query = select(tickets.c.entry).where(tickets.c.lineage.in_(lineages), tickets.c.state.in_(WAITING))
+        numbers, store = [row.entry for row in self._rows(query)], Entries(self.database)
+        pages = (store.numbered(numbers[start : start + PAGE]) for start in range(0, len(numbers), PAGE))
+        return [entry for page in pages for entry in page.values()]
+
+    def withdraw(self, item_key: str, elsewhere: Entry | None) -> None:
+        """The item has gone from its manuscript. It goes on waiting only if it stands `elsewhere` too."""
+        ticket = self.of([item_key])[item_key]
+        if elsewhere:
+            self._write([_placed(replace(ticket, entry=elsewhere.number), elsewhere)])
+        else:
+            self.update([superseded(ticket)])
 
     def open(self, new: Sequence[tuple[Ticket, Entry]]) -> None:
-        rows = [
-            _values(ticket)
-            | {"item_id": storable(entry.id), "file": storable(entry.location.file)}
-            | {"kind": entry.kind.value, "item_class": storable(entry.item_class)}
-            for ticket, entry in new
-        ]
-        if rows:
+        if new:
             with self.database.write() as connection:
-                connection.execute(tickets.insert(), rows)
+                connection.execute(tickets.insert(), [_placed(*pair) for pair in new])
 
     def update(self, changed: Sequence[Ticket]) -> None:
-        if changed:
-            rows = [_values(ticket) | {"which": ticket.item_key} for ticket in changed]
+        self._write([_values(ticket) for ticket in changed])
+
+    def _write(self, rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            statement = tickets.update().where(tickets.c.item_key == bindparam("which"))
             with self.database.write() as connection:
-                connection.execute(tickets.update().where(tickets.c.item_key == bindparam("which")), rows)
+                connection.execute(statement, [row | {"which": row["item_key"]} for row in rows])
 
 
 def _values(ticket: Ticket) -> dict[str, Any]:
-    return {name: getattr(ticket, name) for name in _FIELDS} | {"state": ticket.state.value}
+    return {name: getattr(ticket, name) for name in _FIELDS} | {
+        "state": ticket.state.value,
+        "changed_at": time.time(),
+    }
+
+
+def _placed(ticket: Ticket, entry: Entry) -> dict[str, Any]:
+    """Adds the columns by which the queue is filtered."""
+    return _values(ticket) | {
+        "item_id": storable(entry.id),
+        "file": storable(entry.location.file),
+        "document": storable(entry.document or entry.location.file),
+        "kind": entry.kind.value,
+        "item_class": storable(entry.item_class),
+        "run": entry.run,
+        "lineage": entry.lineage,
+    }
 
 
 def _ticket(row: Row[*tuple[Any, ...]]) -> Ticket:

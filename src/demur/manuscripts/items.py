@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from demur.config import Config
 from demur.config.manuscript import ManuscriptConfig
 from demur.core.errors import InputError
 from demur.core.evidence import Result
@@ -17,6 +18,7 @@ from demur.manuscripts.order import arrange, item_at
 from demur.manuscripts.probes import CITATION, check_numbers
 from demur.manuscripts.readers import read_manuscript
 from demur.manuscripts.results import Results, read_results
+from demur.manuscripts.revisions import follow_revision
 from demur.manuscripts.spots import Spot
 from demur.manuscripts.statistics.means import check_means
 from demur.manuscripts.statistics.p_values import check_p_values
@@ -79,7 +81,17 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     notes = [*manuscript.notes, *checked.notes, *_left_out(manuscript, incomplete)]
     notes += [*claims.notes, *results.notes, *idle_marks]
     unread = map(Item.for_unread, manuscript.unread)
-    return ManuscriptItems([*references, *arrange(rest, manuscript), *unread], counts, notes)
+    items = [*references, *arrange(rest, manuscript), *unread]
+    if not workspace.dry_run:
+        idle = _idle_probes(workspace.config)
+        items = follow_revision(manuscript, items, workspace.ledger, run, since=since, idle_probes=idle)
+    return ManuscriptItems(items, counts, notes)
+
+
+def _idle_probes(config: Config) -> set[str]:
+    """Those that are off, or that lack the folder in which they look."""
+    folders = {"cited": config.manuscript.sources, "results": config.manuscript.results}
+    return {*config.probes.off, *(probe for probe, folder in folders.items() if not folder)}
 
 
 def _earlier(since: str, workspace: Workspace) -> set[str]:

@@ -1,8 +1,9 @@
 """Working the queue, and keeping the known reversals."""
 
 import time
+from collections.abc import Sequence
 
-from demur.core.entries import Entry
+from demur.core.entries import Entry, nothing_new
 from demur.core.errors import ConflictError, InputError
 from demur.core.names import checked_name
 from demur.core.queue import Act, Acted, Action, Ticket, after_action, new_ticket, standing, standing_decision
@@ -10,15 +11,66 @@ from demur.core.reversals import Change, Classes, Reversal
 from demur.ledger import Ledger
 from demur.ledger.logs import PAGE
 from demur.ledger.tickets import Selection
+from demur.reports.terminal import one_line
 from demur.workspace import Workspace
+
+HANDLE_CHARS = 6
+MOST_CHOICES = 8
+
+
+class UnknownIdError(InputError):
+    """No item has the id."""
+
+
+class AmbiguousIdError(InputError):
+    """The id could mean any of several items."""
+
+    def __init__(self, item_id: str, choices: Sequence[Entry]) -> None:
+        lines = [f"  {handle(entry)}  {entry.outcome}, {named(entry)}" for entry in choices[:MOST_CHOICES]]
+        more = [f"  and {len(choices) - MOST_CHOICES} more"] if len(choices) > MOST_CHOICES else []
+        question = f"the id {item_id!r} could mean {len(choices)} items; name one of them, or its run:"
+        super().__init__("\n".join([question, *lines, *more]))
+        self.choices = choices
+
+
+def handle(entry: Entry) -> str:
+    """Gives a form of the id that means this item alone."""
+    return f"{entry.id}@{entry.item_key[:HANDLE_CHARS]}"
+
+
+def named(entry: Entry) -> str:
+    """Gives an item's file and text, by which a person can tell that it is the one meant."""
+    return f"{entry.location}: “{one_line(entry.text, 80)}”" if entry.text else str(entry.location)
 
 
 def find_entry(ledger: Ledger, item_id: str, run: str | None = None) -> Entry:
-    """By the id that `check` printed; the latest run wins."""
-    if entry := ledger.entries.latest(item_id, run):
-        return entry
-    where = f"run {run}" if run else f"the ledger {ledger.database.name}"
-    raise InputError(f"no item with the id {item_id!r} in {where}")
+    """Finds an item by the id that `check` printed, or by its handle. It never guesses."""
+    found = _latest_versions(ledger.entries.with_id(item_id, run))
+    name, _, key = item_id.rpartition("@")
+    if not found and len(key) >= HANDLE_CHARS:
+        found = [entry for entry in ledger.entries.with_id(name, run) if entry.item_key.startswith(key)]
+    if len(found) > 1:
+        raise AmbiguousIdError(item_id, found)
+    if not found:
+        where = f"run {run}" if run else f"the ledger {ledger.database.name}"
+        raise UnknownIdError(f"no item with the id {item_id!r} in {where}")
+    return found[0]
+
+
+def _latest_versions(newest_first: Sequence[Entry]) -> list[Entry]:
+    latest: list[Entry] = []
+    for entry in newest_first:
+        if not any(_is_version_of(entry, later) for later in latest):
+            latest.append(entry)
+    return latest
+
+
+def _is_version_of(earlier: Entry, later: Entry) -> bool:
+    if earlier.lineage:
+        return earlier.lineage == later.lineage
+    # Format 1 recorded no lineage, so there a name in the same file has to do.
+    file = earlier.location.file
+    return file == later.location.file and not file.startswith("<") and not earlier.id.isdecimal()
 
 
 def queue(
@@ -57,8 +109,12 @@ def act(
         if version not in (None, before.version):
             last = "".join(f": {done.author} marked it {done.act}" for done in standing(earlier)[-1:])
             raise ConflictError(f"{entry.id} changed while you had it open{last}")
+        queued = ledger.entries.numbered([before.entry])[before.entry]
+        is_stale = what is Act.GOOD and queued.number > entry.number
+        if is_stale and not nothing_new(entry.evidence, queued.evidence, entry.kind):
+            raise ConflictError(f"a later run found something new against {entry.id}; look at it again")
         # An undo restores the state that the ticket's own entry called for, not a later run's.
-        ticket = after_action(before, ledger.entries.numbered([before.entry])[before.entry], earlier, action)
+        ticket = after_action(before, queued, earlier, action)
         ledger.actions.add(entry.item_key, action)
         if held:
             ledger.tickets.update([ticket])

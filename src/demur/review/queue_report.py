@@ -9,6 +9,7 @@ from demur.core.reasons import Reason
 from demur.core.reversals import Change
 from demur.reports.terminal import Page
 from demur.reports.wording import age, moment, telling_findings
+from demur.review.decisions import named
 
 
 def draw_queue(page: Page, waiting: Sequence[tuple[Ticket, Entry]], total: int, now: float) -> None:
@@ -44,6 +45,7 @@ def acted_in_words(acted: Acted) -> str:
         sentences = [f"{ticket.holder} holds {entry.id} until {moment(ticket.held_until)}."]
     else:
         sentences = [f"{entry.id} is {ticket.state}."]
+    sentences.append(f"It is in {named(entry)}.")
     if earlier := acted.superseded:
         sentences.append(f"This supersedes {earlier.author}'s “{earlier.act}” of {moment(earlier.at)}.")
     if acted.reversal is Change.ADD:
@@ -58,6 +60,9 @@ def acted_json(acted: Acted) -> Json:
     return {
         "id": acted.entry.id,
         "run": acted.entry.run,
+        "file": acted.entry.location.file,
+        "line": acted.entry.location.line,
+        "text": acted.entry.text,
         "class": acted.entry.item_class,
         "action": acted.action.act,
         "author": acted.action.author,

@@ -21,7 +21,7 @@ from demur.gate.check import check_items, report_of
 from demur.ledger.tickets import Selection
 from demur.reports.as_json import ticket_json, write_json
 from demur.reports.run import RunReport
-from demur.review.decisions import queue
+from demur.review.decisions import AmbiguousIdError, UnknownIdError, find_entry, queue
 from demur.review.explain import explain
 from demur.review.story import story_json
 from demur.web import schemas
@@ -88,10 +88,14 @@ def read_run(site: TheSite, run: str) -> Response:
 
 @router.get("/items/{id:path}", response_model=schemas.Story)
 def read_item(site: TheSite, id: str, run: str | None = None) -> Response:
-    """An item's outcome, and what people have since done with it. Without `run`, the latest run wins."""
+    """An item's outcome, and what people have since done with it. An ambiguous id needs `run`."""
     ledger = site.workspace.ledger
-    if not (entry := ledger.entries.latest(id, run)):
-        raise HTTPException(404, "no item has this id")
+    try:
+        entry = find_entry(ledger, id, run)
+    except UnknownIdError as error:
+        raise HTTPException(404, "no item has this id") from error
+    except AmbiguousIdError as error:
+        raise HTTPException(409, str(error)) from error
     story = explain(ledger, entry)
     decision = standing_decision(list(story.actions)) if story.ticket.state is State.DECIDED else None
     return JSONResponse(story_json(story) | {"decision": decision and decision.act})

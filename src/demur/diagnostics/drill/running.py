@@ -9,6 +9,7 @@ from demur.checks.transcript.calls import calls_in
 from demur.checks.transcript.tools import Effect
 from demur.core.errors import InputError
 from demur.core.evidence import Truth
+from demur.core.identity import item_key
 from demur.core.items import Item, Work
 from demur.core.reversals import Classes
 from demur.diagnostics.drill.faults import Deed, plant
@@ -18,7 +19,6 @@ from demur.diagnostics.drill.results import LABELLED, Trial, Tried
 from demur.gate.check import Progress, advised
 from demur.gate.pipeline import Pipeline, batches
 from demur.ledger import Ledger
-from demur.ledger.entries import stored_form
 from demur.review.decisions import add_reversal
 from demur.risk.clusters import distrusting
 from demur.workspace import Workspace
@@ -87,6 +87,6 @@ async def _through(gate: Pipeline, items: Sequence[Item]) -> list[Tried]:
             evidence = distrusting(found, item.upstream, alarmed)
             # Each meets the budget as the ledger has it, and not as the faults before it left it.
             gate.steering.catch_up()
-            route = gate.steering.route(evidence, item.kind, stored_form(item)[0])
+            route = gate.steering.route(evidence, item.kind, item_key(item))
             tried.append(Tried(item.id, item.work.output, evidence, route))
     return tried

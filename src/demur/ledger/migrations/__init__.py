@@ -6,7 +6,7 @@ from sqlalchemy import Connection, inspect, text
 
 from demur.core.errors import DemurError
 
-FORMAT = "1"
+FORMAT = "2"
 
 
 def is_current(connection: Connection) -> bool:

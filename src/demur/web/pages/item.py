@@ -8,7 +8,7 @@ from demur.core.entries import Entry
 from demur.core.errors import ConflictError, InputError
 from demur.core.queue import STATE_AFTER, Act, State, standing
 from demur.reports.wording import telling_findings
-from demur.review.decisions import ticket_of
+from demur.review.decisions import UnknownIdError, find_entry, ticket_of
 from demur.review.explain import explain
 from demur.web import marking
 from demur.web.pages.queue import take_next
@@ -24,9 +24,10 @@ router = APIRouter()
 
 @router.get("/items")
 def find_item(request: Request, sitting: Reading, id: str = "") -> Response:
-    if entry := sitting.ledger.entries.latest(id.strip()):
-        return go_to(request, f"/items/{entry.number}")
-    raise HTTPException(404, f"no item has the id “{id}”")
+    try:
+        return go_to(request, f"/items/{find_entry(sitting.ledger, id.strip()).number}")
+    except UnknownIdError as error:
+        raise HTTPException(404, f"no item has the id “{id}”") from error
 
 
 @router.get("/items/{number}")
