@@ -162,7 +162,8 @@ def test_the_latest_run_wins_and_an_earlier_one_can_be_named(demur, check):
     assert demur("report", early, "--format", "json").items["a"]["class"] == "early"
 
 
-def test_an_unknown_id_is_an_error(demur):
+def test_an_unknown_id_is_an_error(demur, check):
+    check(item("a", "ppp"))
     refused = demur("review", "decide", "nobody", "bad")
     assert (refused.status, "no item with the id 'nobody'" in refused.err) == (2, True)
 
