@@ -8,22 +8,22 @@ from demur.checks.commands import CommandTest
 from demur.checks.declared import CheckOutcome, DeclaredProbe
 from demur.checks.form import FormTests
 from demur.checks.functions import FunctionTest
-from demur.checks.keys import Keys
 from demur.config.checks import CheckConfig
 from demur.core.evidence import Finding, Result
 from demur.core.items import Work
 from demur.core.location import Location
+from demur.masking import Masker
 
 
 class Check(DeclaredProbe):
-    def __init__(self, name: str, check: CheckConfig, keys: Keys, declared_at: Location | None) -> None:
+    def __init__(self, name: str, check: CheckConfig, masker: Masker, declared_at: Location | None) -> None:
         super().__init__(name, check)
         self._form = FormTests(check)
         self._programs: list[FunctionTest | CommandTest] = []
         if check.python:
-            self._programs.append(FunctionTest(check.python, check, keys, declared_at))
+            self._programs.append(FunctionTest(check.python, check, masker, declared_at))
         if check.run:
-            self._programs.append(CommandTest(check, keys))
+            self._programs.append(CommandTest(check, masker))
         self._refute_only = check.refute_only
         self._why_not_run: str | None = None
         self.waits = bool(self._programs)

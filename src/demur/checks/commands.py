@@ -13,13 +13,13 @@ from typing import IO
 
 from demur.checks.declared import CheckOutcome
 from demur.checks.fingerprints import Fingerprint
-from demur.checks.keys import Keys
 from demur.checks.processes import contained
 from demur.config.checks import CheckConfig
 from demur.config.programs import find_program
 from demur.core.evidence import Result
 from demur.core.excerpts import one_line, without_colour
 from demur.core.items import Json, Message, Work
+from demur.masking import Masker
 
 _CHUNK_BYTES = 8192
 _TELLING = re.compile(r"error|fail|panic|assert|denied", re.IGNORECASE)
@@ -46,16 +46,19 @@ class _Printed:
 
 
 class CommandTest:
-    def __init__(self, check: CheckConfig, keys: Keys) -> None:
+    def __init__(self, check: CheckConfig, masker: Masker) -> None:
         self._check = check
-        self._keys = keys
+        self._masker = masker
         self._words = [find_program(check.run[0], check.folder), *check.run[1:]]
-        self._line = keys.hide(shlex.join([Path(check.run[0]).name, *check.run[1:]]))
+        self._line = masker.mask(shlex.join([Path(check.run[0]).name, *check.run[1:]]))
         self._label = f"`{one_line(self._line, 50)}`"
         self.criterion = f"{self._label} exits with status 0 within {check.timeout:g} s."
 
     def run(self, work: Work) -> CheckOutcome:
-        environment = self._keys.environment_without() | {"DEMUR_ID": work.id, "DEMUR_CLASS": work.item_class}
+        environment = self._masker.environment_without_keys() | {
+            "DEMUR_ID": work.id,
+            "DEMUR_CLASS": work.item_class,
+        }
         printed = _Printed()
         try:
             status = self._wait_for(json.dumps(_as_json(work)).encode(), environment, printed)
@@ -68,7 +71,7 @@ class CommandTest:
         if status == 0:
             return CheckOutcome(Result.CONFIRMS, "succeeded", f"{self._label} exited with status 0.")
         ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-        cause = _telling_line(self._keys.hide(printed.ending))
+        cause = _telling_line(self._masker.mask(printed.ending))
         message = f"{self._label} {ending}{f': {cause}' if cause else '.'}"
         return CheckOutcome(Result.REFUTES, "failed", message, f"{self._line} {status} {printed.fingerprint}")
 

@@ -15,7 +15,6 @@ from typing import IO, Any
 
 from demur.checks.declared import CheckOutcome
 from demur.checks.fingerprints import fingerprint
-from demur.checks.keys import Keys
 from demur.checks.processes import contained
 from demur.config.checks import CheckConfig
 from demur.config.programs import split_reference
@@ -24,6 +23,7 @@ from demur.core.evidence import Result
 from demur.core.excerpts import one_line
 from demur.core.items import Work
 from demur.core.location import Location
+from demur.masking import Masker
 
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv.pop()); "
@@ -99,10 +99,12 @@ def _shared_host(folder: Path, source: str, name: str, surroundings: object) -> 
 
 
 class FunctionTest:
-    def __init__(self, reference: str, check: CheckConfig, keys: Keys, declared_at: Location | None) -> None:
+    def __init__(
+        self, reference: str, check: CheckConfig, masker: Masker, declared_at: Location | None
+    ) -> None:
         self._reference = reference
         self._check = check
-        self._keys = keys
+        self._masker = masker
         self._declared_at = declared_at
         self._host: _HostProcess | None = None
         self.criterion = f"{reference} returns True within {check.timeout:g} s."
@@ -111,13 +113,13 @@ class FunctionTest:
         try:
             result, code, said = self._hosted().ask(work, self._check.timeout)
         except ImportError as error:
-            raise InputError(f"check.python: {self._keys.hide(str(error))}", self._declared_at) from None
+            raise InputError(f"check.python: {self._masker.mask(str(error))}", self._declared_at) from None
         except TimeoutError:
             message = f"{self._reference} timed out and was stopped after {self._check.timeout:g} s."
             return CheckOutcome(Result.SUSPECTS, "timed-out", message, self._reference)
         except EOFError:
             return CheckOutcome(Result.SUSPECTS, "crashed", f"{self._reference} ended its process.")
-        message = one_line(self._keys.hide(said), 300)
+        message = one_line(self._masker.mask(said), 300)
         return CheckOutcome(Result(result), code, message, f"{self._reference} {fingerprint(said)}")
 
     def _hosted(self) -> _HostProcess:

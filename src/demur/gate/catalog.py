@@ -6,11 +6,11 @@ from importlib.metadata import EntryPoint, entry_points
 
 from demur.agents.probes import BUILT_IN
 from demur.checks.check import Check
-from demur.checks.keys import Keys
 from demur.checks.rules.probe import Rule
 from demur.config import Config
 from demur.core.errors import InputError
 from demur.core.probe import Probe
+from demur.masking import Masker
 
 PLUGIN_GROUP = "demur.probes"
 
@@ -28,10 +28,13 @@ def _declared(config: Config) -> Iterator[Probe]:
         uses[name] += 1
         return name if uses[name] == 1 else f"{name}-{uses[name]}"
 
-    keys = Keys.in_environment(config)
+    masker = Masker(config)
     for place, check in enumerate(config.checks):
         yield Check(
-            check.name or numbered("+".join(check.tests)), check, keys, config.where("check", place, "python")
+            check.name or numbered("+".join(check.tests)),
+            check,
+            masker,
+            config.where("check", place, "python"),
         )
     for rule in config.rules:
         yield Rule(rule.name or numbered("rule"), rule)
