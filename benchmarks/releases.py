@@ -9,8 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "demur-benchmarks" / "releases"
-PYTHON_TOOLS = ["pytest", "mock", "setuptools", "setuptools-scm", "wheel", "hatchling", "flit-core"]
-NODE_TOOLS = ["tape@5", "tap-xunit@2", "es-value-fixtures@1", "typedarray.prototype.slice@1", "which-typed-array@1"]
+PYTHON_TOOLS = ["pytest", "mock", "setuptools>=77", "setuptools-scm", "wheel", "hatchling", "flit-core"]
+NODE_TOOLS = [
+    "tape@5",
+    "tap-xunit@2",
+    "es-value-fixtures@1",
+    "typedarray.prototype.slice@1",
+    "which-typed-array@1",
+]
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from demur.workspace import Workspace
 
 
 def open_workspace(
-    config: Path | None,
+    config: Path | Config | None,
     ledger: str | None,
     consent: Sequence[str] | None = None,
     *,
@@ -35,7 +35,7 @@ def open_workspace(
     **overrides: Mapping[str, Any],
 ) -> Workspace:
     """Each override is a table of the config with the options that were given for it."""
-    settings = _overridden(load_config(config), overrides)
+    settings = _overridden(config if isinstance(config, Config) else load_config(config), overrides)
     allowed = Consent(consent or (), _ask_consent, tell)
     return Workspace(settings, ledger, allowed, dry_run, tell, creates_ledger)
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, PrivateAttr, field_validator
 
 from demur.config.base import Section
+from demur.config.change import ChangeConfig
 from demur.config.checks import CheckConfig, ProbesConfig, RuleConfig
 from demur.config.judges import JudgeConfig, SpendConfig
 from demur.config.lines import line_of
@@ -26,6 +27,7 @@ class Config(Section):
     probes: ProbesConfig = Field(default_factory=ProbesConfig)
     spend: SpendConfig = Field(default_factory=SpendConfig)
     registries: RegistriesConfig = Field(default_factory=RegistriesConfig)
+    change: ChangeConfig = Field(default_factory=ChangeConfig)
     manuscript: ManuscriptConfig = Field(default_factory=ManuscriptConfig)
     fields: dict[Annotated[str, AfterValidator(field_name)], str] = Field(default_factory=dict)
     """demur's name for a field, and the user's."""

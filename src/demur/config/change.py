@@ -1,0 +1,28 @@
+"""The `[change]` table: how `demur check --git` runs a project's tests."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from demur.config.base import Section
+from demur.config.checks import Texts
+from demur.config.programs import split_command
+
+
+def _words(command: object) -> object:
+    return split_command(command) if isinstance(command, str) else command
+
+
+class ChangeConfig(Section):
+    test: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
+    """The command that runs the tests. Without one, a Python project runs pytest."""
+    test_files: Texts = ()
+    """Patterns for the tests and their data, in place of the usual names."""
+    link: Texts = ()
+    """Patterns for files and folders that git ignores and the tests need."""
+    keep_env: Texts = ()
+    """Variables that the tests get although they look like secrets."""
+    timeout: float = Field(default=600, gt=0, le=86_400)
+    """Seconds for one run of the tests."""
+    hunk_budget: float = Field(default=30, ge=0, le=86_400)
+    """Seconds for running the tests with each hunk reverted."""
