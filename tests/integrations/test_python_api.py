@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import FrozenInstanceError
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from support.outside import EXAMPLES
 
 import demur as api
+from demur.plugin import Probe
 
 RUNS, CONFIG = EXAMPLES / "agent" / "runs.jsonl", EXAMPLES / "agent" / "demur.toml"
 GOOD = {"id": "a", "class": "c", "output": "x", "votes": [{"verdict": "pass"}, {"verdict": "pass"}]}
@@ -76,3 +78,77 @@ def test_importing_the_package_or_its_plug_in_loads_nothing_else():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert loaded == ["demur", "demur.core", "demur.core.version", "demur.pytest_plugin"]
+
+
+class NoFiller(Probe):
+    name, criterion = "no-filler", "The output holds no filler text."
+
+    def examine(self, work):
+        if "lorem" in work.output:
+            yield self.refutes("It holds filler text.")
+
+
+def test_a_gate_takes_a_dictionary_probes_and_a_function_for_a_judge():
+    shown = []
+
+    def polite(work):
+        shown.append((work.id, work.item_class))
+        return "please" in work.output
+
+    settings = {"routing": {"audit": 0}}
+    with api.Gate(config=settings, probes=[NoFiller()], judges=[polite], ledger="own.db") as gate:
+        reports = [
+            gate.check({"id": "secret", "class": "hint", "output": text})
+            for text in ("please", "no", "lorem")
+        ]
+
+    assert [report.items[0].reasons for report in reports] == [
+        ("panel_passed",),
+        ("panel_failed",),
+        ("refuted",),
+    ]
+    assert reports[0].items[0].votes == (api.Vote("polite", "pass", 1.0),)
+    assert shown == [("", "default")] * 2
+
+
+async def unsure(work):
+    return api.Vote("", "pass", 0.6, "It may be right.")
+
+
+@pytest.mark.parametrize(
+    ("function", "outcome"),
+    [(unsure, "review"), (lambda work: 1 / 0, "unchecked"), (lambda work: "no", "unchecked")],
+    ids=["unsure", "broken", "truthy"],
+)
+def test_only_a_plain_answer_of_a_function_passes_an_item(function, outcome):
+    with api.Gate(judges=[function]) as gate:
+        assert gate.check({"output": "Four."}).items[0].outcome == outcome
+
+
+def test_an_open_gate_learns_of_decisions_made_elsewhere():
+    with api.Gate({"routing": {"audit": 0}}, judges=[lambda work: True]) as gate:
+        first = gate.check({"class": "sums", "output": "Five."})
+        api.decide(first.items[0], "bad", author="first")
+        assert gate.check({"class": "sums", "output": "Six."}).items[0].reasons == ("T2",)
+        assert [result.why for result in gate.queue()] == [result.why for result in api.queue()] != []
+
+
+def test_threads_can_share_a_gate():
+    with (
+        api.Gate(judges=[lambda work: int(work.output) % 2 == 0]) as gate,
+        ThreadPoolExecutor(4) as threads,
+    ):
+        passed = list(threads.map(lambda number: bool(gate.check({"output": str(number)})), range(12)))
+    assert passed == [True, False] * 6
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"config": {"routng": {}}}, "routng: no such setting"),
+        ({"probes": [NoFiller]}, "must be an instance"),
+    ],
+)
+def test_a_gate_refuses_what_it_cannot_use(arguments, message):
+    with pytest.raises(api.DemurError, match=message):
+        api.Gate(**arguments)
