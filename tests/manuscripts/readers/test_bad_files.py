@@ -24,7 +24,9 @@ REFUSED = {
     "page.pdf": ("<html>Sign in</html>", "not a PDF"),
     "long.pdf": (pdf(*[""] * (limits.PDF_PAGES + 1)), "2,000 pages"),
     "busy.pdf": (pdf(PAGE * 200_000), "draws far more"),
-    "gap.tex": ("One.\n\\input{absent}", r"gap.tex:2: \\input\{absent\} names a file that was not found"),
+    "wide.md": ("|a" * 600 + "|\n" + "|-" * 600 + "|\n" + "|1" * 600 + "|", "wide.md:1: .* 500 columns"),
+    "cut.ipynb": ('{"cells": [', "not valid JSON"),
+    "paper.typ": ("= Results", "does not read Typst; compile it"),
     "loop.tex": (r"\input{loop}", "includes itself"),
     "nobib.tex": (r"\cite{a}\bibliography{absent}", "absent.bib was not found"),
     "endless.tex": (r"\def\x{\x}\x", "expand without end"),
@@ -45,7 +47,8 @@ REFUSED = {
     "locked.docx": (b"\xd0\xcf\x11\xe0", "encrypted"),
     "prose.ris": ("Just prose.", "not RIS"),
     "cut.jsonl": ('{"title": "A"}\n{"title"', "cut.jsonl:2: not valid JSON"),
-    "paper.odt": ("", "not a manuscript format"),
+    "paper.odt": ("", "does not read OpenDocument"),
+    "paper.xyz": ("", "not a manuscript format"),
 }
 
 

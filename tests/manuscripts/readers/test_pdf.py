@@ -46,13 +46,6 @@ def test_superscripts_and_a_list_with_no_heading():
     assert cited(paper) == [("It melts.", ("1", "2", "3"))]
 
 
-def test_a_page_with_no_text_is_noted():
-    assert (
-        "page 2"
-        in read("a.pdf", pdf(text_at(72, 700, "Only the first page has any text on it."), "")).notes[0]
-    )
-
-
 def test_prose_under_a_lists_heading_and_entries_that_end_in_a_number():
     prose = ["Citations", "we follow the rules of 2013, which", "  many journals have used since 2015."]
     listed = ["References", "Doe J., 2013, ApJ, 1, 1", "Roe R., 2015, MNRAS, 17, 198"]

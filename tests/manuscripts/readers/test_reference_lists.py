@@ -63,8 +63,9 @@ def test_a_repeated_key_and_a_malformed_entry_are_reported():
     listed = read(
         "a.bib", "@book{a, title={One}}\n@book{a, title={Two}}\n@book{b, title={Open\n@book{c, title={C}}"
     )
-    assert [(work.key, work.title) for work in listed.references] == [("a", "One"), ("b", None), ("c", "C")]
-    assert [note.split(": ")[0] for note in listed.notes] == ["a.bib:2", "a.bib:3"]
+    assert [work.title for work in listed.references] == ["One", "Two", "C"]
+    assert [note.split(": ")[0] for note in listed.notes] == ["a.bib:2"]
+    assert [(part.code, part.location.line) for part in listed.unread] == [("damaged-entry", 3)]
 
 
 def test_bibtex_identifiers_and_inherited_fields():

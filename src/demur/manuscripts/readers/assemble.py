@@ -1,14 +1,18 @@
 """From a draft to a manuscript: find the lists, tie citations to entries, cut sentences."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from demur.core import limits
 from demur.core.location import Location
-from demur.core.manuscript import Fragment, Manuscript, Row, Sentence, Table
+from demur.core.manuscript import Caption, Fragment, Manuscript, Row, Sentence, Table
+from demur.core.unread import Unread
+from demur.manuscripts.readers.accounting import holds_result
 from demur.manuscripts.readers.author_year import NamesAndYears
+from demur.manuscripts.readers.captions import caption_in, opens_caption
 from demur.manuscripts.readers.catalogue import Catalogue
+from demur.manuscripts.readers.doubts import doubted_citations, unrecognised_lists
 from demur.manuscripts.readers.draft import Block, Draft, Kind
 from demur.manuscripts.readers.lists import take_lists
 from demur.manuscripts.readers.numeric import mark_numbers, numeric_style
@@ -20,6 +24,7 @@ from demur.references.parsing.identifiers import URL, trim
 
 _KEY = f"{marks.CITE}([^{marks.ANY}]*){marks.END}"
 _RANGE = re.compile(rf"{_KEY}(?=[\])]?\s?[-–—−]{{1,2}}\s?[\[(]?{_KEY})")
+_BARE_NUMBER = re.compile(r"[0-9.%-]*")
 _ADDRESS = re.compile(f"{marks.ADDRESS.pattern}|({URL.pattern})")
 
 
@@ -48,6 +53,9 @@ class _Assembly:
         self._missing: dict[str, Fragment] = {}
         self._unmatched: dict[str, Fragment] = {}
         self._named: set[str] = set()
+        self._marked_up = marked_up or (keyed and not catalogue.entries)
+        self._damaged = {key.casefold(): entry for key, entry in draft.damaged.items()}
+        self._unread: dict[Unread, None] = dict.fromkeys(draft.unread)
 
     def manuscript(self) -> Manuscript:
         draft, catalogue = self._draft, self._catalogue
@@ -57,9 +65,13 @@ class _Assembly:
             catalogue.cited.update(
                 catalogue.entries if key.text == "*" else self._keys([key.text], key.location)
             )
+        if any(key.text == "*" for key in draft.also_cited):
+            self._unread |= dict.fromkeys(self._damaged.values())
         # A name with a year is a citation only in a paper that cites that way.
-        if self._named and 3 * len(self._named) >= len(catalogue.printed()):
+        if (self._named or len(self._unmatched) > 2) and 3 * len(self._named) >= len(catalogue.printed()):
             self._missing |= self._unmatched
+        if not self._marked_up:
+            self._check_reading()
         return Manuscript(
             file=draft.file,
             references=catalogue.printed(),
@@ -69,14 +81,39 @@ class _Assembly:
             tables=tables,
             hidden=tuple(draft.hidden),
             notes=tuple(dict.fromkeys(draft.notes)),
+            unread=tuple(self._unread),
+            unseen=tuple(draft.unseen),
+            captions=tuple(self._captions(tables)),
+            dangling=tuple(dict.fromkeys(draft.dangling)),
         )
+
+    def _check_reading(self) -> None:
+        """A list that was found by its looks may have been misread, and then the authors are not blamed."""
+        entries = self._catalogue.printed()
+        doubts = list(unrecognised_lists(self._blocks, entries))
+        found = len(self._catalogue.cited | self._named)
+        doubts = doubts or list(doubted_citations(list(self._missing.values()), found, entries))
+        if doubts:
+            self._unread |= dict.fromkeys(doubts)
+            self._missing = {}
+
+    def _captions(self, tables: Sequence[Table]) -> Iterator[Caption]:
+        """The first of each label, since a table that runs over several pages repeats its own."""
+        typed = [(block.text, block.at(0)) for block in self._blocks if opens_caption(block.text.lstrip())]
+        typed += [(table.caption, table.rows[0].location) for table in tables]
+        seen = set()
+        for caption in (*self._draft.captions, *(caption_in(*each) for each in typed)):
+            if caption and (caption.kind, caption.label) not in seen:
+                seen.add((caption.kind, caption.label))
+                yield caption
 
     def _sentences(self) -> Iterator[Sentence]:
         outline = Outline()
         for position, block in enumerate(self._blocks):
             if block.kind is Kind.HEADING:
                 outline.enter(self._read(block.text, block.at(0))[0], block.level)
-                continue
+                if not holds_result(block.text):
+                    continue
             for marked, location in self._cut(block, self._catalogue.labels_for(position)):
                 location = replace(location, section=outline.section)
                 text, cites = self._read(marked, location)
@@ -92,13 +129,19 @@ class _Assembly:
             line += sentence.count("\n")
 
     def _table(self, table: Table) -> Table:
-        def read(text: str, location: Location) -> str:
-            return self._read(self._marked(text, self._catalogue.labels), location)[0]
+        cites: dict[str, None] = {}
 
-        rows = (
+        def read(text: str, location: Location) -> str:
+            if _BARE_NUMBER.fullmatch(text):
+                return text
+            text, keys = self._read(self._marked(marks.normalise(text), self._catalogue.labels), location)
+            cites.update(dict.fromkeys(keys))
+            return text
+
+        rows = [
             Row(tuple(read(cell, row.location) for cell in row.cells), row.location) for row in table.rows
-        )
-        return Table(read(table.caption, table.rows[0].location), tuple(rows))
+        ]
+        return Table(read(table.caption, table.rows[0].location), tuple(rows), tuple(cites))
 
     def _marked(self, text: str, labels: Mapping[str, str]) -> str:
         return _RANGE.sub(self._fill_range, mark_numbers(text, self._style, labels) if self._style else text)
@@ -129,6 +172,8 @@ class _Assembly:
         for name in cited:
             if key := self._catalogue.key_of(name):
                 keys.append(key)
+            elif damage := self._damaged.get(name.casefold()):
+                self._unread[damage] = None
             else:
                 self._missing.setdefault(name, Fragment(name, location))
         return keys

@@ -8,7 +8,9 @@ from enum import Enum, auto
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.core.manuscript import Fragment, Reference, Row, Table
+from demur.core.manuscript import Caption, Concealment, Fragment, Reference, Row, Table, UnseenText
+from demur.core.unread import Unread
+from demur.references.parsing import marks
 
 TABLE_CAPTION = re.compile(r"\s*(?:Supplementa\w+ )?Tab(?:le|elle|\.)\s*(?:[A-Z]?\d+(?!\d| [a-z])|:)|:\s")
 
@@ -47,10 +49,21 @@ class Draft:
     """In this format a link may be the only mention of a source."""
     hidden: list[Fragment] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    damaged: dict[str, Unread] = field(default_factory=dict)
+    """Entries of the library that could not be read, by key. Each counts only if it is cited."""
+    unseen: list[UnseenText] = field(default_factory=list)
+    captions: list[Caption] = field(default_factory=list)
+    """Those that the markup declares. Any that are typed as paragraphs are found later."""
+    dangling: list[Fragment] = field(default_factory=list)
 
     def add(self, kind: Kind, text: str, location: Location, level: int = 1) -> None:
         if text.strip():
             self.blocks.append(Block(kind, text, (location,), level))
+
+    def conceal(self, text: str, location: Location, how: Concealment) -> None:
+        if any(map(str.isalpha, text)):
+            self.unseen.append(UnseenText(marks.plain(text), location, how))
 
     def offer_caption(self, text: str, location: Location) -> None:
         """A table with no caption above it takes one that stands directly below."""

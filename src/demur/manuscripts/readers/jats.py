@@ -8,7 +8,9 @@ from xml.etree.ElementTree import Element
 from demur import files
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.core.manuscript import Reference, Table
+from demur.core.manuscript import Concealment, Fragment, Reference, Table
+from demur.manuscripts.readers.accounting import holds_result, unread, unread_table
+from demur.manuscripts.readers.captions import caption_in
 from demur.manuscripts.readers.draft import Block, Cell, Draft, Kind, grid, span
 from demur.manuscripts.readers.latex.text import plain_text
 from demur.manuscripts.readers.markup import line_of, outermost, parse_xml
@@ -34,11 +36,19 @@ _AUTHOR_YEAR = re.compile(r"[^\W\d]{2}|\d{4}")
 
 
 def read(path: Path) -> Draft:
-    root = parse_xml(files.read_bytes(path), str(path))
+    comments: list[tuple[str, int]] = []
+    root = parse_xml(files.read_bytes(path), str(path), comments)
     article = next(root.iter("article"), root)
     if all(article.find(part) is None for part in ("front", "body", "back")) and root.tag != "ref-list":
         raise InputError(f"not a JATS article: its root element is <{root.tag}>", Location(str(path), 1))
-    return _Article(str(path), article).read()
+    draft = _Article(str(path), article).read()
+    for text, line in comments:
+        draft.conceal(text, Location(draft.file, line), Concealment.COMMENT)
+    if others := [other for other in outermost(root, "article") if other is not article]:
+        problem = f"the file holds {len(others) + 1} articles, and only the first was read"
+        at = Location(draft.file, line_of(others[0]))
+        draft.unread.append(unread("further-articles", problem, "save each in a file of its own", at))
+    return draft
 
 
 class _Article:
@@ -47,26 +57,36 @@ class _Article:
         self._article = article
         self._ids = {ref.get("id") for ref in article.iter("ref")}
         self._owners = {
-            inner.get("id"): ref.get("id", "")
+            inner.get("id"): _id_of(ref)
             for ref in article.iter("ref")
             for inner in outermost(ref, *_CITATIONS)
         }
+        self._order = [_id_of(ref) for ref in article.iter("ref")]
+        self._places = {name: place for place, name in enumerate(self._order)}
+        self._targets = {element.get("id") for element in article.iter()}
 
     def read(self) -> Draft:
-        for part in outermost(self._article, "abstract", "body", "back", "floats-group", "sub-article"):
-            heading = "Abstract" if part.tag == "abstract" else ""
+        parts = ("abstract", "trans-abstract", "body", "back", "floats-group", "floats-wrap", "sub-article")
+        for part in outermost(self._article, *parts):
+            heading = "Abstract" if part.tag.endswith("abstract") else ""
             self._draft.blocks.append(Block(Kind.HEADING, heading, (self._at(part),)))
             if part.tag != "sub-article":
                 self._section(part, level=1 if heading else 0)
         refs = (ref for ref in outermost(self._article, "ref", "sub-article") if ref.tag == "ref")
         for place, ref in enumerate(refs, 1):
-            self._draft.references.append(self._reference(ref, ref.get("id") or str(place)))
+            # Chemists list several works under one number.
+            works = [child for child in ref if child.tag in _CITATIONS and child.tag == _form_of(ref)]
+            self._draft.references += [
+                self._reference(work, _id_of(ref) or str(place)) for work in (works if works[1:] else [ref])
+            ]
         return self._draft
 
     def _at(self, element: Element) -> Location:
         return Location(self._draft.file, line_of(element))
 
     def _section(self, element: Element, level: int) -> None:
+        if any(text and text.strip() for text in (element.text, *(child.tail for child in element))):
+            self._loose_text(element)
         for child in element:
             if child.tag == "title" and element.tag in ("sec", "app", "ack"):
                 self._draft.add(Kind.HEADING, self._text(child), self._at(child), level)
@@ -75,10 +95,24 @@ class _Article:
             else:
                 self._block(child, level)
 
+    def _loose_text(self, element: Element) -> None:
+        """Text outside any paragraph, as in <preformat> or a formula."""
+        inline = ("" if child.tag in ("p", "sec", "title") else self._inline(child) for child in element)
+        tails = (child.tail or "" for child in element)
+        text = (element.text or "") + "".join(map(str.__add__, inline, tails))
+        if holds_result(text):
+            self._draft.add(Kind.PARAGRAPH, text, self._at(element))
+
     def _block(self, element: Element, level: int) -> None:
-        if element.tag == "table-wrap":
+        if element.tag in ("table-wrap", "fig", "supplementary-material"):
+            label = " ".join(map(self._text, [*element.findall("label"), *element.findall("caption/*")]))
+            self._draft.captions += filter(None, [caption_in(label, self._at(element))])
+        if element.tag in ("table-wrap", "array"):
             self._tables(element)
-        if element.tag not in (*_SILENT, "table"):
+        elif element.tag == "disp-formula" and holds_result(text := self._text(element)):
+            self._draft.add(Kind.PARAGRAPH, text, self._at(element))
+            return
+        if element.tag not in (*_SILENT, "table", "tbody"):
             self._section(element, level + (element.tag in ("sec", "app", "ack")))
 
     def _paragraph(self, element: Element, level: int) -> None:
@@ -91,7 +125,10 @@ class _Article:
     def _tables(self, wrap: Element) -> None:
         parts = [*wrap.findall("label"), *wrap.findall("caption/*")]
         caption = " ".join(map(self._text, parts))
-        for table in outermost(wrap, "table"):
+        tables = list(outermost(wrap, "table", "tbody"))
+        if not tables and wrap.find(".//graphic") is not None:
+            self._draft.unread.append(unread_table(caption, self._at(wrap)))
+        for table in tables:
             rows = [
                 ([self._cell(cell) for cell in row], self._at(row)) for row in outermost(table, "tr", "row")
             ]
@@ -128,14 +165,17 @@ class _Article:
     def _cross_reference(self, xref: Element) -> str:
         """A number is dropped from the sentence; a name and year stay in it."""
         text, ids = self._text(xref), xref.get("rid", "").split()
+        if xref.get("ref-type") in ("table", "fig") and ids and self._targets.isdisjoint(ids):
+            self._draft.dangling.append(Fragment(marks.plain(text) or ids[0], self._at(xref)))
         if xref.get("ref-type") != "bibr" and not self._ids.intersection(ids):
             return "" if xref.get("ref-type") in ("fn", "table-fn") else text
         keys = [self._owners.get(name) or name for name in ids]
         if _AUTHOR_YEAR.search(text):
             return text + marks.cite(keys)
         numbers = re.fullmatch(r"\W*(\d{1,4})\s?[-–]\s?(\d{1,4})\W*", marks.visible(text))
-        if numbers and len(keys) == 1 and keys[0].endswith(numbers[1]):
-            keys.append(keys[0].removesuffix(numbers[1]) + numbers[2])
+        if numbers and len(keys) == 1 and keys[0] in self._places:
+            last = self._places[keys[0]] + max(0, int(numbers[2]) - int(numbers[1]))
+            keys.append(self._order[last] if last < len(self._order) else f"[{numbers[2]}]")
         return "–".join(marks.cite([key]) for key in keys) if numbers else marks.cite(keys)
 
     def _reference(self, ref: Element, key: str) -> Reference:
@@ -173,6 +213,16 @@ class _Article:
             remarks=printed,
             entry_type=_TYPES.get(citation.get("publication-type", "")),
         )
+
+
+def _id_of(ref: Element) -> str:
+    """Some publishers put the id on the citation inside."""
+    return next(filter(None, (part.get("id") for part in (ref, *outermost(ref, *_CITATIONS)))), "")
+
+
+def _form_of(ref: Element) -> str:
+    """One work may be given in two forms, marked up and as printed."""
+    return next(outermost(ref, *_CITATIONS), ref).tag
 
 
 def _authors(citation: Element) -> list[str]:

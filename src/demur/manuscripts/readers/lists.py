@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from demur.core.location import Location
 from demur.core.manuscript import Reference
+from demur.manuscripts.readers.accounting import holds_result
 from demur.manuscripts.readers.draft import Block, Kind
 from demur.manuscripts.readers.entries import BULLET, SOURCE, Entry, entries_of, unlabelled
 from demur.manuscripts.readers.sections import opens_references
@@ -56,6 +58,7 @@ def take_lists(blocks: Sequence[Block]) -> tuple[list[Block], list[ReferenceList
         body += section[:start]
         if end:
             lists.append(ReferenceList(len(body), entries_of(section[start:end])))
+            body += [block for block in section[start:end] if holds_result(block.text)]
         body += section[end:]
     return body, lists
 
@@ -153,12 +156,16 @@ def _reading_list_extent(section: Sequence[Block]) -> tuple[int, int]:
         return 0, 0
     start, end = listed[0], listed[-1] + 1
     sample = entries_of(section[start:end])[:_SAMPLE]
-    return (start, end) if sum(map(_describes_work, sample)) >= max(2, 0.6 * len(sample)) else (0, 0)
+    return (
+        (start, end)
+        if sum(describes_work(entry.text) for entry in sample) >= max(2, 0.6 * len(sample))
+        else (0, 0)
+    )
 
 
-def _describes_work(entry: Entry) -> bool:
+def describes_work(text: str) -> bool:
     """Unlike "He et al. (2016) found that ...", which only cites one."""
-    work = parse_reference(entry.text, "", entry.location)
+    work = parse_reference(text, "", Location(""))
     is_placed = work.venue or work.url or '"' in work.text or "“" in work.text
     is_titled = work.title and not work.title[0].islower()
     return bool(work.authors and work.year and is_titled and is_placed)

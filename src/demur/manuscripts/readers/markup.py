@@ -13,8 +13,11 @@ from demur.references.parsing import marks
 _LINE = " line"
 
 
-def parse_xml(data: bytes, file: str) -> Element:
-    """Names lose their namespace prefix. A named character such as &ndash; is read without its DTD."""
+def parse_xml(data: bytes, file: str, comments: list[tuple[str, int]] | None = None) -> Element:
+    """Names lose their namespace prefix. A named character such as &ndash; is read without its DTD.
+
+    `comments` gains each comment, with its line.
+    """
     builder, parser = TreeBuilder(), expat.ParserCreate()
     depth = 0
 
@@ -44,7 +47,9 @@ def parse_xml(data: bytes, file: str) -> Element:
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, declare
     parser.CharacterDataHandler = lambda text: builder.data(marks.visible(text))
-    parser.SkippedEntityHandler = lambda name, _: builder.data(html5.get(f"{name};", ""))
+    parser.SkippedEntityHandler = lambda name, _: builder.data(html5.get(f"{name};", "\ufffd"))
+    if comments is not None:
+        parser.CommentHandler = lambda text: comments.append((text, parser.CurrentLineNumber))
     try:
         parser.Parse(data, True)
     except (expat.ExpatError, LookupError, ValueError) as error:

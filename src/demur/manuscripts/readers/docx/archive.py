@@ -10,7 +10,8 @@ from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.manuscripts.readers.markup import parse_xml
 
-_PARTS = {part: f"word/{part}.xml" for part in ("document", "styles", "numbering", "footnotes", "endnotes")}
+_NAMES = ("document", "styles", "numbering", "footnotes", "endnotes", "comments")
+_PARTS = {part: f"word/{part}.xml" for part in _NAMES}
 _PARTS["links"] = "word/_rels/document.xml.rels"
 _OLE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)

@@ -4,22 +4,24 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from demur import files
 from demur.core.location import Location
-from demur.core.manuscript import Reference, Row, Table
+from demur.core.manuscript import Concealment, Reference, Row, Table
+from demur.manuscripts.readers.accounting import holds_result, unread, unread_table
 from demur.manuscripts.readers.csl import from_csl
 from demur.manuscripts.readers.docx.archive import read_parts
-from demur.manuscripts.readers.docx.runs import Runs, is_on, value
+from demur.manuscripts.readers.docx.runs import Runs, is_on, is_shaded, value
 from demur.manuscripts.readers.docx.styles import Styles
 from demur.manuscripts.readers.draft import TABLE_CAPTION, Block, Cell, Draft, Kind, grid, span
+from demur.manuscripts.readers.footnotes import works_in
 from demur.manuscripts.readers.lists import looks_like_reference, take_lists
 from demur.manuscripts.readers.markup import outermost
 from demur.manuscripts.readers.sections import is_heading, opens_references
 from demur.references.parsing import marks
-from demur.references.parsing.freetext import parse_reference
 
 _LIST_FIELD = re.compile(r"ZOTERO_BIBL|CSL_BIBLIOGRAPHY|EN\.REFLIST|^\s*BIBLIOGRAPHY")
 _MANAGER = re.compile(r"zotero\.org/google-docs|paperpile\.com/|sciwheel\.com/|f1000\.com/work")
@@ -41,6 +43,7 @@ class _Document:
         self._notes = {
             (kind, note.get("id")): note for kind in ("footnote", "endnote") for note in parts[f"{kind}s"]
         }
+        self._comments = {comment.get("id"): comment for comment in parts["comments"]}
         self._links = {link.get("Id"): link.get("Target", "") for link in parts["links"]}
         self._draft = Draft(file, links_cite=True)
         self._runs = Runs(self._field, self._pointer)
@@ -50,11 +53,7 @@ class _Document:
         self._in_list = False
 
     def read(self) -> Draft:
-        for element in outermost(self._body, "p", "tbl", "del", "moveFrom"):
-            if element.tag == "p":
-                self._paragraph(element)
-            elif element.tag == "tbl":
-                self._table(element)
+        self._story(self._body)
         draft = self._draft
         # The printed list is what a reader sees, so it outranks what fields and notes hold.
         if take_lists(draft.blocks)[1]:
@@ -65,15 +64,66 @@ class _Document:
         draft.blocks[:0] = self._remarks
         return draft
 
+    def _story(self, story: Element) -> None:
+        for element in outermost(story, "p", "tbl", "del", "moveFrom", "altChunk"):
+            if element.tag == "p":
+                self._paragraph(element)
+            elif element.tag == "tbl":
+                self._runs.on_colour = True
+                self._table(element)
+                self._runs.on_colour = False
+            elif element.tag == "altChunk":
+                problem, remedy = (
+                    "an embedded document was not read",
+                    "open the file in Word, and save it again",
+                )
+                self._draft.unread.append(unread("embedded-object", problem, remedy, self._next_line()))
+            self._beside_text(element)
+
+    def _beside_text(self, element: Element) -> None:
+        """What is anchored in a paragraph or a table, and is no part of its text."""
+        for how, runs in groupby(self._runs.unseen, key=lambda run: run[1]):
+            self._draft.conceal("".join(text for text, _ in runs), self._at, how)
+        self._runs.unseen.clear()
+        anchored = ("txbxContent", "commentReference", "OLEObject", "drawing", "Fallback", "del", "moveFrom")
+        for inner in outermost(element, *anchored):
+            if (
+                inner.tag == "commentReference"
+                and (comment := self._comments.pop(inner.get("id"), None)) is not None
+            ):
+                self._draft.conceal(" ".join(map(_typed, comment.iter("p"))), self._at, Concealment.COMMENT)
+            elif inner.tag == "OLEObject" and inner.get("ProgID", "").startswith(("Excel", "Word")):
+                self._draft.unread.append(unread_table(self._draft.caption_above(), self._at))
+            elif boxes := [inner] if inner.tag == "txbxContent" else list(outermost(inner, "txbxContent")):
+                self._text_boxes(boxes if inner.tag in ("txbxContent", "drawing") else [])
+            elif inner.tag == "drawing" and self._follows_table_caption(element):
+                self._draft.unread.append(unread_table(self._draft.caption_above(), self._at))
+
+    def _text_boxes(self, boxes: list[Element]) -> None:
+        """Their paragraphs take no numbers, so that those of the main text keep theirs."""
+        at = self._at
+        for box in boxes:
+            self._runs.on_colour = True
+            self._story(box)
+        self._at, self._runs.on_colour = at, False
+
+    def _follows_table_caption(self, element: Element) -> bool:
+        above = self._draft.blocks[-1:]
+        is_next = bool(above) and (self._at.line or 0) - (above[0].at(0).line or 0) <= 1
+        return element.tag == "p" and is_next and bool(self._draft.caption_above())
+
     def _next_line(self) -> Location:
         self._at = Location(self._at.file, (self._at.line or 0) + 1)
         return self._at
 
     def _paragraph(self, paragraph: Element) -> None:
         at = self._next_line()
+        on_colour = self._runs.on_colour
+        self._runs.on_colour |= is_shaded(paragraph, "pPr")
         text = self._runs.text(paragraph)
+        self._runs.on_colour = on_colour
         shown, style = marks.plain(text), self._styles.name(paragraph)
-        if not shown or style.startswith("toc"):
+        if not shown or (style.startswith("toc") and not holds_result(shown)):
             return
         level = self._styles.heading_level(paragraph) or _level_by_look(paragraph, shown)
         if level and len(shown) < 200:
@@ -136,18 +186,28 @@ class _Document:
         if element.tag == "hyperlink":
             return _link(self._links.get(element.get("id"), ""))
         note = self._notes.pop((element.tag.removesuffix("Reference"), element.get("id")), None)
-        return "" if note is None else self._note(Runs(self._field, lambda _: "").text(note).strip())
+        if note is None:
+            return ""
+        runs = Runs(self._field, lambda _: "")
+        text = runs.text(note).strip()
+        self._runs.unseen += runs.unseen
+        return self._note(text)
 
     def _note(self, text: str) -> str:
-        if cited := marks.CITATION.search(text):
-            return cited[0]
-        self._remarks.append(Block(Kind.PARAGRAPH, text, (self._at,)))
-        reference = parse_reference(text, "", self._at)
-        is_source = looks_like_reference(text) and (reference.authors or reference.url or reference.doi)
-        return marks.cite([self._embed(reference)]) if is_source else ""
+        cited = "".join(citation[0] for citation in marks.CITATION.finditer(text))
+        if not cited or holds_result(text):
+            self._remarks.append(Block(Kind.PARAGRAPH, text, (self._at,)))
+        if cited or not looks_like_reference(text):
+            return cited
+        works = [work for work in works_in(text, "", self._at) if work.authors or work.url or work.doi]
+        return marks.cite(map(self._embed, works)) if works else ""
 
     def _embed(self, work: Reference) -> str:
         return self._embedded.setdefault(work.text, replace(work, key=str(len(self._embedded) + 1))).key
+
+
+def _typed(paragraph: Element) -> str:
+    return "".join(text.text or "" for text in paragraph.iter("t"))
 
 
 def _link(address: str) -> str:

@@ -1,8 +1,10 @@
 """A paragraph's text, as it reads with every tracked change accepted."""
 
+import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
+from demur.core.manuscript import Concealment
 from demur.references.parsing import marks
 
 _UNSEEN = frozenset({"del", "moveFrom", "Fallback", "txbxContent", "rt", "drawing", "pict"})
@@ -19,12 +21,30 @@ def is_on(element: Element, path: str) -> bool:
     return value(element, path) not in (None, "0", "false")
 
 
+def concealment(run: Element, *, on_colour: bool) -> Concealment | None:
+    """`on_colour`: the run stands in a table or a shaded paragraph, where white is meant to be seen."""
+    if is_on(run, "rPr/vanish"):
+        return Concealment.HIDDEN
+    if value(run, "rPr/sz") in ("1", "2", "3", "4"):  # In half points.
+        return Concealment.TINY
+    is_white = re.fullmatch("(?i:F[C-F]){3}", value(run, "rPr/color") or "")
+    is_marked = is_shaded(run, "rPr") or value(run, "rPr/highlight") not in (None, "none", "white")
+    return Concealment.WHITE if is_white and not (on_colour or is_marked) else None
+
+
+def is_shaded(element: Element, properties: str) -> bool:
+    shading = element.find(f"{properties}/shd")
+    return shading is not None and shading.get("fill", "auto").lower() not in ("auto", "ffffff")
+
+
 class Runs:
     """`on_field` is given each field's code, and `on_pointer` each link or call of a note."""
 
     def __init__(self, on_field: Callable[[str], str], on_pointer: Callable[[Element], str]) -> None:
         self._on_field, self._on_pointer = on_field, on_pointer
         self._codes: list[list[str]] = []
+        self.unseen: list[tuple[str, Concealment]] = []
+        self.on_colour = False
 
     def text(self, element: Element) -> str:
         text = "".join(map(self._child, element))
@@ -46,12 +66,17 @@ class Runs:
                 return _symbol(element.get("char", ""))
             case "footnoteReference" | "endnoteReference" | "hyperlink":
                 return self.text(element) + self._on_pointer(element)
+            case "object":
+                return "\ufffd"  # An equation of the old editor, whose text is not in the XML.
             case "oMath":
                 return marks.spaced(self.text(element))
         return _CHARACTERS.get(tag) or self._equation(element)
 
     def _run(self, run: Element) -> str:
-        text = "" if is_on(run, "rPr/vanish") else self.text(run)
+        text = self.text(run)
+        if how := concealment(run, on_colour=self.on_colour):
+            self.unseen.append((text, how))
+            return " " if text.isspace() else ""
         fonts = run.find("rPr/rFonts")
         if fonts is not None and fonts.get("ascii") == "Symbol":
             text = "".join(_SYMBOL_FONT.get(chr(ord(letter) & 0xFF), letter) for letter in text)
@@ -94,6 +119,6 @@ class Runs:
 
 def _symbol(code: str) -> str:
     try:
-        return _SYMBOL_FONT.get(chr(int(code, 16) & 0xFF), "")
+        return _SYMBOL_FONT.get(chr(int(code, 16) & 0xFF), "\ufffd")
     except ValueError:
-        return ""
+        return "\ufffd"

@@ -6,18 +6,21 @@ from demur import files
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.core.manuscript import Fragment
-from demur.manuscripts.readers.bibtex import parse_bibtex
-from demur.manuscripts.readers.draft import Draft
+from demur.core.manuscript import Concealment, Fragment
+from demur.manuscripts.readers.accounting import holds_result, unread
+from demur.manuscripts.readers.bibtex import add_library
+from demur.manuscripts.readers.draft import Draft, Kind
 from demur.manuscripts.readers.latex.bibliography import BIBLATEX_ENTRY, read_biblatex
 from demur.manuscripts.readers.latex.stream import Stream
 from demur.manuscripts.readers.latex.text import Typesetter
-from demur.manuscripts.readers.latex.tokens import PARAGRAPH, Token, source_of, tokenise
+from demur.manuscripts.readers.latex.tokens import PARAGRAPH, REMARK, VERBATIM, Token, source_of, tokenise
 from demur.manuscripts.readers.locate import locate
 from demur.references.parsing import marks
 
-_END_OF_FILE = "\\end of file"
+END_OF_FILE = "\\end of file"
 _DRAWINGS = (".pgf", ".tikz", ".pdf_tex", ".eps_tex", ".pstex_t", ".pdf_t")
+_FOREIGN_INPUTS = ("\\includepdf", "\\csvautotabular", "\\csvautobooktabular", "\\csvreader")
+_FOREIGN_INPUTS += ("\\pgfplotstabletypeset", "\\markdownInput")
 
 
 class Project(Typesetter):
@@ -30,12 +33,14 @@ class Project(Typesetter):
         self._embedded: dict[str, tuple[str, Location]] = {}
         self._databases: list[Fragment] = []
         self._in_preamble = False
+        self._sources: list[str] = []
         self.handlers |= {
             **dict.fromkeys(("\\input", "\\include", "\\subfile", "\\import", "\\subimport"), self._input),
             **dict.fromkeys(("\\bibliography", "\\addbibresource"), self._name_databases),
+            **dict.fromkeys(_FOREIGN_INPUTS, self._foreign_input),
             "\\iffalse": self._skip_false,
             "\\IfFileExists": self._if_file_exists,
-            _END_OF_FILE: self._close_file,
+            END_OF_FILE: self._close_file,
         }
 
     def _run_file(self, path: Path) -> None:
@@ -49,7 +54,7 @@ class Project(Typesetter):
         while stream.pending:
             token = stream.pending.pop()
             macro = self.macros.known.get(token.text)
-            if token.text in ("\\input", _END_OF_FILE):
+            if token.text in ("\\input", END_OF_FILE):
                 self.handlers[token.text](token, stream)
             elif macro and any(part.text in ("&", "\\multicolumn", "\\multirow") for part in macro.body):
                 self.macros.expand(token, stream)
@@ -57,12 +62,27 @@ class Project(Typesetter):
                 flat.append(token)
         return flat
 
-    def _skip_false(self, _: Token, stream: Stream) -> None:
-        depth = 1
-        while depth and stream.pending and stream.pending[-1].text != _END_OF_FILE:
-            text = stream.pending.pop().text
+    def _skip_false(self, token: Token, stream: Stream) -> None:
+        depth, skipped = 1, []
+        while depth and stream.pending and stream.pending[-1].text != END_OF_FILE:
+            skipped.append(stream.pending.pop())
+            text = skipped[-1].text
             opens = text.startswith("\\if") and text not in ("\\iff", "\\ifthenelse")
             depth += opens - (text == "\\fi" or (text == "\\else" and depth == 1))
+        if depth:
+            self._never_closed("\\iffalse", "\\fi", token.at, source_of(skipped))
+        else:
+            self._draft.conceal(source_of(skipped[:-1]), token.at, Concealment.COMMENT)
+
+    def _never_closed(self, opening: str, closing: str, at: Location, text: str = "") -> None:
+        problem = f"{opening} is never closed, so what follows may not have been read"
+        self._draft.unread.append(unread("never-closed", problem, f"add its {closing}", at, text or opening))
+
+    def _foreign_input(self, token: Token, stream: Stream) -> None:
+        stream.option()
+        command = f"{token.text}{{{source_of(stream.argument())}}}"
+        problem = f"the file that {token.text} prints was not read"
+        self._draft.unread.append(unread("missing-include", problem, "check the PDF", token.at, command))
 
     def _if_file_exists(self, token: Token, stream: Stream) -> None:
         name, present, absent = source_of(stream.argument()), stream.argument(), stream.argument()
@@ -89,7 +109,9 @@ class Project(Typesetter):
         elif self._in_preamble:
             self._draft.notes.append(f"{token.at}: {name}, which the preamble reads, was not found")
         else:
-            raise InputError(f"{token.text}{{{name}}} names a file that was not found", token.at)
+            command = f"{token.text}{{{name}}}"
+            problem, remedy = f"{command} names a file that was not found", "supply it, or check the PDF"
+            self._draft.unread.append(unread("missing-include", problem, remedy, token.at, command))
 
     def _open(self, path: Path, at: Location, stream: Stream) -> None:
         real = path.resolve()
@@ -102,12 +124,30 @@ class Project(Typesetter):
             self.macros.spend(len(text) + 100, at)
         else:
             self.macros.allow_for(text)
+            self._sources.append(text)
         self._seen_files.add(real)
         if BIBLATEX_ENTRY.search(text) and path.suffix.lower() == ".bbl":
             self._draft.references += read_biblatex(text, str(path))
         else:
             self._open_files.append(real)
-            stream.push([*tokenise(text, Location(str(path), 1)), Token(_END_OF_FILE, at)])
+            asides: list[Token] = []
+            stream.push([*tokenise(text, Location(str(path), 1), asides), Token(END_OF_FILE, at)])
+            self._read_asides(asides)
+
+    def _read_asides(self, asides: list[Token]) -> None:
+        """Comments on lines that follow one another are one remark."""
+        remarks: list[tuple[list[str], Location]] = []
+        for aside in asides:
+            if aside.children is not None:
+                self._never_closed("{", "}", aside.at, source_of(aside.children))
+            elif aside.text.startswith(VERBATIM) and holds_result(aside.text):
+                self._draft.add(Kind.PARAGRAPH, aside.text[1:], aside.at)
+            elif aside.text.startswith(REMARK):
+                if not remarks or (remarks[-1][1].line or 0) + len(remarks[-1][0]) != aside.at.line:
+                    remarks.append(([], aside.at))
+                remarks[-1][0].append(aside.text[1:])
+        for lines, at in remarks:
+            self._draft.conceal(" ".join(lines), at, Concealment.COMMENT)
 
     def _close_file(self, _token: Token, _stream: Stream) -> None:
         del self._open_files[-1:]
@@ -128,9 +168,11 @@ class Project(Typesetter):
             problem = f"the bibliography {name.text}.bib was not found, nor {self._path.stem}.bbl"
             if not any(found.values()):
                 raise InputError(problem, name.location)
-            self._draft.notes.append(f"{name.location}: {problem}")
+            self._draft.unread.append(
+                unread("missing-include", problem, "supply it", name.location, name.text)
+            )
         for text, start in filter(None, found.values()):
-            self._draft.library += parse_bibtex(text, start, self._draft.notes)
+            add_library(self._draft, text, start)
 
     def _database(self, name: Fragment) -> tuple[str, Location] | None:
         """An author's own absolute path is common here; the file is then looked for beside the paper."""

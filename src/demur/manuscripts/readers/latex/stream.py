@@ -66,14 +66,17 @@ class Stream:
     def at_group(self) -> bool:
         return bool(self.pending) and self.pending[-1].children is not None
 
-    def until(self, *closers: str) -> list[Token]:
+    def until(self, *closers: str, keep: bool = False) -> list[Token]:
+        """With `keep`, the closer is left to be read."""
         tokens = []
-        while self.pending and (token := self.pending.pop()).text not in closers:
-            tokens.append(token)
+        while self.pending and self.pending[-1].text not in closers:
+            tokens.append(self.pending.pop())
+        if self.pending and not keep:
+            self.pending.pop()
         return tokens
 
-    def environment(self, name: str) -> list[Token]:
-        """Everything up to the matching \\end."""
+    def environment(self, name: str) -> list[Token] | None:
+        """Everything up to the matching \\end. If there is none, nothing is read."""
         tokens, depth = [], 1
         while self.pending:
             token = self.pending.pop()
@@ -81,9 +84,10 @@ class Stream:
                 depth += 1 if token.text == "\\begin" else -1
                 if not depth:
                     self.pending.pop()
-                    break
+                    return tokens
             tokens.append(token)
-        return tokens
+        self.push(tokens)
+        return None
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,7 +55,7 @@ class Typesetter:
             **dict.fromkeys(("^", "_"), self._script),
             **dict.fromkeys(("~", "&", "\n", PARAGRAPH), lambda token, _: self.write(" ", token)),
             **dict.fromkeys(
-                ("\\ref", "\\eqref", "\\autoref", "\\cref", "\\Cref", "\\pageref"), self._cross_refer
+                ("\\ref", "\\eqref", "\\autoref", "\\cref", "\\Cref", "\\pageref"), self.cross_refer
             ),
             **dict.fromkeys(
                 ("\\hskip", "\\vskip", "\\kern", "\\tabcolsep", "\\itemsep"), self._drop_dimension
@@ -85,13 +85,16 @@ class Typesetter:
         while stream.pending:
             token = stream.pending.pop()
             if token.children is not None:
-                stream.push(token.children)
+                self.group(token, stream)
             elif handler := self.handlers.get(token.text):
                 handler(token, stream)
             elif token.text.startswith("\\"):
                 self._command(token, stream)
             else:
                 self.characters(token)
+
+    def group(self, token: Token, stream: Stream) -> None:
+        stream.push(token.children or [])
 
     def characters(self, token: Token) -> None:
         if token.text.startswith(LITERAL):
@@ -171,7 +174,7 @@ class Typesetter:
         address = source_of(stream.argument())
         stream.push([*stream.argument(), Token(LITERAL + marks.link(address), token.at)])
 
-    def _cross_refer(self, token: Token, stream: Stream) -> None:
+    def cross_refer(self, token: Token, stream: Stream) -> None:
         """Only a full run of LaTeX would know the number."""
         stream.skip(1)
         self.write("§", token)

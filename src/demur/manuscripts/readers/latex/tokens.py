@@ -14,6 +14,10 @@ HIDDEN = marks.LINK
 """Starts a token that holds what a bare % hid."""
 EMBEDDED = marks.NAMED
 """Starts a token that holds a `filecontents` environment: its name, a line feed, its text."""
+REMARK = marks.RAISED
+"""Starts a token that holds a comment."""
+VERBATIM = marks.LOWERED
+"""Starts a token that holds the text of a verbatim environment."""
 LITERAL = marks.NEXT
 """Starts a token that is text, whatever characters it has."""
 
@@ -37,8 +41,10 @@ _TOKEN = re.compile(
 _NUMBER = re.compile(r"(?<![\w=.-])-?\d[\d.,]*\$?\Z")
 
 
-def tokenise(source: str, start: Location) -> list[Token]:
+def tokenise(source: str, start: Location, asides: list[Token] | None = None) -> list[Token]:
+    """`asides` gains what is not typeset as prose: comments, verbatim text, and each brace left open."""
     source = marks.visible(source)
+    asides = [] if asides is None else asides
     groups: list[list[Token]] = [[]]
     at, position = start, 0
     while match := _TOKEN.match(source, position):
@@ -51,12 +57,14 @@ def tokenise(source: str, start: Location) -> list[Token]:
         elif match[0] == "}":
             groups = groups[:-1] or groups
         elif match["raw"]:
-            end = _skip_raw(match, at, groups[-1])
+            end = _skip_raw(match, at, groups[-1], asides)
         else:
             groups[-1] += _tokens(match, at) if match.lastgroup else [Token(match[0], at)]
+            asides += [Token(REMARK + match["comment"].strip("% \t\n"), at)] if match["comment"] else []
         if start.line and (lines := source.count("\n", position, end)):
             at = Location(at.file, (at.line or 1) + lines)
         position = end
+    asides += [group[-1] for group in groups[:-1]][:1]
     return groups[0]
 
 
@@ -78,7 +86,7 @@ def _tokens(match: re.Match[str], at: Location) -> list[Token]:
     return [*hides, Token(PARAGRAPH, at)] if ends_paragraph else hides
 
 
-def _skip_raw(match: re.Match[str], at: Location, tokens: list[Token]) -> int:
+def _skip_raw(match: re.Match[str], at: Location, tokens: list[Token], asides: list[Token]) -> int:
     closing = f"\\end{{{match['raw']}}}"
     end = match.string.find(closing, match.end())
     if end < 0:
@@ -86,6 +94,9 @@ def _skip_raw(match: re.Match[str], at: Location, tokens: list[Token]) -> int:
     opening, _, text = match.string[match.end() : end].partition("\n")
     if match["raw"].startswith("filecontents") and (name := re.search(r"\{([^{}]+)\}", opening)):
         tokens.append(Token(f"{EMBEDDED}{name[1].strip()}\n{text}", at))
+    else:
+        kind = REMARK if match["raw"] == "comment" else VERBATIM
+        asides.append(Token(kind + match.string[match.end() : end], at))
     return end + len(closing)
 
 

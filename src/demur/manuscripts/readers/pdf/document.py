@@ -5,6 +5,7 @@ from pathlib import Path
 from demur import files
 from demur.core.errors import InputError
 from demur.core.location import Location
+from demur.manuscripts.readers.accounting import unread
 from demur.manuscripts.readers.draft import Draft, Kind
 from demur.manuscripts.readers.pdf.bibliography import find_entries
 from demur.manuscripts.readers.pdf.glyphs import read_pages
@@ -53,7 +54,7 @@ def _readable_lines(data: bytes, draft: Draft) -> list[Line]:
             "the PDF has no text, so it may be scanned; run OCR on it first", Location(draft.file)
         )
     if blank:
-        draft.notes.append(
-            f"{draft.file}: no text on page {', '.join(map(str, blank))}; pictures are not read"
-        )
+        problem = f"page {', '.join(map(str, blank))} has no text, and pictures are not read"
+        at = Location(draft.file, page=blank[0])
+        draft.unread.append(unread("page-without-text", problem, "run OCR on the file", at))
     return lines
