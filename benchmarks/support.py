@@ -13,7 +13,7 @@ from scipy.stats import mannwhitneyu
 
 from demur.claims import support_probes
 from demur.claims.advice import advise
-from demur.claims.passages import Source, overlap
+from demur.claims.passages import SourceIndex, overlap
 from demur.config.manuscript import ManuscriptConfig
 from demur.core.evidence import Result
 from demur.core.items import Item, Kind, Work
@@ -35,7 +35,7 @@ def flags(flagged, bad):
 
 
 def overlap_risk(work):
-    return 1 - overlap(work.output, Source(work.source).window(work.output))
+    return 1 - overlap(work.output, SourceIndex(work.source).window(work.output))
 
 
 def measure_probes(works, bad):

@@ -36,7 +36,7 @@ def scripted(fooled=None, by=()):
 @pytest.fixture
 def bakeoff(demur, server, monkeypatch):
     # A loopback call's latency is all noise, and would decide the fifth threshold by chance.
-    monkeypatch.setattr("demur.judges.caller.time", SimpleNamespace(monotonic=float))
+    monkeypatch.setattr("demur.judges.client.time", SimpleNamespace(monotonic=float))
     configure(*(judge(server, "openai", model=model) for model in (CANDIDATE, BASELINE)))
     server.script = scripted()
     return lambda *more: demur("bakeoff", CANDIDATE, "--baseline", BASELINE, "--format", "json", *more)

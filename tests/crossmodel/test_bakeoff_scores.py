@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.crossmodel.bakeoff.scores import Label, Trial, compare, superiority
+from demur.crossmodel.bakeoff.scores import BakeoffTrial, Label, compare, superiority
 from demur.judges.grounding import CrossVerdict
 
 YES, NO, WRONG, UNSEARCHED = map(CrossVerdict, ("verified", "not_found", "mismatch", "not_searched"))
@@ -17,7 +17,7 @@ def trials(works=100, missed=0, alarms=0, seconds=1.0):
         Label.INVENTED: [YES] * missed + [NO] * (works - missed),
     }
     return [
-        Trial(f"{label}{number}", label, repeat, verdict, False, seconds)
+        BakeoffTrial(f"{label}{number}", label, repeat, verdict, False, seconds)
         for repeat in (1, 2, 3)
         for label, given_verdicts in verdicts.items()
         for number, verdict in enumerate(given_verdicts)

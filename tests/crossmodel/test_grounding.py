@@ -2,15 +2,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.judges.grounding import Cited, CrossVerdict, Search, Source, concerns, read_verdict, weigh
+from demur.judges.grounding import (
+    BlindReference,
+    CitedPage,
+    CrossVerdict,
+    Search,
+    concerns,
+    read_verdict,
+    weigh,
+)
 
-PAPER = Cited(
+PAPER = BlindReference(
     "Vaswani et al. (2017). Attention Is All You Need. arXiv:1706.03762. doi:10.5555/3295222.3295349",
     "Attention Is All You Need",
     "10.5555/3295222.3295349",
 )
-LONG = Cited("…", "Swin Transformer in Vision: Hierarchical Vision Transformer using Shifted Windows")
-FRENCH = Cited("… https://www.example.org/etude/1901.", "Étude de la flore")
+LONG = BlindReference(
+    "…", "Swin Transformer in Vision: Hierarchical Vision Transformer using Shifted Windows"
+)
+FRENCH = BlindReference("… https://www.example.org/etude/1901.", "Étude de la flore")
 
 
 @pytest.mark.parametrize(
@@ -37,14 +47,14 @@ def test_a_verdict_stands_alone_at_the_start(text, verdict):
 @pytest.mark.parametrize(
     ("cited", "source"),
     [
-        (PAPER, Source("https://doi.org/10.5555%2F3295222.3295349?utm_source=openai")),
-        (PAPER, Source("https://arxiv.org/pdf/1706.03762v7.pdf")),
-        (PAPER, Source("https://example.org", "[PDF] Attention is All you Need | A Library")),
-        (PAPER, Source("https://example.org", passage="Title: Attention is all you need. Abstract: …")),
-        (LONG, Source("https://example.org", "(PDF) Swin Transformer in Vision: Hierarchical Vis...")),
-        (LONG, Source("https://example.org", "Swin Transformer in Vision - A Publisher")),
-        (FRENCH, Source("https://example.org", "Etude de la Flore")),
-        (FRENCH, Source("https://example.org/etude/1901/")),
+        (PAPER, CitedPage("https://doi.org/10.5555%2F3295222.3295349?utm_source=openai")),
+        (PAPER, CitedPage("https://arxiv.org/pdf/1706.03762v7.pdf")),
+        (PAPER, CitedPage("https://example.org", "[PDF] Attention is All you Need | A Library")),
+        (PAPER, CitedPage("https://example.org", passage="Title: Attention is all you need. Abstract: …")),
+        (LONG, CitedPage("https://example.org", "(PDF) Swin Transformer in Vision: Hierarchical Vis...")),
+        (LONG, CitedPage("https://example.org", "Swin Transformer in Vision - A Publisher")),
+        (FRENCH, CitedPage("https://example.org", "Etude de la Flore")),
+        (FRENCH, CitedPage("https://example.org/etude/1901/")),
     ],
 )
 def test_a_page_concerns_a_reference_by_identifier_address_or_title(cited, source):
@@ -54,13 +64,13 @@ def test_a_page_concerns_a_reference_by_identifier_address_or_title(cited, sourc
 @pytest.mark.parametrize(
     ("cited", "source"),
     [
-        (PAPER, Source("https://example.org/weather", "The weather today")),
-        (PAPER, Source("https://example.org", "Attention Is All You Need In Speech Separation")),
-        (PAPER, Source("https://example.org", "Channel Attention Is All You Need")),
-        (PAPER, Source("https://doi.org/10.5555/3295222.32953490")),
-        (PAPER, Source("https://arxiv.org/abs/1706.037621")),
-        (LONG, Source("https://example.org", "Swin…")),
-        (Cited("An entry that could not be parsed"), Source("https://example.org", "")),
+        (PAPER, CitedPage("https://example.org/weather", "The weather today")),
+        (PAPER, CitedPage("https://example.org", "Attention Is All You Need In Speech Separation")),
+        (PAPER, CitedPage("https://example.org", "Channel Attention Is All You Need")),
+        (PAPER, CitedPage("https://doi.org/10.5555/3295222.32953490")),
+        (PAPER, CitedPage("https://arxiv.org/abs/1706.037621")),
+        (LONG, CitedPage("https://example.org", "Swin…")),
+        (BlindReference("An entry that could not be parsed"), CitedPage("https://example.org", "")),
     ],
 )
 def test_another_page_is_no_evidence_even_after_the_right_search(cited, source):
@@ -68,10 +78,10 @@ def test_another_page_is_no_evidence_even_after_the_right_search(cited, source):
 
 
 def test_a_hidden_page_counts_only_after_a_search_for_the_reference():
-    hidden = Source("https://example.org/redirect", "example.org", opaque=True)
+    hidden = CitedPage("https://example.org/redirect", "example.org", opaque=True)
     assert concerns(hidden, ('Vaswani "attention is all you need" 2017',), PAPER)
     assert not concerns(hidden, ("is it all rain today",), PAPER)
-    assert not concerns(hidden, ("anything",), Cited("An entry that could not be parsed"))
+    assert not concerns(hidden, ("anything",), BlindReference("An entry that could not be parsed"))
 
 
 @given(st.text(), st.booleans(), st.lists(st.text()))

@@ -92,7 +92,7 @@ def test_the_current_format_is_kept(demur, monkeypatch):
     target = KEPT / f"{FORMAT}.json.gz"
     if not target.exists():
         # Noise in latency would decide the bakeoff by chance.
-        monkeypatch.setattr("demur.judges.caller.time", SimpleNamespace(monotonic=float))
+        monkeypatch.setattr("demur.judges.client.time", SimpleNamespace(monotonic=float))
         with serving(None) as server:
             commands, paper_run = use_everything(demur, server)
         with closing(sqlite3.connect(".demur/ledger.db")) as connection:

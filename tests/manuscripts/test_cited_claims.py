@@ -8,7 +8,7 @@ from support.loopback import serving, vote
 from support.outside import unavailable
 
 from demur.claims import support_probes
-from demur.claims.passages import Source
+from demur.claims.passages import SourceIndex
 from demur.core.items import Work
 
 BIB = "@article{trial, title={A Placeholder Trial of Sleep}, year=2020, doi={10.5555/ab.1}}"
@@ -64,7 +64,9 @@ def test_the_probes_are_silent_without_a_source():
 def test_a_passage_is_short_but_keeps_a_distant_number_and_quotation():
     filler = " ".join(f"Sleep improved for adults in ward {chr(65 + at % 26)}x." for at in range(2000))
     claim = 'Sleep improved for 4,417 adults, who "would do it again. Gladly".'
-    passage = Source(f"{filler} Total: 4417. They would do it again. Gladly, too. {filler}").passage(claim)
+    passage = SourceIndex(f"{filler} Total: 4417. They would do it again. Gladly, too. {filler}").passage(
+        claim
+    )
     assert len(passage.split()) < 450
     assert probed(claim, passage) == ["unknown", "unknown"]
 

@@ -7,7 +7,7 @@ import pytest
 from support.loopback import Answer, serving
 
 from demur.outbound import http
-from demur.outbound.meter import LocalMeter
+from demur.outbound.spending import LocalMeter
 
 ATOM = '<feed xmlns="http://www.w3.org/2005/Atom"></feed>'
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from support.loopback import Answer, chat
 
 from demur.config.judges import JudgeConfig
-from demur.judges.caller import Caller
 from demur.judges.calls import Request
+from demur.judges.client import ModelClient
 from demur.outbound.lanes import Outbound
 
 QUESTION = Request("the instructions", "the material")
@@ -98,8 +98,8 @@ def configure(*judges):
 
 def ask_all(settings, requests, outbound=None):
     async def run():
-        async with Caller(JudgeConfig(**settings), outbound or Outbound(), "test text") as caller:
-            return await asyncio.gather(*map(caller.ask, requests))
+        async with ModelClient(JudgeConfig(**settings), outbound or Outbound(), "test text") as client:
+            return await asyncio.gather(*map(client.ask, requests))
 
     return asyncio.run(run())
 

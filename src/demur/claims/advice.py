@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from demur.claims.entailment import EntailmentModel
-from demur.claims.passages import Source, overlap
+from demur.claims.passages import SourceIndex, overlap
 from demur.config.manuscript import ManuscriptConfig
 from demur.core.items import Item, Kind
 
@@ -21,7 +21,7 @@ def _advised(item: Item, model: str) -> Item:
     claim, text = item.work.output, item.work.source
     if item.kind is not Kind.CLAIM or not claim or not text:
         return item
-    source = Source(text)
+    source = SourceIndex(text)
     window = source.window(claim)
     # A long premise can hide a plain match, and one sentence cannot support a claim that draws on several.
     reading = _load(model).read(claim, [source.best_sentence(claim), window])

@@ -28,7 +28,7 @@ _COMMON = (
 _STOP_WORDS = frozenset(_COMMON.split())
 
 
-class Source:
+class SourceIndex:
     """A text, indexed once for all the claims that cite it."""
 
     def __init__(self, text: str) -> None:

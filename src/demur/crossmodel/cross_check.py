@@ -12,9 +12,9 @@ from demur.core.items import Item
 from demur.core.subjects import ReferenceSubject, Tier
 from demur.crossmodel.lookup import lookup_request, read_lookup, search_barred, search_terms
 from demur.crossmodel.models import cross_model, status_warning
-from demur.judges.caller import Caller
 from demur.judges.calls import Finish
-from demur.judges.grounding import Cited, CrossVerdict, Lookup, disagrees
+from demur.judges.client import ModelClient
+from demur.judges.grounding import BlindReference, CrossVerdict, Lookup, disagrees
 from demur.workspace import Workspace
 
 CONTENT = "references and the sentences that cite them"
@@ -37,12 +37,12 @@ async def cross_check(
     # Under a cap, the calls go to the references that matter most.
     order = sorted(selected, key=lambda at: tiered[at].tier in (Tier.RANDOM, Tier.CONTROL))
     distinct = list(dict.fromkeys(selected[at] for at in order))
-    async with Caller(model, workspace.outbound, CONTENT) as caller:
-        if barred := search_barred(caller):
+    async with ModelClient(model, workspace.outbound, CONTENT) as client:
+        if barred := search_barred(client):
             return items, [f"No reference was cross-checked: {barred}"]
-        if terms := search_terms(caller):
+        if terms := search_terms(client):
             workspace.tell(terms)
-        results = await asyncio.gather(*(_look_up(cited, caller, workspace) for cited in distinct))
+        results = await asyncio.gather(*(_look_up(cited, client, workspace) for cited in distinct))
     found = dict(zip(distinct, results, strict=True))
     checked = list(items)
     for at, cited in selected.items():
@@ -52,21 +52,21 @@ async def cross_check(
     return checked, [*notes, *filter(None, [status_warning(workspace, model)])]
 
 
-def _cited(reference: ReferenceSubject) -> Cited:
+def _cited(reference: ReferenceSubject) -> BlindReference:
     citing = tuple(sentence.text for sentence in reference.citing)
-    return Cited(reference.text, reference.title, reference.doi, citing)
+    return BlindReference(reference.text, reference.title, reference.doi, citing)
 
 
-async def _look_up(cited: Cited, caller: Caller, workspace: Workspace) -> Lookup | str:
+async def _look_up(cited: BlindReference, client: ModelClient, workspace: Workspace) -> Lookup | str:
     """Text is the reason that the model was not asked."""
-    request = lookup_request(cited, caller)
-    key = content_key("lookup", caller.identity, request.text, cited.title or "", cited.doi or "")
+    request = lookup_request(cited, client)
+    key = content_key("lookup", client.identity, request.text, cited.title or "", cited.doi or "")
     if kept := workspace.ledger.replies.reusable([key]):
         return _KEPT.validate_python(kept[key])
-    reply = await caller.ask(request)
+    reply = await client.ask(request)
     if reply.finish.unsent:
         return reply.problem
-    lookup = read_lookup(cited, reply, caller)
+    lookup = read_lookup(cited, reply, client)
     await workspace.ledger.replies.keep(key, lookup, reusable=reply.finish is Finish.OK)
     return lookup
 

@@ -2,11 +2,11 @@
 
 import os
 
-from demur.judges.caller import Caller
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.fencing import FENCE_RULE, fenced
-from demur.judges.grounding import Cited, CrossVerdict, Lookup, Search, weigh
-from demur.judges.routes import Provider
+from demur.judges.client import ModelClient
+from demur.judges.endpoints import Provider
+from demur.judges.grounding import BlindReference, CrossVerdict, Lookup, Search, weigh
+from demur.judges.prompts import FENCE_RULE, fenced
 
 _GEMINI_OPT_IN = "DEMUR_GEMINI_SEARCH"
 _GEMINI_TERMS = (
@@ -37,38 +37,38 @@ _WITH_SEARCH = _INSTRUCTIONS.format(
 _FROM_MEMORY = _INSTRUCTIONS.format(method="Go by what you know.", citing="")
 
 
-def search_barred(caller: Caller) -> str | None:
+def search_barred(client: ModelClient) -> str | None:
     """Why a judge on a grounded route may not search."""
-    judge = caller.judge
-    if caller.route.grounded and judge.search is False:
+    judge = client.judge
+    if client.endpoint.grounded and judge.search is False:
         return f"judge {judge.name!r} has search = false"
-    if caller.route.provider is Provider.GOOGLE and not (
+    if client.endpoint.provider is Provider.GOOGLE and not (
         judge.search or os.environ.get(_GEMINI_OPT_IN) == "1"
     ):
         return f"Gemini searches only with search = true or {_GEMINI_OPT_IN}=1. {_GEMINI_TERMS}"
     return None
 
 
-def search_terms(caller: Caller) -> str | None:
+def search_terms(client: ModelClient) -> str | None:
     """What the user should know before a search."""
-    return _GEMINI_TERMS if caller.route.provider is Provider.GOOGLE else None
+    return _GEMINI_TERMS if client.endpoint.provider is Provider.GOOGLE else None
 
 
-def lookup_request(cited: Cited, caller: Caller) -> Request:
+def lookup_request(cited: BlindReference, client: ModelClient) -> Request:
     blocks = {"reference": cited.text}
     if cited.citing:
         blocks["citing-sentences"] = "\n".join(cited.citing[:_MOST_SENTENCES])
-    grounded = caller.route.grounded
+    grounded = client.endpoint.grounded
     return Request(_WITH_SEARCH if grounded else _FROM_MEMORY, fenced(blocks), search=grounded)
 
 
-def read_lookup(cited: Cited, reply: Reply, caller: Caller) -> Lookup:
+def read_lookup(cited: BlindReference, reply: Reply, client: ModelClient) -> Lookup:
     if reply.finish is not Finish.OK:
         verdict = CrossVerdict.NOT_SEARCHED if reply.finish.unanswered else CrossVerdict.ERROR
         return Lookup(verdict, reply.problem)
     search = Search(reply.queries, reply.sources) if reply.searched else None
-    lookup = weigh(cited, reply.text, search, can_search=caller.route.grounded)
-    if caller.route.provider is Provider.GOOGLE and lookup.verdict.counts:
+    lookup = weigh(cited, reply.text, search, can_search=client.endpoint.grounded)
+    if client.endpoint.provider is Provider.GOOGLE and lookup.verdict.counts:
         return Lookup(lookup.verdict)
     return lookup
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from demur.crossmodel.bakeoff.scores import Measure, Trial
+from demur.crossmodel.bakeoff.scores import BakeoffMeasure, BakeoffTrial
 
 
 class IdStatus(StrEnum):
@@ -45,7 +45,7 @@ class Allowlist:
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class ModelListing:
     id: str
     route: str
     """grounded, compatible or none."""
@@ -58,7 +58,7 @@ class Model:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class SmokeCheck:
     name: str
     passed: bool
     detail: str
@@ -67,7 +67,7 @@ class Step:
 @dataclass(frozen=True, slots=True)
 class Smoke:
     model: str
-    checks: tuple[Step, ...]
+    checks: tuple[SmokeCheck, ...]
 
     @property
     def passed(self) -> bool:
@@ -85,9 +85,9 @@ class Bakeoff:
     probe_set_version: str
     probe_set_sha256: str
     smoke: Smoke
-    measures: tuple[Measure, ...] = ()
-    candidate_trials: tuple[Trial, ...] = ()
-    baseline_trials: tuple[Trial, ...] = ()
+    measures: tuple[BakeoffMeasure, ...] = ()
+    candidate_trials: tuple[BakeoffTrial, ...] = ()
+    baseline_trials: tuple[BakeoffTrial, ...] = ()
     passed: bool = False
     status: IdStatus = IdStatus.UNLISTED
     """The candidate's, after this run."""

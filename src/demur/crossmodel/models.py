@@ -13,9 +13,9 @@ from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.core.names import checked_name
-from demur.crossmodel.model_status import Allowlist, Model
+from demur.crossmodel.model_status import Allowlist, ModelListing
 from demur.files import read_text
-from demur.judges.routes import Provider, route_of
+from demur.judges.endpoints import Provider, endpoint_of
 from demur.workspace import Workspace
 
 DATA = Path(__file__).parents[1] / "data"
@@ -38,7 +38,7 @@ def judge_for(config: Config, model: str) -> JudgeConfig:
     return _configured(config, model) or _bare(model)
 
 
-def list_models(workspace: Workspace, ids: list[str]) -> list[Model]:
+def list_models(workspace: Workspace, ids: list[str]) -> list[ModelListing]:
     """Without ids: those in use, then the rest of the allowlist, which needs no warnings."""
     config, listed = workspace.config, allowlist(workspace)
     if ids:
@@ -54,7 +54,7 @@ def list_models(workspace: Workspace, ids: list[str]) -> list[Model]:
 
 
 def status_warning(workspace: Workspace, judge: JudgeConfig) -> str | None:
-    if not route_of(judge).grounded:
+    if not endpoint_of(judge).grounded:
         return None
     return allowlist(workspace).status(judge.model).warning(judge.model)
 
@@ -80,10 +80,10 @@ def _read_allowlist(path: Path) -> Allowlist:
         raise InputError(problem, Location(str(path))) from error
 
 
-def _describe(judge: JudgeConfig, listed: Allowlist) -> Model:
-    route = route_of(judge)
+def _describe(judge: JudgeConfig, listed: Allowlist) -> ModelListing:
+    route = endpoint_of(judge)
     status = listed.status(judge.model) if route.grounded else None
-    return Model(
+    return ModelListing(
         judge.model,
         "grounded" if route.grounded else "compatible" if route.url else "none",
         status,
@@ -109,7 +109,7 @@ def _from_environment() -> JudgeConfig | None:
 def _bare(model: str) -> JudgeConfig:
     judge = JudgeConfig(name=checked_name(model, "the model's id"), model=model)
     effort = os.environ.get("ARS_CROSS_MODEL_REASONING_EFFORT", "").strip().lower()
-    if effort and route_of(judge).provider is Provider.OPENAI:
+    if effort and endpoint_of(judge).provider is Provider.OPENAI:
         # Reasoning counts toward both limits, and without a config nothing else could raise them.
         return judge.model_copy(
             update={"reasoning_effort": effort, "max_output_tokens": 32_000, "timeout": 600}

@@ -6,11 +6,11 @@ from pathlib import Path
 from demur.codec import to_plain
 from demur.core.items import Json
 from demur.crossmodel.bakeoff.scores import Estimate
-from demur.crossmodel.model_status import Bakeoff, Model, Smoke
+from demur.crossmodel.model_status import Bakeoff, ModelListing, Smoke
 from demur.reports.terminal import Page
 
 
-def draw_models(page: Page, models: Sequence[Model]) -> None:
+def draw_models(page: Page, models: Sequence[ModelListing]) -> None:
     rows = (
         (
             model.id,

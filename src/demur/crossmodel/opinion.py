@@ -12,8 +12,8 @@ from demur.crossmodel.material import Document, audit_sections
 from demur.crossmodel.models import cross_model, status_warning
 from demur.crossmodel.opinion_prompts import NoOpinionError
 from demur.files import read_text
-from demur.judges.caller import Caller
 from demur.judges.calls import Finish, Reply, Request
+from demur.judges.client import ModelClient
 from demur.ledger.logs import storable
 from demur.manuscripts.readers import read_plain_text
 from demur.workspace import Workspace
@@ -41,29 +41,29 @@ def read_document(path: Path) -> str:
     return read_plain_text(path) if path.suffix.lower() in (".docx", ".pdf") else read_text(path)
 
 
-def cross_caller(workspace: Workspace, judge: str | None, content: str) -> Caller | None:
+def cross_client(workspace: Workspace, judge: str | None, content: str) -> ModelClient | None:
     model = cross_model(workspace.config, judge)
-    caller = Caller(model, workspace.outbound, content) if model else None
-    if workspace.dry_run and not (caller and caller.route.url):
-        workspace.tell(f"Nothing would be sent: {caller.route.lacks if caller else _NO_MODEL}.")
-    return caller
+    client = ModelClient(model, workspace.outbound, content) if model else None
+    if workspace.dry_run and not (client and client.endpoint.url):
+        workspace.tell(f"Nothing would be sent: {client.endpoint.lacks if client else _NO_MODEL}.")
+    return client
 
 
 def second_opinion(
-    workspace: Workspace, caller: Caller | None, request: Request, read: Callable[[Reply], T]
+    workspace: Workspace, client: ModelClient | None, request: Request, read: Callable[[Reply], T]
 ) -> T:
     """Raises NoOpinionError. An opinion is kept, so asking again costs nothing and cannot change it."""
-    if caller is None:
+    if client is None:
         raise NoOpinionError(_NO_MODEL)
-    if warning := status_warning(workspace, caller.judge):
+    if warning := status_warning(workspace, client.judge):
         workspace.tell(warning)
-    replies, key = workspace.ledger.replies, content_key("opinion", caller.identity, request.text)
+    replies, key = workspace.ledger.replies, content_key("opinion", client.identity, request.text)
     if kept := replies.reusable([key]):
         return read(Reply(Finish.OK, kept[key]["text"]))
 
     async def ask() -> T:
-        async with caller:
-            reply = await caller.ask(request)
+        async with client:
+            reply = await client.ask(request)
         try:
             opinion = read(reply)
         except NoOpinionError:

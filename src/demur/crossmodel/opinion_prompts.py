@@ -16,7 +16,7 @@ from demur.crossmodel.checkpoints.comparison import CONFIDENCES, MOST_DRIVERS, P
 from demur.crossmodel.critique.weaknesses import MOST_WEAKNESSES, Importance, Weakness
 from demur.crossmodel.material import Document
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.fencing import FENCE_RULE, fenced
+from demur.judges.prompts import FENCE_RULE, fenced
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from demur.core.items import Json
-from demur.judges.grounding import Source
+from demur.judges.grounding import CitedPage
 from demur.outbound.spending import Usage
 
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)
@@ -72,7 +72,7 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     queries: tuple[str, ...] = ()
     searched: bool = False
-    sources: tuple[Source, ...] = ()
+    sources: tuple[CitedPage, ...] = ()
     seconds: float = 0
     """Spent waiting for the provider, over every attempt; not for a turn or a retry."""
 
@@ -110,7 +110,7 @@ class Reply:
             effort=self.effort and clean(self.effort),
             queries=tuple(map(clean, self.queries)),
             sources=tuple(
-                Source(clean(source.url), clean(source.title), clean(source.passage), source.opaque)
+                CitedPage(clean(source.url), clean(source.title), clean(source.passage), source.opaque)
                 for source in self.sources
             ),
         )

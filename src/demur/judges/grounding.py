@@ -25,7 +25,7 @@ class CrossVerdict(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class CitedPage:
     """A page that the API ties to the answer."""
 
     url: str
@@ -41,11 +41,11 @@ class Search:
     """A search that the API reports as completed."""
 
     queries: tuple[str, ...]
-    sources: tuple[Source, ...]
+    sources: tuple[CitedPage, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Cited:
+class BlindReference:
     """A reference as the other model sees it. It has no place for what the primary check found."""
 
     text: str
@@ -93,7 +93,7 @@ def read_verdict(text: str) -> CrossVerdict | None:
     return given.pop() if len(given) == 1 else None
 
 
-def weigh(cited: Cited, text: str, search: Search | None, *, can_search: bool) -> Lookup:
+def weigh(cited: BlindReference, text: str, search: Search | None, *, can_search: bool) -> Lookup:
     """A rejection only calls for a person, so it needs less than VERIFIED does."""
     verdict = read_verdict(text)
     if verdict is None:
@@ -114,7 +114,7 @@ def disagrees(status: str | None, verdict: CrossVerdict) -> bool:
     return verdict.counts and verdict.rejects != (status in ("mismatch", "not_found"))
 
 
-def concerns(source: Source, queries: tuple[str, ...], cited: Cited) -> bool:
+def concerns(source: CitedPage, queries: tuple[str, ...], cited: BlindReference) -> bool:
     """Where the API hides the page, the search itself must have been for this reference."""
     if source.opaque and any(_seeks(query, cited) for query in queries):
         return True
@@ -125,14 +125,14 @@ def concerns(source: Source, queries: tuple[str, ...], cited: Cited) -> bool:
     return bool(_words(title)) and (any(_names(text, title) for text in texts) or _abridges(texts[0], title))
 
 
-def _identifies(text: str, cited: Cited) -> bool:
+def _identifies(text: str, cited: BlindReference) -> bool:
     entry = cited.text[:_COMPARED_CHARS]
     marks = [cited.doi or "", *_ARXIV_ID.findall(entry), *_ADDRESS.findall(entry)]
     whole = (rf"(?<![\w.]){re.escape(mark)}(v\d+)?(?![\w-]|\.\d)" for mark in marks if mark)
     return any(re.search(pattern, text.replace("//www.", "//"), re.IGNORECASE) for pattern in whole)
 
 
-def _seeks(query: str, cited: Cited) -> bool:
+def _seeks(query: str, cited: BlindReference) -> bool:
     title = set(_words(cited.title or ""))
     return _identifies(query, cited) or len(title.intersection(_words(query))) > 0.7 * len(title)
 

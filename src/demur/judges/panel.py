@@ -11,10 +11,10 @@ from demur.config.judges import JudgeConfig
 from demur.core.errors import DemurError
 from demur.core.evidence import Verdict, Vote
 from demur.core.items import Item, Json
-from demur.judges.ballot import material, request_for, vote_in
-from demur.judges.caller import Caller
 from demur.judges.calls import Finish, Reply, Request
+from demur.judges.client import ModelClient
 from demur.judges.families import family_of
+from demur.judges.prompts import material, request_for, vote_in
 from demur.outbound.lanes import Outbound
 
 CONTENT = "the text of your items"
@@ -29,7 +29,7 @@ class ReplyStore(Protocol):
 @dataclass(frozen=True, slots=True)
 class _Seat:
     judge: JudgeConfig
-    caller: Caller
+    client: ModelClient
     repeat: int
     """Twins of one model and persona are repeats of a question, and must not share an answer."""
     unsaved: asyncio.Semaphore
@@ -57,10 +57,10 @@ class Panel:
         self._seats: dict[str, _Seat] = {}
         twins: Counter[tuple[str, str]] = Counter()
         for judge in judges:
-            caller = Caller(judge, outbound, CONTENT)
-            twins[caller.identity, judge.persona] += 1
-            repeat = twins[caller.identity, judge.persona]
-            self._seats[judge.name] = _Seat(judge, caller, repeat, asyncio.Semaphore(judge.concurrency))
+            client = ModelClient(judge, outbound, CONTENT)
+            twins[client.identity, judge.persona] += 1
+            repeat = twins[client.identity, judge.persona]
+            self._seats[judge.name] = _Seat(judge, client, repeat, asyncio.Semaphore(judge.concurrency))
 
     async def votes(
         self, items: Sequence[Item], judges: Sequence[str], on_voted: Callable[[], None] = lambda: None
@@ -89,7 +89,7 @@ class Panel:
             call.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
         for seat in self._seats.values():
-            await seat.caller.close()
+            await seat.client.close()
 
     def _questions(self, item: Item, judges: Sequence[str]) -> list[_Question]:
         shown = material(item.work, item.kind)
@@ -97,7 +97,7 @@ class Panel:
         questions = []
         for seat in (self._seats[name] for name in judges):
             request = request_for(item.kind, seat.judge.persona, shown)
-            key = content_key(seat.caller.identity, str(seat.repeat), request.system, shown_key)
+            key = content_key(seat.client.identity, str(seat.repeat), request.system, shown_key)
             same = item.model == seat.judge.model or (
                 family is not None and family == family_of(seat.judge.model)
             )
@@ -118,7 +118,7 @@ class Panel:
         async with question.seat.unsaved:
             if self._store_fault:
                 raise self._store_fault
-            reply = await question.seat.caller.ask(question.request)
+            reply = await question.seat.client.ask(question.request)
             if reply.usage.calls:
                 # An abstention is kept as a record, but the next run asks again.
                 answered = vote_in(reply, "").verdict is not Verdict.ABSTAIN

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from demur.claims.base import ABSTRACT_ONLY
-from demur.claims.passages import Source
+from demur.claims.passages import SourceIndex
 from demur.claims.quotations import letters
 from demur.core import limits
 from demur.core.errors import InputError
@@ -34,7 +34,7 @@ class Claims:
 @dataclass(frozen=True, slots=True)
 class _AtHand:
     origin: str
-    source: Source | None
+    source: SourceIndex | None
     problem: str = ""
 
 
@@ -47,7 +47,7 @@ def cited_claims(manuscript: Manuscript, folder: Path | None, fetched: Fetched) 
         content_type, body = fetched[key]
         if text := text_of(body, content_type).strip():
             is_abstract = content_type == "text/plain" and len(text.split()) <= _LONGEST_ABSTRACT
-            at_hand[key] = _AtHand(_ABSTRACT if is_abstract else "fetched", Source(text))
+            at_hand[key] = _AtHand(_ABSTRACT if is_abstract else "fetched", SourceIndex(text))
     items = [_item(claim, at_hand) for claim in claims if not at_hand.keys().isdisjoint(claim.cites)]
     notes = [f"{path} is the source of no reference; name it after a citation key" for path in strays]
     if without := len(claims) - len(items):
@@ -86,7 +86,9 @@ def _from_file(path: Path) -> _AtHand:
     except InputError as error:
         return _AtHand(str(path), None, str(error))
     return (
-        _AtHand(str(path), Source(text)) if text.strip() else _AtHand(str(path), None, f"{path} has no text")
+        _AtHand(str(path), SourceIndex(text))
+        if text.strip()
+        else _AtHand(str(path), None, f"{path} has no text")
     )
 
 

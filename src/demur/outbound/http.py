@@ -8,7 +8,7 @@ from yarl import URL
 
 from demur.core import limits
 from demur.outbound.guard import PrivateAddressError, public_socket
-from demur.outbound.lanes import Lane, retry_after
+from demur.outbound.lanes import RateLimiter, retry_after
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
@@ -20,7 +20,7 @@ BACKOFF_SECONDS = (1.0, 4.0)
 _REDIRECTS = {301, 302, 303, 307, 308}
 _WORTH_RETRYING = {429, 500, 502, 503, 504}
 
-LaneFor = Callable[[URL], Lane | None]
+LimiterFor = Callable[[URL], RateLimiter | None]
 
 
 class FetchError(Exception):
@@ -28,14 +28,14 @@ class FetchError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class HttpResponse:
     status: int
     headers: Mapping[str, str]
     body: bytes
     charset: str | None = None
 
 
-class Client:
+class HttpClient:
     """Use it with `contextlib.aclosing`. The HTTP library loads with the first request."""
 
     def __init__(self) -> None:
@@ -46,16 +46,16 @@ class Client:
             await session.close()
 
     async def get(
-        self, url: URL, lane_for: LaneFor, headers: Mapping[str, str], *, configured: bool
-    ) -> Reply:
+        self, url: URL, limiter_for: LimiterFor, headers: Mapping[str, str], *, configured: bool
+    ) -> HttpResponse:
         """Only a `configured` URL, the user's own choice, may be private; never where it redirects to."""
         home = url.origin() if configured else None
         for _ in range(limits.REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host:
                 raise FetchError("not an http or https address")
-            if (lane := lane_for(url)) is None:
+            if (limiter := limiter_for(url)) is None:
                 raise FetchError(f"no consent to contact {url.host}")
-            reply = await _patiently(self._session(guarded=url.origin() != home), url, lane, headers)
+            reply = await _patiently(self._session(guarded=url.origin() != home), url, limiter, headers)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply
             try:
@@ -78,9 +78,11 @@ class Client:
         return self._sessions[guarded]
 
 
-async def _patiently(session: "ClientSession", url: URL, lane: Lane, headers: Mapping[str, str]) -> Reply:
+async def _patiently(
+    session: "ClientSession", url: URL, limiter: RateLimiter, headers: Mapping[str, str]
+) -> HttpResponse:
     for backoff in (*BACKOFF_SECONDS, None):
-        async with lane:
+        async with limiter:
             reply = await _once(session, url, headers)
             asked = retry_after(reply.headers)
             if (
@@ -89,11 +91,11 @@ async def _patiently(session: "ClientSession", url: URL, lane: Lane, headers: Ma
                 or (asked or 0) > limits.RETRY_WAIT_SECONDS
             ):
                 break
-            lane.hold(backoff if asked is None else asked)
+            limiter.hold(backoff if asked is None else asked)
     return reply
 
 
-async def _once(session: "ClientSession", url: URL, headers: Mapping[str, str]) -> Reply:
+async def _once(session: "ClientSession", url: URL, headers: Mapping[str, str]) -> HttpResponse:
     import aiohttp
 
     try:
@@ -103,7 +105,7 @@ async def _once(session: "ClientSession", url: URL, headers: Mapping[str, str]) 
                 body += chunk
                 if len(body) > limits.FETCHED_BYTES:
                     raise FetchError(f"the answer is larger than {limits.FETCHED_BYTES // limits.MB} MB")
-            return Reply(response.status, response.headers, bytes(body), response.charset)
+            return HttpResponse(response.status, response.headers, bytes(body), response.charset)
     except TimeoutError as error:
         raise FetchError(f"no answer within {TIMEOUT_SECONDS} s") from error
     except aiohttp.ClientConnectorError as error:

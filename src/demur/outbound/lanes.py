@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 
 from demur.outbound.consent import Consent, Destination
-from demur.outbound.meter import LocalMeter, Meter
-from demur.outbound.spending import Spending
+from demur.outbound.spending import LocalMeter, Meter, Spending
 
 
-class Lane:
+class RateLimiter:
     """`async with lane:` waits for a free connection and for this request's turn."""
 
     def __init__(self, name: str, meter: Meter, concurrency: int, interval: float) -> None:
@@ -59,11 +58,13 @@ class Outbound:
     dry_run: bool = False
     withheld: list[Withheld] = field(default_factory=list)
 
-    def lane(self, destination: Destination, name: str, concurrency: int, interval: float = 0) -> Lane | None:
+    def limiter(
+        self, destination: Destination, name: str, concurrency: int, interval: float = 0
+    ) -> RateLimiter | None:
         """None without consent, and in a dry run. Lanes of one name share their pace."""
         if self.dry_run or not self.consent.allows(destination):
             return None
-        return Lane(name, self.meter, concurrency, interval)
+        return RateLimiter(name, self.meter, concurrency, interval)
 
     def withhold(self, destination: Destination, payload: str) -> None:
         """Note what had no lane, so that a dry run can show it."""

@@ -16,9 +16,9 @@ from demur.references.matching.genres import genre_of
 from demur.references.matching.identifiers import clean_doi
 from demur.references.matching.records import Record
 from demur.references.registries.files import read_csl, record_from_entry
-from demur.references.registries.inquiries import Inquiry
+from demur.references.registries.lookups import ReferenceLookup
 from demur.references.registries.offline import OfflineRegistry
-from demur.references.registries.online.rounds import consult_online
+from demur.references.registries.online.consulting import consult_online
 from demur.references.registries.retractions import add_retractions
 
 PROBE = "registry"
@@ -36,28 +36,28 @@ class CheckedReferences:
 async def check_references(
     manuscript: Manuscript, config: RegistriesConfig, outbound: Outbound, *, today: date, cache: Path
 ) -> CheckedReferences:
-    inquiries = [Inquiry(reference, today.year) for reference in manuscript.references]
-    if not inquiries:
+    lookups = [ReferenceLookup(reference, today.year) for reference in manuscript.references]
+    if not lookups:
         return CheckedReferences()
     for path in dict.fromkeys(config.files):
-        _consult_file(path, cache, inquiries)
-    notes = await consult_online(inquiries, config, outbound, cache)
+        _consult_file(path, cache, lookups)
+    notes = await consult_online(lookups, config, outbound, cache)
     if config.retractions:
-        add_retractions(config.retractions, inquiries)
-    elif not any(inquiry.searched_for_notices for inquiry in inquiries):
+        add_retractions(config.retractions, lookups)
+    elif not any(lookup.searched_for_notices for lookup in lookups):
         notes.append("Retractions were not looked for: add --retractions FILE, or consent to Crossref.")
-    sources = {inquiry.reference.key: source for inquiry in inquiries if (source := inquiry.source())}
-    return CheckedReferences([_item(inquiry) for inquiry in inquiries], sources, notes)
+    sources = {lookup.reference.key: source for lookup in lookups if (source := lookup.source())}
+    return CheckedReferences([_item(lookup) for lookup in lookups], sources, notes)
 
 
-def _consult_file(path: Path, cache: Path, inquiries: Sequence[Inquiry]) -> None:
+def _consult_file(path: Path, cache: Path, lookups: Sequence[ReferenceLookup]) -> None:
     read = _read_bibtex if path.suffix.lower() in (".bib", ".bibtex") else read_csl
     with closing(OfflineRegistry(path, cache, read)) as registry:
-        for inquiry in inquiries:
-            if not inquiry.settled:
-                inquiry.add(registry.look_up(inquiry.reference))
-            if not inquiry.settled:
-                inquiry.add_if_new(registry.search(inquiry.reference))
+        for lookup in lookups:
+            if not lookup.settled:
+                lookup.add(registry.look_up(lookup.reference))
+            if not lookup.settled:
+                lookup.add_if_new(registry.search(lookup.reference))
 
 
 def _read_bibtex(path: Path) -> Iterable[Record]:
@@ -66,8 +66,8 @@ def _read_bibtex(path: Path) -> Iterable[Record]:
     return [record_from_entry(path.name, entry) for entry in read_manuscript(path).references]
 
 
-def _item(inquiry: Inquiry) -> Item:
-    reference, verdict = inquiry.reference, inquiry.conclude()
+def _item(lookup: ReferenceLookup) -> Item:
+    reference, verdict = lookup.reference, lookup.conclude()
     rows, record = (verdict.match.rows, verdict.match.record) if verdict.match else ((), None)
     return Item(
         Work(reference.key, f"reference/{genre_of(reference)}", output=reference.text),

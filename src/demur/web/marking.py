@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from demur.agents.probes.diffs import changes_in
-from demur.claims.passages import Source, overlap
+from demur.claims.passages import SourceIndex, overlap
 from demur.core.evidence import Finding
 
 Piece = tuple[str, str]
@@ -44,7 +44,7 @@ def differences(text: str, other: str) -> Iterator[Piece]:
 
 def closest_sentence(passage: str, claim: str) -> list[Piece]:
     """Marks the sentence that shares the most telling words with the claim."""
-    best = Source(passage).best_sentence(claim) if len(passage) <= LONGEST_SEARCHED else ""
+    best = SourceIndex(passage).best_sentence(claim) if len(passage) <= LONGEST_SEARCHED else ""
     found = overlap(claim, best) and re.search(r"\s+".join(map(re.escape, best.split())), passage)
     if not found:
         return [("", passage)]

@@ -9,10 +9,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.crossmodel.bakeoff.scores import Label, ProbeSet, Work
+from demur.crossmodel.bakeoff.scores import Label, LabelledReference, ProbeSet
 from demur.crossmodel.models import DATA
 from demur.files import read_bytes, read_text
-from demur.judges.grounding import Cited
+from demur.judges.grounding import BlindReference
 
 OWN_SET = DATA / "probe-set.jsonl"
 LEAST_OF_EACH = 10
@@ -43,12 +43,14 @@ def read_probe_set(path: Path) -> ProbeSet:
     if not lines:
         raise InputError("the probe set is empty", Location(str(path)))
     header = _parsed(_Header, *lines[0])
-    works: dict[str, Work] = {}
+    works: dict[str, LabelledReference] = {}
     for line, location in lines[1:]:
         entry = _parsed(_Entry, line, location)
         if entry.id in works:
             raise InputError(f"the id {entry.id!r} is used twice", location)
-        works[entry.id] = Work(entry.id, entry.label, Cited(entry.reference, entry.title, entry.doi))
+        works[entry.id] = LabelledReference(
+            entry.id, entry.label, BlindReference(entry.reference, entry.title, entry.doi)
+        )
     counts = Counter(work.label for work in works.values())
     if scarce := next((label for label in Label if counts[label] < LEAST_OF_EACH), None):
         problem = f"a probe set needs at least {LEAST_OF_EACH} {scarce} works, and this has {counts[scarce]}"

@@ -15,13 +15,20 @@ from demur.codec import content_key, to_plain
 from demur.core.errors import DemurError, InputError
 from demur.core.location import Location
 from demur.crossmodel.bakeoff.probe_sets import OWN_SET, read_probe_set
-from demur.crossmodel.bakeoff.scores import REPEATS, ProbeSet, Trial, Work, compare, superiority
+from demur.crossmodel.bakeoff.scores import (
+    REPEATS,
+    BakeoffTrial,
+    LabelledReference,
+    ProbeSet,
+    compare,
+    superiority,
+)
 from demur.crossmodel.lookup import lookup_request, misfired, read_lookup
 from demur.crossmodel.model_status import Allowlist, Bakeoff, IdStatus, Smoke
 from demur.crossmodel.models import PROMOTIONS, allowlist
 from demur.crossmodel.smoke import searcher, smoke
-from demur.judges.caller import Caller
 from demur.judges.calls import Finish
+from demur.judges.client import ModelClient
 from demur.workspace import Workspace
 
 AUDITS = Path("audits")
@@ -44,11 +51,11 @@ def run_bakeoff(
     probe_set = read_probe_set(probes or OWN_SET)
     new = searcher(workspace, candidate, _CONTENT)
     old = searcher(workspace, baseline or allowlist(workspace).recommended, _CONTENT)
-    for caller in (new, old):
-        if not caller.route.grounded:
-            raise InputError(f"{caller.judge.model} is not on a grounded route; a bakeoff measures search")
-        if caller.route.lacks and not workspace.dry_run:
-            raise InputError(f"{caller.judge.model}: {caller.route.lacks}")
+    for client in (new, old):
+        if not client.endpoint.grounded:
+            raise InputError(f"{client.judge.model} is not on a grounded route; a bakeoff measures search")
+        if client.endpoint.lacks and not workspace.dry_run:
+            raise InputError(f"{client.judge.model}: {client.endpoint.lacks}")
     if new.identity == old.identity:
         raise InputError("the candidate and the baseline are the same model")
     result = asyncio.run(_Contest(workspace, new, old, probe_set).run(progress))
@@ -69,13 +76,13 @@ def record_bakeoff(result: Bakeoff) -> Path:
 
 
 class _Contest:
-    def __init__(self, workspace: Workspace, new: Caller, old: Caller, probe_set: ProbeSet) -> None:
+    def __init__(self, workspace: Workspace, new: ModelClient, old: ModelClient, probe_set: ProbeSet) -> None:
         self._new, self._old, self._probe_set = new, old, probe_set
         self._dry_run = workspace.dry_run
         self._journal = workspace.ledger.journal
         self._day = datetime.now(UTC).date().isoformat()
         self._id = content_key(self._day, new.identity, old.identity, probe_set.sha256)[:8]
-        self._trials = {caller: self._kept_trials(caller) for caller in (new, old)}
+        self._trials = {client: self._kept_trials(client) for client in (new, old)}
         self._interruption: str | None = None
         self._failed_calls = 0
 
@@ -85,7 +92,7 @@ class _Contest:
             gate = await self._entry_gate()
             if gate.passed or self._dry_run:
                 await self._play(progress(REPEATS * len(probe_set.works)))
-        models, endpoints = (new.judge.model, old.judge.model), (new.route.url, old.route.url)
+        models, endpoints = (new.judge.model, old.judge.model), (new.endpoint.url, old.endpoint.url)
         result = Bakeoff(self._id, self._day, *models, endpoints, probe_set.version, probe_set.sha256, gate)
         if self._dry_run or not gate.passed:
             return result
@@ -114,9 +121,9 @@ class _Contest:
 
         async def take_rounds() -> None:
             for number, (repeat, work) in rounds:
-                for caller in (self._new, self._old) if number % 2 else (self._old, self._new):
-                    if not self._interruption and (work.id, repeat) not in self._trials[caller]:
-                        await self._try(caller, work, repeat)
+                for client in (self._new, self._old) if number % 2 else (self._old, self._new):
+                    if not self._interruption and (work.id, repeat) not in self._trials[client]:
+                        await self._try(client, work, repeat)
                 on_round()
 
         await asyncio.gather(*(take_rounds() for _ in range(PAIRS_AT_ONCE)))
@@ -127,30 +134,31 @@ class _Contest:
                 "Run it again today to go on from there."
             )
 
-    async def _try(self, caller: Caller, work: Work, repeat: int) -> None:
-        reply = await caller.ask(lookup_request(work.cited, caller))
+    async def _try(self, client: ModelClient, work: LabelledReference, repeat: int) -> None:
+        reply = await client.ask(lookup_request(work.cited, client))
         if self._dry_run:
             return
         # A cap, a key, a quota or a rate limit says nothing of the model, so that call is not scored.
-        if reply.finish.unsent or reply.finish is Finish.RATE_LIMITED or (caller.stopped and reply.problem):
+        if reply.finish.unsent or reply.finish is Finish.RATE_LIMITED or (client.stopped and reply.problem):
             self._interruption = reply.problem
             return
-        verdict = read_lookup(work.cited, reply, caller).verdict
-        trial = Trial(work.id, work.label, repeat, verdict, misfired(reply), round(reply.seconds, 4))
-        self._trials[caller][work.id, repeat] = trial
+        verdict = read_lookup(work.cited, reply, client).verdict
+        trial = BakeoffTrial(work.id, work.label, repeat, verdict, misfired(reply), round(reply.seconds, 4))
+        self._trials[client][work.id, repeat] = trial
         if reply.finish is Finish.ERROR:
             self._failed_calls += 1  # Not kept, or an outage would settle the result for the whole day.
         else:
-            self._journal.append(_TRIAL_TOPIC, self._subject(caller), trial)
+            self._journal.append(_TRIAL_TOPIC, self._subject(client), trial)
 
-    def _kept_trials(self, caller: Caller) -> dict[tuple[str, int], Trial]:
-        bodies = [record.body for record in self._journal.read(_TRIAL_TOPIC, self._subject(caller))]
+    def _kept_trials(self, client: ModelClient) -> dict[tuple[str, int], BakeoffTrial]:
+        bodies = [record.body for record in self._journal.read(_TRIAL_TOPIC, self._subject(client))]
         return {
-            (trial.work, trial.repeat): trial for trial in TypeAdapter(list[Trial]).validate_python(bodies)
+            (trial.work, trial.repeat): trial
+            for trial in TypeAdapter(list[BakeoffTrial]).validate_python(bodies)
         }
 
-    def _subject(self, caller: Caller) -> str:
-        return f"{self._id}/{'candidate' if caller is self._new else 'baseline'}"
+    def _subject(self, client: ModelClient) -> str:
+        return f"{self._id}/{'candidate' if client is self._new else 'baseline'}"
 
 
 def _promoted(workspace: Workspace, result: Bakeoff, reason: str) -> Bakeoff:

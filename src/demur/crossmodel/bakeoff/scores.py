@@ -8,7 +8,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 from demur.core.rates import wilson
-from demur.judges.grounding import Cited, CrossVerdict
+from demur.judges.grounding import BlindReference, CrossVerdict
 
 REPEATS = 3
 TOLERANCE = Fraction(5, 100)
@@ -23,21 +23,21 @@ class Label(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class LabelledReference:
     id: str
     label: Label
-    cited: Cited
+    cited: BlindReference
 
 
 @dataclass(frozen=True, slots=True)
 class ProbeSet:
     version: str
     sha256: str
-    works: tuple[Work, ...]
+    works: tuple[LabelledReference, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class BakeoffTrial:
     """One call about one work."""
 
     work: str
@@ -65,7 +65,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True)
-class Measure:
+class BakeoffMeasure:
     name: str
     rule: str
     baseline: Estimate
@@ -76,11 +76,15 @@ class Measure:
     """Better, and the two intervals do not meet."""
 
 
-def compare(baseline: Sequence[Trial], candidate: Sequence[Trial]) -> tuple[Measure, ...]:
-    def measure(name: str, rule: str, old: Estimate, new: Estimate, passed: bool, *, rising: bool) -> Measure:
+def compare(
+    baseline: Sequence[BakeoffTrial], candidate: Sequence[BakeoffTrial]
+) -> tuple[BakeoffMeasure, ...]:
+    def measure(
+        name: str, rule: str, old: Estimate, new: Estimate, passed: bool, *, rising: bool
+    ) -> BakeoffMeasure:
         should_trail, should_lead = (old, new) if rising else (new, old)
         apart = should_lead.low is not None and should_lead.low > (should_trail.high or math.inf)
-        return Measure(name, rule, old, new, passed, should_lead.exact < should_trail.exact, apart)
+        return BakeoffMeasure(name, rule, old, new, passed, should_lead.exact < should_trail.exact, apart)
 
     old, new = _Scores.of(baseline), _Scores.of(candidate)
     return (
@@ -120,7 +124,7 @@ def compare(baseline: Sequence[Trial], candidate: Sequence[Trial]) -> tuple[Meas
     )
 
 
-def superiority(measures: Sequence[Measure]) -> tuple[str, ...]:
+def superiority(measures: Sequence[BakeoffMeasure]) -> tuple[str, ...]:
     """The measures on which the candidate is superior, provided that it is worse on none."""
     if any(measure.worse for measure in measures):
         return ()
@@ -142,7 +146,7 @@ class _Scores:
     latency: Estimate
 
     @classmethod
-    def of(cls, trials: Sequence[Trial]) -> "_Scores":
+    def of(cls, trials: Sequence[BakeoffTrial]) -> "_Scores":
         """A split counts against the model: as a miss if the work is invented, as an alarm if it is real."""
         invented = _majorities([trial for trial in trials if trial.label is Label.INVENTED])
         real = _majorities([trial for trial in trials if trial.label is not Label.INVENTED])
@@ -155,7 +159,7 @@ class _Scores:
         )
 
 
-def _majorities(trials: Sequence[Trial]) -> list[CrossVerdict | None]:
+def _majorities(trials: Sequence[BakeoffTrial]) -> list[CrossVerdict | None]:
     by_work = defaultdict(list)
     for trial in trials:
         by_work[trial.work].append(trial.verdict)

@@ -29,7 +29,7 @@ class Stage(StrEnum):
         return decision
 
 
-class Status(StrEnum):
+class CheckpointStatus(StrEnum):
     AGREEMENT = "agreement"
     DIVERGENCE = "divergence"
     UNAVAILABLE = "unavailable"
@@ -56,7 +56,7 @@ class Position:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Rebuttal:
     """The primary's answer to one of the other model's drivers."""
 
     driver: str
@@ -87,14 +87,18 @@ class Checkpoint:
     """Why the other model has no position."""
     repeats: str | None = None
     """An earlier checkpoint that had already shown the other model's view of this material."""
-    rebuttal: tuple[Answer, ...] = ()
+    rebuttal: tuple[Rebuttal, ...] = ()
     ruling: Ruling | None = None
 
     @property
-    def status(self) -> Status:
+    def status(self) -> CheckpointStatus:
         if self.cross_model is None:
-            return Status.UNAVAILABLE
-        return Status.AGREEMENT if self.cross_model.decision == self.primary.decision else Status.DIVERGENCE
+            return CheckpointStatus.UNAVAILABLE
+        return (
+            CheckpointStatus.AGREEMENT
+            if self.cross_model.decision == self.primary.decision
+            else CheckpointStatus.DIVERGENCE
+        )
 
     @property
     def adjacent(self) -> bool:
@@ -112,7 +116,11 @@ class Checkpoint:
     @property
     def contested(self) -> tuple[str, ...]:
         """The drivers that a rebuttal must answer."""
-        return self.cross_model.drivers if self.cross_model and self.status is Status.DIVERGENCE else ()
+        return (
+            self.cross_model.drivers
+            if self.cross_model and self.status is CheckpointStatus.DIVERGENCE
+            else ()
+        )
 
     @property
     def awaits_rebuttal(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from posixpath import basename
 
 from demur.core.errors import InputError
-from demur.crossmodel.checkpoints.comparison import Answer, Checkpoint, Status
+from demur.crossmodel.checkpoints.comparison import Checkpoint, CheckpointStatus, Rebuttal
 from demur.crossmodel.material import Document
 
 LEAST_WORDS = 3
@@ -16,10 +16,10 @@ _QUOTATION = re.compile(r"[\"“«]([^\"“”«»]+)[\"”»]|(?<!\w)['‘](.{1
 _HOW = 'quote it ("three words or more") or name a place as FILE:LINE'
 
 
-def checked_rebuttal(checkpoint: Checkpoint, texts: Sequence[str]) -> tuple[Answer, ...]:
+def checked_rebuttal(checkpoint: Checkpoint, texts: Sequence[str]) -> tuple[Rebuttal, ...]:
     drivers = checkpoint.contested
     if not drivers:
-        why = "gave no drivers" if checkpoint.status is Status.DIVERGENCE else "did not diverge"
+        why = "gave no drivers" if checkpoint.status is CheckpointStatus.DIVERGENCE else "did not diverge"
         raise InputError(f"checkpoint {checkpoint.id} has nothing to rebut: the other model {why}")
     if len(texts) < len(drivers):
         raise InputError(f"driver {len(texts) + 1} has no answer: {drivers[len(texts)]}")
@@ -28,7 +28,7 @@ def checked_rebuttal(checkpoint: Checkpoint, texts: Sequence[str]) -> tuple[Answ
     if len({_plain(text) for text in texts}) < len(texts):
         raise InputError("two answers are the same; each driver needs its own")
     return tuple(
-        Answer(driver, text, _cites(number, text, checkpoint.material))
+        Rebuttal(driver, text, _cites(number, text, checkpoint.material))
         for number, (driver, text) in enumerate(zip(drivers, texts, strict=True), 1)
     )
 

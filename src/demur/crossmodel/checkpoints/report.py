@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from demur.core.items import Json
-from demur.crossmodel.checkpoints.comparison import Checkpoint, Position, Status
+from demur.crossmodel.checkpoints.comparison import Checkpoint, CheckpointStatus, Position
 from demur.crossmodel.material import AUDIT_END
 from demur.reports.terminal import Page, one_line
 from demur.reports.wording import timestamp
 
 
 def log_line(checkpoint: Checkpoint) -> str:
-    if checkpoint.status is Status.UNAVAILABLE:
+    if checkpoint.status is CheckpointStatus.UNAVAILABLE:
         return f"[CROSS-MODEL-ERROR: {checkpoint.problem}]"
     return f"[CROSS-MODEL-CHECKPOINT: {checkpoint.status} — {checkpoint.stage}]"
 
@@ -41,7 +41,8 @@ def checkpoint_json(checkpoint: Checkpoint) -> Json:
 
 def draw_checkpoint(page: Page, checkpoint: Checkpoint) -> None:
     page.heading(
-        log_line(checkpoint), "bold green" if checkpoint.status is Status.AGREEMENT else "bold yellow"
+        log_line(checkpoint),
+        "bold green" if checkpoint.status is CheckpointStatus.AGREEMENT else "bold yellow",
     )
     page.line(f"Checkpoint {checkpoint.id}: {_outcome(checkpoint)}", hang=2)
     for side, position in _sides(checkpoint):
@@ -103,7 +104,7 @@ def _stance(position: Position) -> str:
 
 
 def _outcome(checkpoint: Checkpoint) -> str:
-    if checkpoint.status is Status.UNAVAILABLE:
+    if checkpoint.status is CheckpointStatus.UNAVAILABLE:
         return f"unavailable — {checkpoint.problem.rstrip('.')}. The decision rests on one model."
     outcome = "divergence, between adjacent decisions" if checkpoint.adjacent else checkpoint.status
     if checkpoint.repeats:
@@ -120,7 +121,7 @@ def _standing(checkpoint: Checkpoint) -> str:
 
 def _next_steps(checkpoint: Checkpoint) -> list[str]:
     steps = [f"Audit section: demur checkpoint audit {checkpoint.id} [--write FILE]"]
-    if checkpoint.status is Status.DIVERGENCE and not checkpoint.ruling:
+    if checkpoint.status is CheckpointStatus.DIVERGENCE and not checkpoint.ruling:
         steps.insert(0, f"To keep or change it: demur checkpoint decide {checkpoint.id} DECISION")
     if checkpoint.awaits_rebuttal:
         steps.insert(0, f"Answer each driver: demur checkpoint rebut {checkpoint.id} --answer TEXT ...")

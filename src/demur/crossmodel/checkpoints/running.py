@@ -18,7 +18,7 @@ from demur.core.names import checked_name
 from demur.crossmodel.checkpoints.comparison import Checkpoint, Position, Ruling, Stage
 from demur.crossmodel.checkpoints.rebuttals import checked_rebuttal
 from demur.crossmodel.material import with_audit
-from demur.crossmodel.opinion import cross_caller, read_material, second_opinion
+from demur.crossmodel.opinion import cross_client, read_material, second_opinion
 from demur.crossmodel.opinion_prompts import NoOpinionError, position_request, read_position
 from demur.files import read_bytes, read_text
 from demur.ledger import Ledger
@@ -42,8 +42,8 @@ def hold_checkpoint(
     if flaw := primary.flaw(stage):
         raise InputError(flaw)
     primary = replace(primary, drivers=tuple(map(storable, primary.drivers)))
-    caller = cross_caller(workspace, judge, _CONTENT[stage])
-    model = caller.judge.model if caller else None
+    client = cross_client(workspace, judge, _CONTENT[stage])
+    model = client.judge.model if client else None
     material = read_material(workspace, paths)
     request = position_request(stage, material)
     checkpoint = Checkpoint(secrets.token_hex(4), time.time(), stage, material, primary, model)
@@ -52,7 +52,7 @@ def hold_checkpoint(
         workspace.ledger.journal.append(TOPIC, checkpoint.id, checkpoint)
     _warn_of_drivers_in_material(workspace, checkpoint)
     try:
-        position = second_opinion(workspace, caller, request, partial(read_position, stage))
+        position = second_opinion(workspace, client, request, partial(read_position, stage))
         checkpoint = replace(checkpoint, cross_model=position, problem="")
     except NoOpinionError as error:
         checkpoint = replace(checkpoint, problem=str(error))

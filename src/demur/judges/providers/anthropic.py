@@ -9,9 +9,9 @@ from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, tran
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.grounding import Source
+from demur.judges.endpoints import Endpoint
+from demur.judges.grounding import CitedPage
 from demur.judges.providers.base import Api, Exchange, ending, list_at, of_type, text_at, usage_of
-from demur.judges.routes import Route
 
 _ENDINGS = {
     "end_turn": Finish.OK,
@@ -27,8 +27,8 @@ _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_inpu
 
 
 class Messages(Api):
-    def __init__(self, judge: JudgeConfig, route: Route) -> None:
-        super().__init__(judge, route)
+    def __init__(self, judge: JudgeConfig, endpoint: Endpoint) -> None:
+        super().__init__(judge, endpoint)
         self._client = AsyncAnthropic(
             api_key=self.key,
             base_url=self.url.removesuffix("/v1"),
@@ -87,7 +87,7 @@ class Messages(Api):
             # A failed search has an object here, in a reply that is otherwise a success.
             searched=any(isinstance(result.get("content"), list) for result in results),
             sources=tuple(
-                Source(url, text_at(citation, "title"), text_at(citation, "cited_text"))
+                CitedPage(url, text_at(citation, "title"), text_at(citation, "cited_text"))
                 for citation in cited
                 if (url := text_at(citation, "url"))
             ),

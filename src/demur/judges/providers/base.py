@@ -8,7 +8,7 @@ from typing import Any
 from demur.config.judges import JudgeConfig, is_loopback
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.routes import NO_KEY, Route
+from demur.judges.endpoints import NO_KEY, Endpoint
 from demur.outbound.spending import Usage
 
 
@@ -22,10 +22,10 @@ class Exchange:
 
 
 class Api(ABC):
-    def __init__(self, judge: JudgeConfig, route: Route) -> None:
+    def __init__(self, judge: JudgeConfig, endpoint: Endpoint) -> None:
         self.judge = judge
-        self.url = route.url
-        self.key = route.key or NO_KEY
+        self.url = endpoint.url
+        self.key = endpoint.key or NO_KEY
 
     @property
     def http_options(self) -> Json:

@@ -22,7 +22,7 @@ _STATUS_OF_CODE = {"rate_limit_exceeded": 429, "server_error": 500}
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class ProviderFault:
     finish: Finish
     problem: str
     passing: bool = False
@@ -33,7 +33,7 @@ class Fault:
     """No other request will succeed either."""
 
 
-def fault_in(exchange: Exchange, body: Any) -> Fault | None:
+def fault_in(exchange: Exchange, body: Any) -> ProviderFault | None:
     """None for a success. Some services report an error inside an HTTP 200."""
     error = dig(body, "error") or dig(body, 0, "error") or dig(body, "choices", 0, "error")
     if exchange.status < 300 and not error:
@@ -45,15 +45,15 @@ def fault_in(exchange: Exchange, body: Any) -> Fault | None:
     codes |= {text_at(detail, "reason") for detail in details}
     wait = retry_after(exchange.headers) or _retry_delay(details)
     if codes & _QUOTA_SPENT or _daily_quota(details) or (status == 402 and wait is None):
-        return Fault(Finish.QUOTA_SPENT, problem, lasting=True)
+        return ProviderFault(Finish.QUOTA_SPENT, problem, lasting=True)
     if status == 401 or codes & _KEY_REFUSED:
-        return Fault(Finish.ERROR, f"the key was refused ({problem})", lasting=True)
+        return ProviderFault(Finish.ERROR, f"the key was refused ({problem})", lasting=True)
     if status == 413 or codes & _TOO_LONG:
-        return Fault(Finish.TOO_LONG, problem)
+        return ProviderFault(Finish.TOO_LONG, problem)
     limited = status in (402, 429)
     passing = limited or status in (408, 409) or status >= 500
     passing = {"true": True, "false": False}.get(exchange.headers.get("x-should-retry", ""), passing)
-    return Fault(Finish.RATE_LIMITED if limited else Finish.ERROR, problem, passing, wait)
+    return ProviderFault(Finish.RATE_LIMITED if limited else Finish.ERROR, problem, passing, wait)
 
 
 def _status(exchange: Exchange, error: Any) -> int:

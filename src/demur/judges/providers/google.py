@@ -11,9 +11,9 @@ from google.genai import errors, types
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.grounding import Source
+from demur.judges.endpoints import Endpoint
+from demur.judges.grounding import CitedPage
 from demur.judges.providers.base import Api, Exchange, dig, ending, list_at, text_at, usage_of
-from demur.judges.routes import Route
 
 _BLOCKS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
 _ENDINGS = {"STOP": Finish.OK, "MAX_TOKENS": Finish.TRUNCATED} | dict.fromkeys(_BLOCKS, Finish.REFUSED)
@@ -21,8 +21,8 @@ _REDIRECT = "/grounding-api-redirect/"
 
 
 class GenerateContent(Api):
-    def __init__(self, judge: JudgeConfig, route: Route) -> None:
-        super().__init__(judge, route)
+    def __init__(self, judge: JudgeConfig, endpoint: Endpoint) -> None:
+        super().__init__(judge, endpoint)
         self._http = httpx2.AsyncClient(**self.http_options)
         options = types.HttpOptions(
             base_url=re.sub(r"/v1(beta)?$", "", self.url), api_version="v1beta", httpx_async_client=self._http
@@ -78,7 +78,7 @@ class GenerateContent(Api):
         await self._http.aclose()
 
 
-def _cited(grounding: Any) -> tuple[Source, ...]:
+def _cited(grounding: Any) -> tuple[CitedPage, ...]:
     """Only a chunk that supports some of the answer is cited."""
     chunks = list_at(grounding, "groundingChunks")
     supports = list_at(grounding, "groundingSupports")
@@ -90,7 +90,7 @@ def _cited(grounding: Any) -> tuple[Source, ...]:
     }
     pages = (dig(chunk, "web") for index, chunk in enumerate(chunks) if index in indices)
     return tuple(
-        Source(uri, text_at(page, "title"), opaque=_REDIRECT in uri)
+        CitedPage(uri, text_at(page, "title"), opaque=_REDIRECT in uri)
         for page in pages
         if (uri := text_at(page, "uri"))
     )

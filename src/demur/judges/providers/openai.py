@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from demur.core.items import Json
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.grounding import Source
+from demur.judges.grounding import CitedPage
 from demur.judges.providers.base import dig, ending, list_at, of_type, text_at, usage_of
 from demur.judges.providers.openai_sdk import OpenAiSdk
 
@@ -53,7 +53,7 @@ class Responses(OpenAiSdk):
             queries=tuple(query for search in searches for query in _queries(search.get("action"))),
             searched=bool(searches),
             sources=tuple(
-                Source(url, text_at(note, "title")) for note in cited if (url := text_at(note, "url"))
+                CitedPage(url, text_at(note, "title")) for note in cited if (url := text_at(note, "url"))
             ),
         )
 

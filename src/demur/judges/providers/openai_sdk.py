@@ -8,8 +8,8 @@ from openai import APIStatusError, AsyncOpenAI, DefaultAioHttpClient, Omit, Requ
 
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
+from demur.judges.endpoints import Endpoint
 from demur.judges.providers.base import Api, Exchange
-from demur.judges.routes import Route
 
 # Spelt out, because the SDK deep-copies the default of each one that is left out.
 _OPTIONS: RequestOptions = {
@@ -31,8 +31,8 @@ class _Client(AsyncOpenAI):
 class OpenAiSdk(Api):
     path: ClassVar[str]
 
-    def __init__(self, judge: JudgeConfig, route: Route) -> None:
-        super().__init__(judge, route)
+    def __init__(self, judge: JudgeConfig, endpoint: Endpoint) -> None:
+        super().__init__(judge, endpoint)
         self._client = _Client(
             api_key=self.key,
             admin_api_key="",

@@ -18,7 +18,7 @@ from demur.references.matching.records import Nature, Notice, Record
 from demur.references.matching.rows import Standing
 from demur.references.matching.text import squash
 from demur.references.matching.titles import title_key
-from demur.references.registries.inquiries import Inquiry
+from demur.references.registries.lookups import ReferenceLookup
 
 SOURCE = "Retraction Watch"
 
@@ -26,16 +26,16 @@ _DOI, _NATURE = "originalpaperdoi", "retractionnature"
 _HEADER_WITHIN = 20
 
 
-def add_retractions(path: Path, inquiries: Sequence[Inquiry]) -> None:
+def add_retractions(path: Path, lookups: Sequence[ReferenceLookup]) -> None:
     """A paper is known by its DOI; without one, by its title together with its authors."""
-    titles = [title_key(inquiry.reference.title or "") for inquiry in inquiries]
-    papers = _read(path, {doi for inquiry in inquiries for doi in inquiry.dois}, set(filter(None, titles)))
-    for inquiry, title in zip(inquiries, titles, strict=True):
-        found = [paper for doi in inquiry.dois for paper in papers.get(doi, ())]
-        if all(map(is_arxiv, inquiry.dois)):
-            found += [paper for paper in papers.get(title, ()) if _same_authors(inquiry.reference, paper)]
-        inquiry.notices += [notice for paper in found for notice in paper.notices]
-        inquiry.searched_for_notices.append(path.name)
+    titles = [title_key(lookup.reference.title or "") for lookup in lookups]
+    papers = _read(path, {doi for lookup in lookups for doi in lookup.dois}, set(filter(None, titles)))
+    for lookup, title in zip(lookups, titles, strict=True):
+        found = [paper for doi in lookup.dois for paper in papers.get(doi, ())]
+        if all(map(is_arxiv, lookup.dois)):
+            found += [paper for paper in papers.get(title, ()) if _same_authors(lookup.reference, paper)]
+        lookup.notices += [notice for paper in found for notice in paper.notices]
+        lookup.searched_for_notices.append(path.name)
 
 
 def _same_authors(reference: Reference, paper: Record) -> bool:

@@ -14,7 +14,7 @@ FOUND_SECONDS = 7 * DAY
 ABSENT_SECONDS = DAY
 
 
-class Cache:
+class AnswerCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         try:

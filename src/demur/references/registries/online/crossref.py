@@ -5,8 +5,8 @@ from datetime import date
 
 from demur.core.items import Json
 from demur.core.manuscript import Reference
-from demur.outbound.http import Reply
-from demur.outbound.lanes import Lane
+from demur.outbound.http import HttpResponse
+from demur.outbound.lanes import RateLimiter
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Nature, Notice, Record
 from demur.references.matching.titles import marked_retracted
@@ -51,10 +51,10 @@ class Crossref(Resolver, Searcher):
         works = await self._works({"query.bibliographic": query, "rows": HITS})
         return [self._record(work) for work in works if work.get("type") not in _APPENDAGES]
 
-    def learn_pace(self, reply: Reply, lane: Lane) -> None:
+    def learn_pace(self, response: HttpResponse, limiter: RateLimiter) -> None:
         with suppress(KeyError, ValueError, ZeroDivisionError):
-            period = int(reply.headers["x-rate-limit-interval"].removesuffix("s"))
-            lane.interval = min(60, period / int(reply.headers["x-rate-limit-limit"]))
+            period = int(response.headers["x-rate-limit-interval"].removesuffix("s"))
+            limiter.interval = min(60, period / int(response.headers["x-rate-limit-limit"]))
 
     async def _works(self, query: dict[str, str | int]) -> list[Json]:
         return list((await self.get_json("works", query | {"select": _FIELDS}))["message"]["items"])

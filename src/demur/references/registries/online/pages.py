@@ -10,12 +10,12 @@ from yarl import URL
 
 from demur.core import limits
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.http import Client, FetchError, Reply
-from demur.outbound.lanes import Lane, Outbound
+from demur.outbound.http import FetchError, HttpClient, HttpResponse
+from demur.outbound.lanes import Outbound, RateLimiter
 from demur.references.matching.identifiers import linked_doi
 from demur.references.matching.pages import Visit
 from demur.references.matching.text import plain
-from demur.references.registries.inquiries import Inquiry
+from demur.references.registries.lookups import ReferenceLookup
 from demur.references.registries.online.service import USER_AGENT
 
 AT_ONCE = 8
@@ -35,18 +35,18 @@ ANY_SITE = _AnySite("cited-urls", "the cited sites", "cited URLs")
 
 
 class Pages:
-    def __init__(self, outbound: Outbound, client: Client) -> None:
+    def __init__(self, outbound: Outbound, client: HttpClient) -> None:
         self.refused = 0
         self._outbound, self._client = outbound, client
-        self._lanes: dict[str, Lane | None] = {}
+        self._limiters: dict[str, RateLimiter | None] = {}
         self._slots = asyncio.Semaphore(AT_ONCE)
         self._kept_bytes = 0
 
-    async def visit(self, inquiries: Sequence[Inquiry]) -> None:
-        citing: dict[str, list[Inquiry]] = {}
-        for inquiry in inquiries:
-            if (link := inquiry.reference.url) and not linked_doi(link):
-                citing.setdefault(link, []).append(inquiry)
+    async def visit(self, lookups: Sequence[ReferenceLookup]) -> None:
+        citing: dict[str, list[ReferenceLookup]] = {}
+        for lookup in lookups:
+            if (link := lookup.reference.url) and not linked_doi(link):
+                citing.setdefault(link, []).append(lookup)
         # Consent is settled for all before any request is in flight to time out behind the question.
         allowed = {link: url for link in citing if (url := self._allowed(link))}
         await asyncio.gather(*(self._visit(url, citing[link]) for link, url in allowed.items()))
@@ -54,36 +54,40 @@ class Pages:
     def _allowed(self, link: str) -> URL | None:
         with suppress(ValueError):
             url = URL(link if "://" in link else f"https://{link}").with_user(None).with_fragment(None)
-            if self._lane(url):
+            if self._limiter(url):
                 return url
             self._outbound.withhold(ANY_SITE, f"GET {url}")
             self.refused += 1
         return None
 
-    def _lane(self, url: URL) -> Lane | None:
+    def _limiter(self, url: URL) -> RateLimiter | None:
         host = host_of(str(url))
-        if host not in self._lanes:
+        if host not in self._limiters:
             own = Destination(host, "the cited site", ANY_SITE.content)
             alone = self._outbound.consent.names(own) and not self._outbound.consent.names(ANY_SITE)
-            self._lanes[host] = self._outbound.lane(own if alone else ANY_SITE, f"site/{host}", 2, INTERVAL)
-        return self._lanes[host]
+            self._limiters[host] = self._outbound.limiter(
+                own if alone else ANY_SITE, f"site/{host}", 2, INTERVAL
+            )
+        return self._limiters[host]
 
-    async def _visit(self, url: URL, inquiries: list[Inquiry]) -> None:
+    async def _visit(self, url: URL, lookups: list[ReferenceLookup]) -> None:
         address, host, source = str(url), url.raw_host or "", None
         try:
             async with self._slots:
-                reply = await self._client.get(url, self._lane, {"User-Agent": USER_AGENT}, configured=False)
-            if reply.status not in (200, 404, 410):
-                raise FetchError(f"HTTP {reply.status}")
+                response = await self._client.get(
+                    url, self._limiter, {"User-Agent": USER_AGENT}, configured=False
+                )
+            if response.status not in (200, 404, 410):
+                raise FetchError(f"HTTP {response.status}")
         except FetchError as error:
             visit = Visit(address, host, failure=str(error))
         else:
-            visit = Visit(address, host, _titles(reply), gone=reply.status != 200)
-            if not visit.gone and self._kept_bytes + len(reply.body) <= limits.UNPACKED_BYTES:
-                self._kept_bytes += len(reply.body)
-                source = reply.headers.get("content-type", ""), reply.body
-        for inquiry in inquiries:
-            inquiry.visit, inquiry.page = visit, source
+            visit = Visit(address, host, _titles(response), gone=response.status != 200)
+            if not visit.gone and self._kept_bytes + len(response.body) <= limits.UNPACKED_BYTES:
+                self._kept_bytes += len(response.body)
+                source = response.headers.get("content-type", ""), response.body
+        for lookup in lookups:
+            lookup.visit, lookup.page = visit, source
 
 
 class _Titles(HTMLParser):
@@ -110,11 +114,11 @@ class _Titles(HTMLParser):
             self.found[self._inside] += data
 
 
-def _titles(reply: Reply) -> tuple[str, ...]:
+def _titles(response: HttpResponse) -> tuple[str, ...]:
     parser = _Titles()
-    if "html" in reply.headers.get("content-type", ""):
+    if "html" in response.headers.get("content-type", ""):
         # The parser asserts on some broken markup, and a page may name an unknown charset.
         with suppress(AssertionError, LookupError):
-            parser.feed(reply.body[:HEAD_BYTES].decode(reply.charset or "utf-8", errors="replace"))
+            parser.feed(response.body[:HEAD_BYTES].decode(response.charset or "utf-8", errors="replace"))
     titles = [plain(title)[:500] for title in parser.found.values()]
     return tuple(dict.fromkeys(filter(None, [*titles, *(max(_SITE_NAME.split(t), key=len) for t in titles)])))

@@ -12,8 +12,8 @@ from yarl import URL
 
 from demur.core.manuscript import Reference
 from demur.outbound.consent import Destination
-from demur.outbound.http import Client, FetchError, Reply
-from demur.outbound.lanes import Lane, Outbound
+from demur.outbound.http import FetchError, HttpClient, HttpResponse
+from demur.outbound.lanes import Outbound, RateLimiter
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Record
 
@@ -28,13 +28,13 @@ class NotSentError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
-    """The way to one service. It has no lane only in a dry run."""
+class ServiceAccess:
+    """The way to one service. It has no limiter only in a dry run."""
 
     url: URL
     destination: Destination
-    lane: Lane | None
-    client: Client
+    limiter: RateLimiter | None
+    client: HttpClient
     outbound: Outbound
     mailto: str | None
 
@@ -46,8 +46,8 @@ class Service(ABC):
     refers_on: ClassVar[bool] = False
     """Its job is to redirect, so consent to it covers the host that it names."""
 
-    def __init__(self, line: Line) -> None:
-        self.line = line
+    def __init__(self, access: ServiceAccess) -> None:
+        self.access = access
         self.failures: list[str] = []
         self._in_a_row = 0
         self._turn = asyncio.Lock()
@@ -56,28 +56,28 @@ class Service(ABC):
         """Parameters that are sent, and never shown or stored."""
         return {}
 
-    def learn_pace(self, reply: Reply, lane: Lane) -> None:  # noqa: B027 - most services publish none
+    def learn_pace(self, response: HttpResponse, limiter: RateLimiter) -> None:  # noqa: B027 - most services publish none
         pass
 
     async def get(
         self, path: str, query: Mapping[str, str | int], accept: str, *, may_lack: bool
     ) -> bytes | None:
         """None is a 404, and only from a path that `may_lack`: from any other it is a failure."""
-        line, lane = self.line, self.line.lane
-        url = (line.url / path).with_query(query)
-        if lane is None:
-            line.outbound.withhold(line.destination, f"GET {url.human_repr()}")
+        access, limiter = self.access, self.access.limiter
+        url = (access.url / path).with_query(query)
+        if limiter is None:
+            access.outbound.withhold(access.destination, f"GET {url.human_repr()}")
             raise NotSentError
-        agent = f"{USER_AGENT} (mailto:{line.mailto})" if line.mailto else USER_AGENT
+        agent = f"{USER_AGENT} (mailto:{access.mailto})" if access.mailto else USER_AGENT
         async with self._turn:
             if self._in_a_row >= PATIENCE:
                 raise FetchError(self.failures[-1])
             self._in_a_row += 1
             try:
                 url, headers = url.update_query(self.credentials()), {"User-Agent": agent, "Accept": accept}
-                reply = await line.client.get(url, self._lane_to, headers, configured=True)
-                self.learn_pace(reply, lane)
-                body = self._body(reply, may_lack)
+                response = await access.client.get(url, self._limiter_for, headers, configured=True)
+                self.learn_pace(response, limiter)
+                body = self._body(response, may_lack)
             except FetchError as error:
                 self.failures.append(str(error))
                 raise
@@ -88,19 +88,19 @@ class Service(ABC):
         body = await self.get(path, query, "application/json", may_lack=may_lack)
         return None if body is None else orjson.loads(body)
 
-    def _lane_to(self, url: URL) -> Lane | None:
-        return self.line.lane if self.refers_on or url.host == self.line.url.host else None
+    def _limiter_for(self, url: URL) -> RateLimiter | None:
+        return self.access.limiter if self.refers_on or url.host == self.access.url.host else None
 
-    def _body(self, reply: Reply, may_lack: bool) -> bytes | None:
-        if reply.status == 404 and may_lack:
+    def _body(self, response: HttpResponse, may_lack: bool) -> bytes | None:
+        if response.status == 404 and may_lack:
             return None
-        if reply.status == 400:
+        if response.status == 400:
             self._in_a_row = 0  # The fault is this request's, and the service is up.
-        if reply.status != 200:
-            raise FetchError(f"HTTP {reply.status}")
-        if "html" in reply.headers.get("content-type", ""):
+        if response.status != 200:
+            raise FetchError(f"HTTP {response.status}")
+        if "html" in response.headers.get("content-type", ""):
             raise FetchError("it answered with a web page, perhaps a bot check")
-        return reply.body
+        return response.body
 
 
 class Resolver(Service):

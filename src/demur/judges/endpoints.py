@@ -39,7 +39,7 @@ _FIRST_PARTIES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class Endpoint:
     provider: Provider
     url: str
     """Empty when nothing says where the model is served."""
@@ -64,7 +64,7 @@ class Route:
         return None
 
 
-def route_of(judge: JudgeConfig) -> Route:
+def endpoint_of(judge: JudgeConfig) -> Endpoint:
     """A provider's usual key goes to its own host alone; any other host gets only a key named for it."""
     provider = _provider_of(judge)
     party = _FIRST_PARTIES.get(provider)
@@ -77,7 +77,7 @@ def route_of(judge: JudgeConfig) -> Route:
     if judge.api_key_env:
         variables = (judge.api_key_env,)
     keys = (os.environ.get(variable, "").strip() for variable in variables)
-    return Route(provider, url, variables, next(filter(None, keys), ""))
+    return Endpoint(provider, url, variables, next(filter(None, keys), ""))
 
 
 def _provider_of(judge: JudgeConfig) -> Provider:

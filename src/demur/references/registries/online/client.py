@@ -8,32 +8,32 @@ from yarl import URL
 from demur.config.registries import RegistriesConfig
 from demur.core.manuscript import Reference
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.http import Client, FetchError
+from demur.outbound.http import FetchError, HttpClient
 from demur.outbound.lanes import Outbound
 from demur.references.matching.genres import genre_of
 from demur.references.matching.records import Answer, Record
 from demur.references.registries.csl import MALFORMED
 from demur.references.registries.online.arxiv import Arxiv
-from demur.references.registries.online.cache import Cache
+from demur.references.registries.online.cache import AnswerCache
 from demur.references.registries.online.crossref import Crossref
 from demur.references.registries.online.datacite import DataCite
 from demur.references.registries.online.dblp import Dblp
 from demur.references.registries.online.doi import Agencies, DoiOrg
 from demur.references.registries.online.openalex import OpenAlex
 from demur.references.registries.online.service import (
-    Line,
     NotSentError,
     Resolver,
     Searcher,
     Service,
+    ServiceAccess,
     breaks_list,
 )
 
 AnyService = TypeVar("AnyService", bound=Service)
 
 
-class Desk:
-    def __init__(self, services: Iterable[Service], cache: Cache) -> None:
+class RegistryClient:
+    def __init__(self, services: Iterable[Service], cache: AnswerCache) -> None:
         self._services = list(services)
         self._cache = cache
 
@@ -73,7 +73,7 @@ class Desk:
 
 
 def open_services(
-    config: RegistriesConfig, outbound: Outbound, client: Client
+    config: RegistriesConfig, outbound: Outbound, client: HttpClient
 ) -> tuple[list[Service], list[str]]:
     """The services that have consent, and the names of the rest. One question covers them all."""
     at = config.urls
@@ -92,12 +92,14 @@ def open_services(
     refused = []
     for kind, url in urls.items():
         own = _destination({kind: url})
-        lane = outbound.lane(_destination(unnamed) if kind in unnamed else own, kind.name, 1, kind.interval)
-        if lane is None and not outbound.dry_run:
+        limiter = outbound.limiter(
+            _destination(unnamed) if kind in unnamed else own, kind.name, 1, kind.interval
+        )
+        if limiter is None and not outbound.dry_run:
             refused.append(kind.name)
             continue
-        line = Line(URL(url), own, lane, client, outbound, config.mailto)
-        services += [kind(line), Agencies(line)] if kind is DoiOrg else [kind(line)]
+        access = ServiceAccess(URL(url), own, limiter, client, outbound, config.mailto)
+        services += [kind(access), Agencies(access)] if kind is DoiOrg else [kind(access)]
     return services, refused
 
 
@@ -107,7 +109,7 @@ def _destination(urls: dict[type[Service], str]) -> Destination:
 
 
 def _question(service: Service, kind: str, subject: str) -> str:
-    return f"{service.name} {service.line.url} {kind} {subject}"
+    return f"{service.name} {service.access.url} {kind} {subject}"
 
 
 def _batches(dois: list[str], size: int) -> Iterator[list[str]]:

@@ -8,8 +8,8 @@ from support.scripted import MODELS, QUESTION, ask, ask_all, configure, failure,
 
 from demur.config.judges import JudgeConfig
 from demur.core.errors import InputError
-from demur.judges.caller import Caller
 from demur.judges.calls import Finish
+from demur.judges.client import ModelClient
 from demur.outbound.consent import Consent
 from demur.outbound.lanes import Outbound
 from demur.outbound.spending import Spending
@@ -210,12 +210,12 @@ def test_a_cap_on_spending_is_never_passed_nor_reached_by_reservations_alone(ser
 
 def test_a_cap_on_spending_needs_prices(server):
     with pytest.raises(InputError, match="input_price"):
-        Caller(JudgeConfig(**judge(server)), Outbound(spending=Spending(max_spend=1)), "text")
+        ModelClient(JudgeConfig(**judge(server)), Outbound(spending=Spending(max_spend=1)), "text")
 
 
 def test_identity_follows_the_answer_and_never_the_key(server, monkeypatch):
     def identity(**settings):
-        return Caller(JudgeConfig(**judge(server, **settings)), Outbound(), "text").identity
+        return ModelClient(JudgeConfig(**judge(server, **settings)), Outbound(), "text").identity
 
     monkeypatch.setenv("MY_KEY", KEY)
     assert identity() == identity(name="other", api_key_env="MY_KEY", timeout=1)

@@ -13,7 +13,7 @@ from demur.references.matching.verdicts import Verdict, decide
 
 
 @dataclass(slots=True)
-class Inquiry:
+class ReferenceLookup:
     reference: Reference
     this_year: int
     answers: list[Answer] = field(default_factory=list)

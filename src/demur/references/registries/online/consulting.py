@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from demur.config.registries import RegistriesConfig
-from demur.outbound.http import Client
+from demur.outbound.http import HttpClient
 from demur.outbound.lanes import Outbound
 from demur.references.matching.genres import Genre, genre_of
 from demur.references.matching.identifiers import arxiv_year, cited_dois, is_arxiv
 from demur.references.matching.records import Answer
-from demur.references.registries.inquiries import Inquiry
+from demur.references.registries.lookups import ReferenceLookup
 from demur.references.registries.online.arxiv import Arxiv
-from demur.references.registries.online.cache import Cache
+from demur.references.registries.online.cache import AnswerCache
+from demur.references.registries.online.client import RegistryClient, open_services
 from demur.references.registries.online.crossref import Crossref
 from demur.references.registries.online.datacite import DataCite
 from demur.references.registries.online.dblp import Dblp
-from demur.references.registries.online.desk import Desk, open_services
 from demur.references.registries.online.doi import Agencies, DoiOrg
 from demur.references.registries.online.openalex import OpenAlex
 from demur.references.registries.online.pages import Pages
@@ -37,27 +37,27 @@ _SEARCHES: dict[Genre, tuple[type[Searcher], ...]] = {
 
 
 async def consult_online(
-    inquiries: Sequence[Inquiry], config: RegistriesConfig, outbound: Outbound, cache: Path
+    lookups: Sequence[ReferenceLookup], config: RegistriesConfig, outbound: Outbound, cache: Path
 ) -> list[str]:
-    """Adds to each inquiry what the services and its own URL say. Gives notes on what was not consulted."""
-    async with aclosing(Client()) as client:
+    """Adds to each lookup what the services and its own URL say. Gives notes on what was not consulted."""
+    async with aclosing(HttpClient()) as client:
         services, refused = open_services(config, outbound, client)
         pages = Pages(outbound, client)
-        await pages.visit(inquiries)
+        await pages.visit(lookups)
         if services:
-            with closing(Cache(cache)) as kept:
-                desk = Desk(services, kept)
-                await _by_identifier(desk, inquiries)
-                await asyncio.gather(*(_by_search(desk, inquiry) for inquiry in inquiries))
-                await _for_retractions(desk, inquiries)
+            with closing(AnswerCache(cache)) as kept:
+                registries = RegistryClient(services, kept)
+                await _by_identifier(registries, lookups)
+                await asyncio.gather(*(_by_search(registries, lookup) for lookup in lookups))
+                await _for_retractions(registries, lookups)
     notes = [f"Not consulted, for lack of consent: {', '.join(refused)}."] if refused else []
     if pages.refused and not outbound.dry_run:
         notes.append(f"Cited URLs not fetched, for lack of consent: {pages.refused}.")
     return notes + [f"Look-ups failed at {one.name}: {one.failures[-1]}." for one in services if one.failures]
 
 
-async def _by_identifier(desk: Desk, inquiries: Sequence[Inquiry]) -> None:
-    answers: dict[str, list[Answer]] = {doi: [] for one in inquiries for doi in cited_dois(one.reference)}
+async def _by_identifier(registries: RegistryClient, lookups: Sequence[ReferenceLookup]) -> None:
+    answers: dict[str, list[Answer]] = {doi: [] for one in lookups for doi in cited_dois(one.reference)}
 
     def keep(found: dict[str, Answer]) -> None:
         for doi, answer in found.items():
@@ -69,16 +69,16 @@ async def _by_identifier(desk: Desk, inquiries: Sequence[Inquiry]) -> None:
     # One malformed id makes arXiv refuse the whole list.
     preprints = [doi for doi in answers if is_arxiv(doi) and arxiv_year(doi)]
     others = [doi for doi in answers if not is_arxiv(doi)]
-    keep(await desk.resolve(Crossref, others))
-    keep(_as_authority(await desk.resolve(Arxiv, preprints)))
-    keep(await desk.resolve(DataCite, lacking([*preprints, *others])))
-    registered = _as_authority(await desk.resolve(DoiOrg, lacking(others)))
+    keep(await registries.resolve(Crossref, others))
+    keep(_as_authority(await registries.resolve(Arxiv, preprints)))
+    keep(await registries.resolve(DataCite, lacking([*preprints, *others])))
+    registered = _as_authority(await registries.resolve(DoiOrg, lacking(others)))
     keep({doi: replace(answer, records=()) for doi, answer in registered.items()})
-    keep(await desk.resolve(Agencies, [doi for doi, answer in registered.items() if answer.records]))
-    keep(await desk.resolve(OpenAlex, lacking(others)))
-    for inquiry in inquiries:
-        for answer in (answer for doi in cited_dois(inquiry.reference) for answer in answers[doi]):
-            inquiry.add(answer)
+    keep(await registries.resolve(Agencies, [doi for doi, answer in registered.items() if answer.records]))
+    keep(await registries.resolve(OpenAlex, lacking(others)))
+    for lookup in lookups:
+        for answer in (answer for doi in cited_dois(lookup.reference) for answer in answers[doi]):
+            lookup.add(answer)
 
 
 def _as_authority(answers: dict[str, Answer]) -> dict[str, Answer]:
@@ -89,21 +89,21 @@ def _as_authority(answers: dict[str, Answer]) -> dict[str, Answer]:
     }
 
 
-async def _by_search(desk: Desk, inquiry: Inquiry) -> None:
-    reference = inquiry.reference
+async def _by_search(registries: RegistryClient, lookup: ReferenceLookup) -> None:
+    reference = lookup.reference
     genre = genre_of(reference)
     for service in _SEARCHES[genre] if genre is not Genre.WEB or reference.authors else ():
-        if not inquiry.settled and (answer := await desk.search(service, reference)):
-            inquiry.add(answer)
+        if not lookup.settled and (answer := await registries.search(service, reference)):
+            lookup.add(answer)
 
 
-async def _for_retractions(desk: Desk, inquiries: Sequence[Inquiry]) -> None:
+async def _for_retractions(registries: RegistryClient, lookups: Sequence[ReferenceLookup]) -> None:
     """Each of the two misses retractions that the other knows. These answers do not reopen the match."""
-    dois = [doi for inquiry in inquiries if inquiry.record for doi in inquiry.dois if not is_arxiv(doi)]
+    dois = [doi for lookup in lookups if lookup.record for doi in lookup.dois if not is_arxiv(doi)]
     for service in (Crossref, OpenAlex):
-        answers = await desk.resolve(service, dois)
-        for inquiry in inquiries:
-            for answer in (answers[doi] for doi in inquiry.dois if doi in answers):
-                inquiry.notices += [notice for record in answer.records for notice in record.notices]
+        answers = await registries.resolve(service, dois)
+        for lookup in lookups:
+            for answer in (answers[doi] for doi in lookup.dois if doi in answers):
+                lookup.notices += [notice for record in answer.records for notice in record.notices]
                 if answer.records:
-                    inquiry.searched_for_notices.append(answer.source)
+                    lookup.searched_for_notices.append(answer.source)
