@@ -17,6 +17,7 @@ from demur.core.routing import Outcome
 from demur.gate.probing import Prober
 from demur.judges.functions import FunctionJudges, JudgeFunction
 from demur.judges.panel import Panel
+from demur.masking import Masker
 from demur.risk.alarms import Alarms
 from demur.risk.steering import Steering
 from demur.workspace import Workspace
@@ -45,7 +46,8 @@ class Pipeline:
     ) -> None:
         config, self._ledger = workspace.config, workspace.ledger
         self._routing, self._on_item, self._dry_run = config.routing, on_item, workspace.dry_run
-        self._prober = prober.for_next_run() if prober else Prober(config)
+        self._prober = prober.for_next_run(config) if prober else Prober(config)
+        self._masker = Masker(config)
         self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
         self._functions = FunctionJudges(judges, (judge.name for judge in config.judges))
         self.steering = Steering(config.routing, self._ledger)
@@ -68,17 +70,17 @@ class Pipeline:
 
     async def run(self, run: str, items: Iterable[Item], on_settled: Callable[[list[Entry]], None]) -> None:
         """Settles the items in their order, holding only a few batches at a time."""
-        underway: deque[tuple[int, list[Item], asyncio.Task[list[Evidence]]]] = deque()
+        underway: deque[tuple[int, asyncio.Task[tuple[list[Item], list[Evidence]]]]] = deque()
 
         async def settle_oldest() -> None:
-            start, batch, examining = underway.popleft()
-            evidence = await examining
+            start, examining = underway.popleft()
+            batch, evidence = await examining
             if not self._dry_run:
                 on_settled(self.settle(run, start, batch, evidence))
 
         try:
             for start, batch in batches(items, self._batch_items):
-                underway.append((start, batch, asyncio.create_task(self.examine(batch))))
+                underway.append((start, asyncio.create_task(self.examine(batch))))
                 if len(underway) == self._ahead:
                     await settle_oldest()
             while underway:
@@ -88,11 +90,15 @@ class Pipeline:
                 examining.cancel()
             await asyncio.gather(*(examining for *_, examining in underway), return_exceptions=True)
 
-    async def examine(self, items: Sequence[Item]) -> list[Evidence]:
-        """Gathers the evidence. It stores the replies that it pays for, and decides nothing."""
+    async def examine(self, items: Sequence[Item]) -> tuple[list[Item], list[Evidence]]:
+        """Gathers the evidence. It stores the replies that it pays for, and decides nothing.
+
+        Only the probes read an item's secrets: the items come back masked, and so does the evidence.
+        """
+        probed = [self._masker.mask_item(item, await self._prober.findings(item)) for item in items]
+        items = [item for item, _ in probed]
         found = [
-            Evidence(item.item_class, item.votes, (), await self._prober.findings(item), item.advice)
-            for item in items
+            Evidence(item.item_class, item.votes, (), findings, item.advice) for item, findings in probed
         ]
         judged = [place for place, item in enumerate(items) if self._needs_panel(item, found[place])]
         for _ in range(len(items) - len(judged)):
@@ -106,7 +112,7 @@ class Pipeline:
             deepened = await asyncio.gather(*(self._deepen(items[place], found[place]) for place in judged))
             for place, evidence in zip(judged, deepened, strict=True):
                 found[place] = evidence
-        return found
+        return items, found
 
     def settle(
         self, run: str, start: int, items: Sequence[Item], evidence: Sequence[Evidence]

@@ -25,22 +25,25 @@ from demur.risk.clusters import folded
 class Prober:
     def __init__(self, config: Config, own: Iterable[Probe] = ()) -> None:
         """`own` are the probes that a program hands to its gate."""
-        self._off, self._shadow = config.probes.off, config.probes.shadow
         # A plug-in that is off by its entry point's name may be broken, so it alone is not loaded.
-        unplugged = [name for name in self._off if entry_points(group=PLUGIN_GROUP, name=name)]
+        unplugged = [name for name in config.probes.off if entry_points(group=PLUGIN_GROUP, name=name)]
         general = load_probes(config.model_copy(update={"probes": ProbesConfig(off=tuple(unplugged))}))
         self.probes = [*general, *support_probes(), *map(_checked, own)]
         """Those that are off too."""
         _check_names(config, [*unplugged, *(probe.name for probe in self.probes)])
-        classless = _classless(general, config)
+        self._classless = _classless(general, config)
+        self._begin(config.probes)
+
+    def _begin(self, settings: ProbesConfig) -> None:
+        self._off, self._shadow = settings.off, settings.shadow
         self._for_records = [probe for probe in self.probes if probe.name not in self._off]
-        self._for_manuscripts = [probe for probe in self._for_records if probe not in classless]
+        self._for_manuscripts = [probe for probe in self._for_records if probe not in self._classless]
         self._one_at_a_time = asyncio.Lock()
 
-    def for_next_run(self) -> Self:
-        """Gives the same probes to a run on another event loop."""
+    def for_next_run(self, config: Config) -> Self:
+        """Gives the same probes to a run on another event loop, whose config may turn fewer of them off."""
         fresh = copy(self)
-        fresh._one_at_a_time = asyncio.Lock()
+        fresh._begin(config.probes)
         return fresh
 
     def covering(self, item: Item) -> list[Probe]:

@@ -83,7 +83,7 @@ async def _through(gate: Pipeline, items: Sequence[Item]) -> list[Tried]:
     alarmed = {alarm.source for alarm in gate.alarms.standing()}
     tried = []
     for _, batch in batches(items):
-        for item, found in zip(batch, await gate.examine(batch), strict=True):
+        for item, found in zip(*await gate.examine(batch), strict=True):
             evidence = distrusting(found, item.upstream, alarmed)
             # Each meets the budget as the ledger has it, and not as the faults before it left it.
             gate.steering.catch_up()
