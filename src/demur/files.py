@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,9 +13,23 @@ from demur.core.errors import InputError
 from demur.core.location import Location
 
 _BINARY = getattr(os, "O_BINARY", 0)
+_read: ContextVar[set[Path] | None] = ContextVar("read", default=None)
+
+
+@contextmanager
+def noting_reads() -> Iterator[set[Path]]:
+    """Gathers the files that are read whole meanwhile, such as those that a manuscript includes."""
+    paths: set[Path] = set()
+    before = _read.set(paths)
+    try:
+        yield paths
+    finally:
+        _read.reset(before)
 
 
 def read_bytes(path: Path, limit: int = limits.DOCUMENT_BYTES) -> bytes:
+    if (noted := _read.get()) is not None:
+        noted.add(path)
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1) if path.stat().st_size <= limit else None

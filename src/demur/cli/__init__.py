@@ -65,9 +65,10 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     except (DemurError, OSError) as error:
+        from demur.reports.ci_logs import without_commands
         from demur.reports.terminal import printable
 
-        print(f"demur: {printable(_in_words(error))}", file=sys.stderr)
+        print(f"demur: {without_commands(printable(_in_words(error)))}", file=sys.stderr)
         return COULD_NOT_RUN
     return 0
 
@@ -86,7 +87,9 @@ def main() -> None:
         if getattr(sys, name) is None:  # Closed by whoever started us.
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        # A redirected report is the same bytes as one that --output writes, whatever the console's code page.
+        redirected = {} if stream.isatty() else {"encoding": "utf-8", "newline": "\n"}
+        stream.reconfigure(errors="replace", **redirected)  # type: ignore[union-attr]
     try:
         sys.exit(run())
     except Exception:

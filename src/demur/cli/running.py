@@ -18,6 +18,7 @@ from demur.core.errors import InputError
 from demur.outbound.consent import Consent, Destination
 from demur.outbound.lanes import Withheld
 from demur.outbound.remembered import consent_file, is_remembered, remember
+from demur.reports.ci_logs import JSON, without_commands
 from demur.reports.dry_run import draw_dry_run, dry_run_json
 from demur.reports.formats import ReportFormat, write_report
 from demur.reports.run import RunReport
@@ -70,13 +71,13 @@ def author_name(given: str | None) -> str:
 
 def tell(message: str) -> None:
     """Not wrapped, so that an option in it can be copied."""
-    print(one_line(message), file=sys.stderr)
+    print(without_commands(one_line(message)), file=sys.stderr)
 
 
 def show(chosen: Format, document: object, draw: Callable[[Page], None]) -> None:
     with _printing():
         if chosen is Format.JSON:
-            print(json.dumps(document, indent=2))
+            print(without_commands(json.dumps(document, indent=2), JSON))
         else:
             draw(Page())
 

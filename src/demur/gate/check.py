@@ -12,11 +12,13 @@ from demur.core.items import Item
 from demur.core.routing import Outcome
 from demur.core.runs import Tally, counted
 from demur.core.version import VERSION
+from demur.files import noting_reads
 from demur.gate.intake import Intake
 from demur.gate.pipeline import Pipeline, batches
 from demur.gate.probing import Prober
 from demur.judges.functions import JudgeFunction
 from demur.ledger import Ledger
+from demur.ledger.inputs import record_inputs
 from demur.ledger.journal import Record
 from demur.reports.run import RunReport
 from demur.workspace import Workspace
@@ -46,7 +48,10 @@ async def check_files(
 ) -> RunReport:
     run = new_run_id()
     with Intake() as intake:
-        await intake.read(paths, workspace, run, options.since, options.judge)
+        with noting_reads() as read:
+            await intake.read(paths, workspace, run, options.since, options.judge)
+        if not workspace.dry_run:
+            record_inputs(workspace.ledger.journal, [*paths, *read])
         return await _check(run, intake, workspace, options)
 
 

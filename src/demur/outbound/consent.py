@@ -35,6 +35,8 @@ class Consent:
     """Hosts named with `--consent`, or "all"."""
     ask: Ask = lambda destination: None
     tell: Callable[[str], None] = lambda message: None
+    only_by_name: frozenset[str] = frozenset()
+    """Hosts that somebody other than the user may have chosen. "all" does not cover them."""
     _answers: dict[Destination, bool] = field(default_factory=dict)
 
     def allows(self, destination: Destination) -> bool:
@@ -52,5 +54,7 @@ class Consent:
 
     def names(self, destination: Destination) -> bool:
         """`--consent` already covers it. Nobody is asked."""
-        names = {"all", destination.host, urlsplit(f"//{destination.host}").hostname}
+        names = {destination.host, urlsplit(f"//{destination.host}").hostname}
+        if destination.host not in self.only_by_name:
+            names.add("all")
         return any(host_of(host.strip()) in names for hosts in self.granted for host in hosts.split(","))

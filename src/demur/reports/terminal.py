@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from demur.reports.ci_logs import without_commands
+
 WIDEST = 100
 OUTCOME_STYLES = {
     "reject": "bold red",
@@ -74,4 +76,6 @@ class Page:
     def _print(self, line: Text, indent: int = 0) -> None:
         indented = Text(" " * indent) + line
         indented.rstrip()
+        if (harmless := without_commands(indented.plain)) != indented.plain:
+            indented = Text(harmless, line.style)
         self._console.print(indented, soft_wrap=True)

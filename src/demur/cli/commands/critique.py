@@ -29,9 +29,11 @@ def critique(
     from demur.cli.running import open_workspace, show, show_dry_run
     from demur.crossmodel.critique.report import critique_json, draw_critique
     from demur.crossmodel.critique.running import seek_critique
+    from demur.gate.trust import guard_manuscripts
 
     spend = {"max_calls": max_calls, "max_spend": max_spend}
     with open_workspace(config, ledger, consent, dry_run=dry_run, spend=spend) as workspace:
+        guard_manuscripts(workspace, paths)
         result = seek_critique(workspace, paths, own, judge)
     if dry_run:
         show_dry_run(chosen, workspace.outbound.withheld)
