@@ -1,8 +1,14 @@
 PYTHON ?= python3
+# Name uv here, as in `make test UV=uv`, to install in seconds. Nothing but `make lock` needs it.
+UV ?=
 BIN := .venv/bin
+LOCK := requirements.lock
+INSTALL := $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/python -m pip install) --quiet --constraint $(LOCK)
+COMPILE = $(or $(UV),uv) pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command 'make lock' $(UPGRADE)
 DEMO := DEMUR_LEDGER=.demur/demo/ledger.db $(BIN)/demur
 
-.PHONY: demo test lint
+.PHONY: demo test lint lock
 
 demo: .venv/installed
 	@rm -rf .demur/demo
@@ -13,7 +19,7 @@ demo: .venv/installed
 	@printf '\nTo review what waits in a browser: %s\n' '$(DEMO) serve'
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -21,13 +27,18 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# It keeps the pins that still fit. `make lock UPGRADE=--upgrade` takes the newest of everything.
+lock:
+	echo 'torch==2.13.0' | $(COMPILE) pyproject.toml --all-extras --constraint - --output-file $(LOCK)
+	$(COMPILE) .ci/tools.in --output-file .ci/tools.lock
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+.venv/installed: pyproject.toml $(LOCK) | $(BIN)/python
+	$(INSTALL) --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+.venv/installed-dev: pyproject.toml $(LOCK) | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/installed

@@ -1,7 +1,12 @@
 import json
 import os
+import shlex
+import subprocess
+import tempfile
 import uuid
+import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -84,11 +89,30 @@ def server():
 
 
 @pytest.fixture
-def postgres():
+def postgres_server(request):
+    """The server's URL. Tests that run at once share it, and one that restarts it waits to have it alone."""
+    import fcntl
+
+    server = service("DEMUR_TEST_POSTGRES_URL")
+    lock = Path(tempfile.gettempdir(), f"demur-postgres-{zlib.crc32(server.encode())}.lock")
+    with lock.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX if "restart_postgres" in request.fixturenames else fcntl.LOCK_SH)
+        yield server
+
+
+@pytest.fixture
+def restart_postgres(postgres_server):
+    words = shlex.split(service("DEMUR_TEST_POSTGRES_RESTART"))
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return lambda: subprocess.run(words, check=True, cwd="/", **quiet)
+
+
+@pytest.fixture
+def postgres(postgres_server):
     """The URL of a new, empty database."""
     import psycopg
 
-    server, name = service("DEMUR_TEST_POSTGRES_URL"), f"demur_{uuid.uuid4().hex}"
+    server, name = postgres_server, f"demur_{uuid.uuid4().hex}"
     with psycopg.connect(server, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
     yield f"{server.rpartition('/')[0]}/{name}"

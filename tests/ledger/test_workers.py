@@ -1,15 +1,12 @@
 """`submit` and `worker` on a real PostgreSQL. `benchmarks/fleet.py` does the same with 10,000 items."""
 
 import json
-import shlex
-import subprocess
 import time
 from contextlib import ExitStack
 
 import pytest
 from support.gate import configure, item, judges, start, wait_until, write_items
 from support.loopback import vote
-from support.outside import service
 
 
 @pytest.fixture(autouse=True)
@@ -43,8 +40,9 @@ def drained(processes):
     return [json.loads(out)["settled"] for out, _ in printed]
 
 
-def test_each_item_gets_one_outcome_though_a_worker_dies_and_the_database_restarts(demur, judge, workers):
-    restart = shlex.split(service("DEMUR_TEST_POSTGRES_RESTART"))
+def test_each_item_gets_one_outcome_though_a_worker_dies_and_the_database_restarts(
+    demur, judge, workers, restart_postgres
+):
     configure(judges(judge, ["strict"], concurrency=4))
     judge.script = lambda request: time.sleep(0.1) or vote()
     run = submit(demur, 400)
@@ -55,7 +53,7 @@ def test_each_item_gets_one_outcome_though_a_worker_dies_and_the_database_restar
     doomed.kill()
     others = workers(2, "--drain")
     wait_until(lambda: len(judge.received) > 150)
-    subprocess.run(restart, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd="/")
+    restart_postgres()
     drained(others)
 
     report = demur("report", run, "--format", "json").json
