@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 from demur.agents.records import items_from
+from demur.agents.records.options import ReadOptions
 from demur.config import Config
 from demur.config.loading import config_from, load_config
 from demur.core.entries import Entry
@@ -146,7 +147,7 @@ class Gate:
         workspace.tell = notices.append
         workspace.consent = Consent(self._hosts, is_remembered, notices.append)
         if all(isinstance(each, Mapping) for each in given):
-            items = items_from(given, "<python>", workspace.config.fields)
+            items = items_from(given, "<python>", workspace.config.fields, ReadOptions.of(workspace.config))
             report = await check_items(items, workspace, self._options)
         elif all(isinstance(each, str | PathLike) for each in given):
             report = await check_files([Path(path) for path in given], workspace, self._options)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, field_validator
 from demur.config.base import Section
 from demur.config.change import ChangeConfig
 from demur.config.checks import CheckConfig, ProbesConfig, RuleConfig
+from demur.config.grades import GradeRule
 from demur.config.judges import JudgeConfig, SpendConfig
 from demur.config.lines import line_of
 from demur.config.manuscript import ManuscriptConfig
@@ -31,6 +32,7 @@ class Config(Section):
     manuscript: ManuscriptConfig = Field(default_factory=ManuscriptConfig)
     fields: dict[Annotated[str, AfterValidator(field_name)], str] = Field(default_factory=dict)
     """demur's name for a field, and the user's."""
+    grades: dict[str, GradeRule] = Field(default_factory=dict)
     _path: Path | None = PrivateAttr(default=None)
     _text: str = PrivateAttr(default="")
     _named: bool = PrivateAttr(default=True)

@@ -4,19 +4,27 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, Self
 
-from demur.agents.records import STANDARD_INPUT, opens_with_an_object, read_items, read_records
-from demur.agents.records.fields import Fields
+from demur.agents.records import read_items
+from demur.agents.records.fields import EmptyFileError, NoItemsError
+from demur.agents.records.options import ReadOptions
 from demur.codec import from_json, to_json
-from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.items import Item
+from demur.core.location import Location
 from demur.core.runs import full_stop
-from demur.manuscripts import readers as manuscripts
+from demur.core.unread import Unread
+from demur.gate.inputs import Inputs, inputs_at, is_manuscript
+from demur.gate.trust import guard_manuscripts
 from demur.workspace import Workspace
+
+FILES_NAMED = 5
+"""A note names this many files, and counts the rest."""
+_NO_RUNS = "There is no run in it."
+_NO_WORK = "Passed over, as neither runs nor a manuscript."
 
 
 @dataclass
@@ -26,6 +34,9 @@ class Intake:
     total: int = 0
     counts: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    """Those that were named, and those that were found in folders."""
+    _noted: defaultdict[str, dict[Path, None]] = field(default_factory=lambda: defaultdict(dict))
     _parts: list[list[Item] | int] = field(default_factory=list)
     _spool: IO[bytes] = field(default_factory=tempfile.TemporaryFile)
 
@@ -39,18 +50,59 @@ class Intake:
         self._parts.append(self._spooled(items))
 
     async def read(
-        self, paths: Sequence[Path], workspace: Workspace, run: str, since: str | None, judge: str | None
+        self,
+        paths: Sequence[Path],
+        workspace: Workspace,
+        run: str,
+        since: str | None,
+        judge: str | None,
+        task: str | None = None,
+        item_class: str | None = None,
     ) -> None:
+        inputs = inputs_at(paths)
         # Manuscripts come second, because checking one can cost look-ups and calls.
-        papers = {place: path for place, path in enumerate(paths) if is_manuscript(path)}
+        papers = {place: path for place, path in enumerate(inputs.files) if is_manuscript(path)}
         if since and not papers:
             raise InputError("--since compares manuscripts, and none was given")
+        options = replace(ReadOptions.of(workspace.config), task=task, item_class=item_class)
+        self._noted[_NO_WORK] = dict.fromkeys(inputs.passed_over)
         self._parts += [
-            0 if place in papers else self._spooled(read_items(path, workspace.config.fields))
-            for place, path in enumerate(paths)
+            0 if place in papers else self._spooled(self._items_in(path, inputs, workspace, options))
+            for place, path in enumerate(inputs.files)
         ]
+        if not (self.total or papers):
+            raise InputError("holds no items", Location(", ".join(map(str, paths))))
+        self.files = inputs.files
         if papers:
+            self.notes += guard_manuscripts(workspace, papers.values())
             await self._read_manuscripts(papers, workspace, run, since, judge)
+        for note, files in self._noted.items():
+            if files:
+                is_of_all = note not in (_NO_RUNS, _NO_WORK) and len(files) == len(inputs.files)
+                self.notes.append(note if is_of_all else f"{_listed(list(files))}: {note}")
+
+    def _items_in(
+        self, path: Path, inputs: Inputs, workspace: Workspace, options: ReadOptions
+    ) -> Iterator[Item]:
+        """A file in a folder that cannot be read is left unchecked, and the others are still checked."""
+
+        def note(text: str) -> None:
+            self._noted[text][path] = None
+
+        try:
+            yield from read_items(path, workspace.config.fields, replace(options, note=note))
+        except EmptyFileError:
+            note(_NO_RUNS)
+        except InputError as error:
+            if path not in inputs.found:
+                raise
+            if isinstance(error, NoItemsError):
+                note(_NO_WORK)
+            else:
+                where, remedy = error.location or Location(str(path)), "or move the file out of the folder"
+                yield Item.for_unread(
+                    Unread("unreadable-file", error.problem, f"mend that, {remedy}", where, str(path))
+                )
 
     def __iter__(self) -> Iterator[Item]:
         """In the order of the input. An id that an earlier file has used gains its own file's name."""
@@ -64,10 +116,7 @@ class Intake:
     def _spooled(self, items: Iterable[Item]) -> int:
         before = self.total
         for item in items:
-            line = to_json(item).encode()
-            if len(line) > 2 * limits.ITEM_BYTES:  # Its last message is there twice, as the output too.
-                raise InputError(f"an item is limited to {limits.ITEM_BYTES // limits.MB} MB", item.location)
-            self._spool.write(line + b"\n")
+            self._spool.write(to_json(item).encode() + b"\n")
             self.total += 1
         return self.total - before
 
@@ -92,15 +141,9 @@ class Intake:
         ]
 
 
-def is_manuscript(path: Path) -> bool:
-    """By its suffix, unless it holds JSON: then only CSL records are a reference list."""
-    suffix = path.suffix.lower()
-    if path == STANDARD_INPUT or not path.is_file():
-        return suffix in manuscripts.SUFFIXES
-    if suffix in (".json", ".jsonl"):
-        return any(manuscripts.is_csl(record) for record, _ in islice(read_records(path, Fields({})), 1))
-    with path.open("rb") as file:
-        return suffix in manuscripts.SUFFIXES and not opens_with_an_object(file)
+def _listed(files: list[Path]) -> str:
+    more = f" and {len(files) - FILES_NAMED} more" if len(files) > FILES_NAMED else ""
+    return ", ".join(map(str, files[:FILES_NAMED])) + more
 
 
 def _with_distinct_ids(items: Iterator[Item]) -> Iterator[Item]:

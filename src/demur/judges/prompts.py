@@ -59,6 +59,7 @@ def material(work: Work, kind: Kind) -> str:
         "task": work.task,
         "source": work.source,
         **{f"message-{place}-{turn.role}": _spoken(turn) for place, turn in enumerate(work.messages, 1)},
+        "cut-off": work.cut_off and f"The run did not finish: {work.cut_off}",
         "diff": work.diff,
         kind.value: work.output,
     }

@@ -14,6 +14,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from demur.agents.records import items_from, json_file
+from demur.agents.records.options import ReadOptions
 from demur.config.server import Role, TokenConfig
 from demur.core.items import Item
 from demur.core.queue import State, standing_decision
@@ -125,7 +126,7 @@ def _items(body: bytes, workspace: Workspace, caller: TokenConfig | None) -> Ite
     # A new version of an id replaces the waiting one from the same file, so each caller is its own file.
     name = f"<api: {caller.name}>" if caller else "<api>"
     records = (record for record, _ in json_file.records(BytesIO(body), name))
-    for item in items_from(records, name, workspace.config.fields):
+    for item in items_from(records, name, workspace.config.fields, ReadOptions.of(workspace.config)):
         if item.votes and caller and caller.role is Role.SUBMIT:
             raise HTTPException(403, "votes replace the panel, so a submit-only token cannot give them")
         yield item

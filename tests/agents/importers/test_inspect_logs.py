@@ -9,7 +9,10 @@ from support.outside import service
 
 from demur.core import limits
 
-HEADER = {"version": 2, "eval": {"task": "sums", "model": "openai/gpt-4o"}}
+SCORERS = [
+    {"name": name, "metrics": [{"name": "inspect_ai/accuracy"}]} for name in ("grader", "stars", "exact")
+]
+HEADER = {"version": 2, "eval": {"task": "sums", "model": "openai/gpt-4o", "scorers": SCORERS}}
 
 
 def sample(name, **fields):
@@ -84,10 +87,42 @@ def test_attachments_are_read_and_reasoning_is_not(imported):
 
 def test_the_archive_of_a_run_that_was_cut_short(imported):
     members = {f"samples/{name}_epoch_1.json": sample(name) for name in (10, 9)}
-    assert [item.id for item in imported(archive(members | {"_journal/start.json": HEADER}))] == [
-        "sums/9",
-        "sums/10",
-    ]
+    *samples, gap = imported(archive(members | {"_journal/start.json": HEADER}))
+    assert [(item.id, item.case) for item in samples] == [("sums/9", "sums/9"), ("sums/10", "sums/10")]
+    assert (gap.kind, gap.unread[0].problem) == ("unread", "the evaluation's status is started")
+
+
+def test_a_number_is_no_verdict_unless_inspect_reports_its_accuracy(imported):
+    (item,) = imported(HEADER | {"samples": [scored(1, toxicity=1.0, refused="yes", exact=1, rubric="I")]})
+    assert item.verdicts == {"toxicity": "abstain", "refused": "abstain", "exact": "pass", "rubric": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("of_log", "of_sample", "said"),
+    [
+        ({"status": "cancelled"}, {}, "status is cancelled"),
+        ({"status": "error", "error": {"message": "sandbox died"}}, {}, "sandbox died"),
+        ({"status": "success", "results": {"total_samples": 1000}}, {}, "1 of 1000 samples"),
+        ({}, {"error": {"message": "tool crashed"}}, "tool crashed"),
+        ({}, {"limit": {"type": "token", "limit": 9}}, "token limit"),
+        ({}, {"invalidation": {"author": "a", "reason": "leaked answer"}}, "leaked answer"),
+    ],
+)
+def test_an_evaluation_that_did_not_finish_does_not_pass(demur, of_log, of_sample, said):
+    whole = HEADER | {"samples": [scored(1, a="C", b="C")]}
+    Path("whole.json").write_text(json.dumps(whole))
+    Path("log.json").write_text(json.dumps(whole | of_log | {"samples": [whole["samples"][0] | of_sample]}))
+    ran = demur("check", "log.json", "--format", "json")
+    assert (demur("check", "whole.json").status, ran.status, said in ran.out) == (0, 3, True)
+
+
+def test_a_subagents_calls_are_read_from_the_events_and_a_scorers_are_not(imported):
+    def event(name):
+        return {"event": "tool", "id": name, "function": name, "arguments": {"n": 1}, "result": "ok"}
+
+    events = [event("inner"), {"event": "span_begin", "type": "scorers"}, event("grading")]
+    (item,) = imported(HEADER | {"samples": [sample(1, events=events)]})
+    assert (item.calls, item.output) == ([("inner", {"n": 1}, "ok", False)], "4")
 
 
 @pytest.mark.parametrize(

@@ -21,9 +21,10 @@ def row(*checks, **fields):
 @pytest.mark.parametrize(
     "wrap", [lambda one: one, lambda one: {"results": [one]}, lambda one: {"results": {"results": [one]}}]
 )
-def test_each_assertion_votes_and_no_answer_leaks(imported, wrap):
+def test_a_row_has_promptfoos_verdict_and_no_answer_leaks(imported, wrap):
     (item,) = imported(wrap(row(("contains", True), ("llm-rubric", False))))
-    assert item.verdicts == {"contains": "pass", "llm-rubric": "fail"}
+    assert item.verdicts == {"promptfoo": "fail"}
+    assert item.votes[0].reason == "llm-rubric: Why."
     assert (item.task, item.output, item.model) == ("Name a colour.", "Red", "openai:gpt-4o")
     assert "TARGET" not in repr(item.work)
 
@@ -37,12 +38,35 @@ BROKEN_GRADER = {"pass": False, "assertion": {"type": "llm-rubric"}, "metadata":
         (row(), {}),
         (row(success=False, response=None, error="timed out"), {"promptfoo": "abstain"}),
         (row(success=False, gradingResult=None, error="Expected blue"), {"promptfoo": "fail"}),
-        (row(("cost", True), success=False), {"cost": "pass", "promptfoo": "fail"}),
-        (row(success=False, gradingResult={"componentResults": [BROKEN_GRADER]}), {"llm-rubric": "abstain"}),
+        (row(("cost", True), success=False), {"promptfoo": "fail"}),
+        (row(success=False, gradingResult={"componentResults": [BROKEN_GRADER]}), {"promptfoo": "abstain"}),
     ],
 )
 def test_a_row_votes_only_as_far_as_it_was_graded(imported, given, verdicts):
     assert imported(given)[0].verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("given", "outcome"),
+    [
+        (row(("contains", True), ("regex", True), ("llm-rubric", False)), "reject"),
+        (row(("contains", False), ("regex", False), success=True), "pass"),
+    ],
+    ids=["one failed assertion", "passed by a threshold"],
+)
+def test_the_outcome_is_promptfoos_own(check, given, outcome):
+    assert check(given).items["row-1"]["outcome"] == outcome
+
+
+def test_a_test_is_one_case_under_every_prompt_and_at_any_place(imported):
+    first, moved, other = imported(row(testIdx=0), row(testIdx=5, promptIdx=1), row(testIdx=1, vars={"a": 2}))
+    assert first.case == moved.case != other.case
+
+
+def test_an_output_of_tool_calls_is_seen_as_calls(imported):
+    call = {"type": "function", "function": {"name": "paint", "arguments": '{"colour": "red"}'}}
+    (item,) = imported(row(response={"output": [call]}))
+    assert (item.calls[0][:2], item.unread) == (("paint", {"colour": "red"}), ())
 
 
 def test_a_chat_prompt_becomes_messages(imported):

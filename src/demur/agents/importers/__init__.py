@@ -1,68 +1,46 @@
-"""Other tools' logs as items. A format's module has `recognises(record)` and `runs(records)`."""
+"""The importers of other tools' logs. All of them, the built-in ones too, are found by entry point."""
 
-from collections.abc import Iterator
-from importlib import import_module
-from itertools import chain, islice
-from types import ModuleType
-from typing import BinaryIO
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
 
-from demur.agents.importers import anthropic
-from demur.agents.importers.runs import as_records
-from demur.agents.records.fields import Fields, Record, folded
 from demur.core.errors import InputError
-from demur.core.location import Location
+from demur.core.importer import Importer
+from demur.core.items import Json
 
-FORMATS = {
-    "inspect_log": "an Inspect log",
-    "promptfoo": "promptfoo's results",
-    "otel": "OpenTelemetry traces",
-    "claude_code": "a Claude Code log",
-    "anthropic": "a conversation",
-}
-LOOK_AHEAD = 50
-"""Records. A log may open with some that say nothing of its format."""
+PLUGIN_GROUP = "demur.importers"
 
 
-def is_archive(file: BinaryIO) -> bool:
-    file.seek(0)
-    return file.read(4) == b"PK\x03\x04"
+def importer_for(record: Json) -> Importer | None:
+    return next((importer for importer in installed() if _recognises(importer, record)), None)
 
 
-def archive_records(file: BinaryIO, name: str) -> Iterator[Record]:
-    from demur.agents.importers.inspect_archive import records
-
-    return records(file, name)
-
-
-def item_records(records: Iterator[Record], fields: Fields) -> Iterator[Record]:
-    """Under demur's field names, whether the file holds the user's own items or another tool's log."""
-    head: list[Record] = []
-    for record, location in islice(records, LOOK_AHEAD):
-        head.append((record, location))
-        if any(fields.holds_content(folded(name)) for name in record):
-            break
-        for name, title in FORMATS.items():
-            importer = import_module(f"{__name__}.{name}")
-            if importer.recognises(record):
-                yield from _imported(importer, title, chain(head, records), location)
-                return
-    for record, location in chain(head, records):
-        yield fields.of(anthropic.with_whole_exchange(record), location), location
-    if head:
-        fields.check_all_were_used(Location(location.file))
+@cache
+def installed() -> list[Importer]:
+    """Other packages' importers are asked first, so that one can take a format over."""
+    points = sorted(entry_points(group=PLUGIN_GROUP), key=lambda point: (_is_built_in(point), point.name))
+    return sorted(map(_load, points), key=lambda importer: importer.general)
 
 
-def _imported(importer: ModuleType, title: str, records: Iterator[Record], reached: Location) -> list[Record]:
-    def followed() -> Iterator[Record]:
-        nonlocal reached
-        for record, location in records:
-            reached = location
-            yield record, location
+def _is_built_in(point: EntryPoint) -> bool:
+    return point.module.startswith(f"{__name__}.")
 
+
+def _load(point: EntryPoint) -> Importer:
+    """A broken importer stops the run, since another reader might misread the logs that it is for."""
     try:
-        return as_records(list(importer.runs(followed())))
-    except InputError as error:
-        raise InputError(error.problem, error.location or reached) from error
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else "a field has an unexpected type"
-        raise InputError(f"looks like {title}, but {cause}", reached) from error
+        importer = point.load()()
+        if not isinstance(importer, Importer) or not hasattr(importer, "title"):
+            raise TypeError("it must be a demur.plugin.Importer with a title")
+    except Exception as error:
+        raise InputError(
+            f"the importer {point.value} cannot be loaded ({type(error).__name__}: {error}); "
+            "mend or uninstall its package"
+        ) from error
+    return importer
+
+
+def _recognises(importer: Importer, record: Json) -> bool:
+    try:
+        return importer.recognises(record)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return False  # A record of another shape is not in this format.

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
-from demur.agents.records.fields import Record
-from demur.agents.records.json_file import parse_json
+from demur.agents.records.fields import NoItemsError
+from demur.agents.records.json_text import parse_json
 from demur.core import limits
 from demur.core.errors import InputError
+from demur.core.importer import Record
 from demur.core.location import Location
 from demur.files import decode
 
@@ -37,7 +38,7 @@ def records(file: BinaryIO, name: str) -> Iterator[Record]:
     members = {member.filename: member for member in archive.infolist()}
     header = next((members[known] for known in _HEADERS if known in members), None)
     if header is None:
-        raise InputError("an archive, but not an Inspect log", location)
+        raise NoItemsError("an archive, but not an Inspect log", location)
     samples = [
         member for path, member in members.items() if path.startswith("samples/") and not member.is_dir()
     ]
@@ -51,6 +52,8 @@ def records(file: BinaryIO, name: str) -> Iterator[Record]:
     if not isinstance(log, dict):
         raise InputError(f"{header.filename} is not a JSON object", location)
     in_order = sorted(samples, key=_epoch_and_id)
+    if header.filename != _HEADERS[0]:
+        log["status"] = "started"
     yield log | {"samples": (_member(archive, member, location) for member in in_order)}, location
 
 

@@ -1,11 +1,13 @@
-"""promptfoo's results, from version 1 on: an item a row, and a vote for each assertion."""
+"""promptfoo's results, from version 1 on: an item a row, with promptfoo's own verdict as its vote."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from demur.agents.importers.runs import Grade, Run
-from demur.agents.records.fields import Record
-from demur.agents.records.messages import decoded, messages_from, role_of, text_in
+from demur.agents.records.leftovers import holds_calls
+from demur.agents.records.messages import decoded, inside, role_of, text_in
+from demur.codec import content_key
+from demur.core.importer import Grade, Importer, LoggedRun, Record
 from demur.core.items import Json, Message
 from demur.core.location import Location
 
@@ -14,16 +16,16 @@ NAME = "promptfoo"
 _PROVIDER_FAILED = 2
 
 
-def recognises(record: Json) -> bool:
-    return any(
-        isinstance(row, dict) and {"prompt", "success", "vars"} <= row.keys() for row in _rows(record)[:1]
-    )
+class Promptfoo(Importer):
+    title = "promptfoo's results"
 
+    def recognises(self, record: Json) -> bool:
+        return {"prompt", "success", "vars"} <= _rows(record)[0].keys()
 
-def runs(records: Iterable[Record]) -> Iterator[Run]:
-    rows = ((row, record, location) for record, location in records for row in _rows(record))
-    for number, (row, record, location) in enumerate(rows, 1):
-        yield _run(row, number, (record.get("config") or {}).get("description") or NAME, location)
+    def runs(self, records: Iterable[Record]) -> Iterator[LoggedRun]:
+        rows = ((row, record, location) for record, location in records for row in _rows(record))
+        for number, (row, record, location) in enumerate(rows, 1):
+            yield _run(row, number, inside(record, "config", "description") or NAME, location)
 
 
 def _rows(record: Json) -> list[Any]:
@@ -33,42 +35,82 @@ def _rows(record: Json) -> list[Any]:
     return rows if isinstance(rows, list) else []
 
 
-def _run(row: Json, number: int, suite: str, location: Location) -> Run:
+def _run(row: Json, number: int, suite: str, location: Location) -> LoggedRun:
     """Only the prompt as it was sent is read. A row's variables and assertions can hold the answer."""
     prompt, provider = row["prompt"], row.get("provider")
-    sent = text_in(prompt.get("raw") if isinstance(prompt, dict) else prompt)
-    answer = (row.get("response") or {}).get("output")
-    chat = decoded(sent, location)
+    sent, answer = (
+        text_in(prompt.get("raw") if isinstance(prompt, dict) else prompt),
+        inside(row, "response", "output"),
+    )
+    chat = decoded(sent)
     is_chat = isinstance(chat, list) and bool(chat) and all(map(role_of, chat))
-    return Run(
-        # The row's own id is new in every evaluation, so a person's decision would not carry over.
-        f"test-{row['testIdx']}-prompt-{row.get('promptIdx', 0)}" if "testIdx" in row else f"row-{number}",
-        suite,
+    replies = _replies(answer, inside(row, "response", "metadata", "toolCalls"))
+    if not (is_chat or replies):
+        messages: list[Message | Json] = []
+    else:
+        messages = [
+            *(chat if is_chat else [Message("user", sent)]),
+            *(replies or [Message("assistant", text_in(answer))]),
+        ]
+    failed = row.get("failureReason") == _PROVIDER_FAILED or (row.get("error") and answer is None)
+    return LoggedRun(
         location,
-        messages_from([*chat, Message("assistant", text_in(answer))], location) if is_chat else (),
-        provider.get("id") if isinstance(provider, dict) else provider,
-        _grades(row, answered=answer is not None),
+        messages,
+        # The row's own id is new in every evaluation.
+        id=f"test-{row['testIdx']}-prompt-{row.get('promptIdx', 0)}" if "testIdx" in row else f"row-{number}",
+        item_class=suite,
+        case=_case(row, suite),
         task=None if is_chat else sent,
         output=text_in(answer),
+        model=provider.get("id") if isinstance(provider, dict) else provider,
+        grades=[Grade(NAME, None, row.get("error"))] if failed else _verdict(row),
+        cut_off=text_in(row.get("error") or "the provider failed") if failed else None,
+        skipped=[({"response": row.get("response")}, location)] if not inside(row, "response", "raw") else (),
     )
 
 
-def _grades(row: Json, *, answered: bool) -> list[Grade]:
+def _replies(answer: Any, traced: Any) -> list[Json]:
+    """Give the reply as messages, if it made tool calls. An agent's provider lists them apart."""
+    if isinstance(traced, list) and traced:
+        calls = [
+            {"type": "tool_use", **call} | ({"result": call["output"]} if "output" in call else {})
+            for call in traced
+        ]
+        return [{"role": "assistant", "content": [*calls, {"type": "text", "text": text_in(answer)}]}]
+    if not isinstance(answer, dict | list) or not holds_calls(answer):
+        return []
+    if isinstance(answer, dict) and "type" not in answer:
+        return [{"role": "assistant"} | answer]
+    listed = answer if isinstance(answer, list) else [answer]
+    return [
+        {"role": "assistant", "tool_calls" if all("function" in one for one in listed) else "content": listed}
+    ]
+
+
+def _case(row: Json, suite: str) -> str:
+    """A test's number changes as tests are added or repeated, so its description and variables name it."""
+    described = inside(row, "testCase", "description") or row.get("description")
+    if not row["vars"] and not described:
+        return f"{suite}/test-{row.get('testIdx', 0)}"
+    variables = content_key(json.dumps(row["vars"], sort_keys=True))[:8]
+    return f"{suite[:100]}/{str(described or 'test')[:100]}-{variables}"
+
+
+def _verdict(row: Json) -> list[Grade]:
+    """promptfoo weighs the assertions itself: one failure fails a row, unless a threshold says otherwise."""
     overall = row.get("gradingResult") or {}
-    if row.get("failureReason") == _PROVIDER_FAILED or (row.get("error") and not answered):
-        return [Grade(NAME, None, row.get("error"))]
-    parts = overall.get("componentResults") or [overall]
-    grades = [_grade(part) for part in parts if part and part.get("assertion")]
-    if not row["success"] and all(grade.value for grade in grades):
-        # A threshold, or an early version, fails a row without naming an assertion.
-        return [*grades, Grade(NAME, False, overall.get("reason") or row.get("error"))]
-    # A row without assertions succeeds too, and that is no grade.
-    was_tested = (row.get("testCase") or {}).get("assert") or (row.get("vars") or {}).get("__expected")
-    return grades or ([Grade(NAME, True, overall.get("reason"))] if was_tested else [])
+    parts = [part for part in overall.get("componentResults") or [overall] if part and part.get("assertion")]
+    was_tested = parts or inside(row, "testCase", "assert") or inside(row, "vars", "__expected")
+    if row["success"] and not was_tested:
+        return []  # A row without assertions succeeds too, and that is no grade.
+    failures = [part for part in parts if not part.get("pass")]
+    reason = " ".join(f"{_name(part)}: {part.get('reason') or 'failed'}" for part in failures)
+    if not row["success"] and failures and all(inside(part, "metadata", "graderError") for part in failures):
+        return [Grade(NAME, None, reason)]
+    if row["success"] or not failures:
+        reason = overall.get("reason") or row.get("error")
+    return [Grade(NAME, bool(row["success"]), reason, passed=bool(row["success"]), confidence=1.0)]
 
 
-def _grade(part: Json) -> Grade:
-    assertion = part["assertion"]
-    broke = (part.get("metadata") or {}).get("graderError")
-    name = assertion.get("metric") or assertion.get("type") or NAME
-    return Grade(name, None if broke else part.get("pass"), part.get("reason"))
+def _name(part: Json) -> str:
+    return str(part["assertion"].get("metric") or part["assertion"].get("type") or NAME)

@@ -1,4 +1,4 @@
-"""The kinds of content block, under the names of Anthropic, OpenAI, Google, Bedrock and OpenTelemetry."""
+"""The kinds of content block, under the names that providers and agent frameworks give them."""
 
 from enum import Enum, auto
 from typing import Any
@@ -13,18 +13,22 @@ class Block(Enum):
     THOUGHT = auto()
     """The producer's rationale, which neither probes nor judges may read."""
     MEDIA = auto()
+    MARK = auto()
+    """A marker that holds no action, such as a cited address or the edge of a cache."""
     OTHER = auto()
 
 
 _NAMES = {
     Block.TEXT: "text input_text output_text refusal",
     Block.CALL: "tool_use server_tool_use mcp_tool_use tool_call server_tool_call "
-    "function_call functionCall toolUse",
+    "function_call functionCall toolUse toolCall",
     Block.RESULT: "tool_result tool_call_response server_tool_call_response "
     "function_response functionResponse toolResult",
-    Block.THOUGHT: "thinking redacted_thinking reasoning reasoningContent",
+    Block.THOUGHT: "thinking redacted_thinking reasoning reasoningContent reasoning_content reasoning_text",
     Block.MEDIA: "image image_url input_image audio input_audio video document file input_file blob uri "
     "inline_data inlineData",
+    Block.MARK: "cachePoint guardContent citationsContent search_result container_upload compaction "
+    "tool_reference file_data fileData",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _PAYLOADS = frozenset({"source", "data", "content", "image_url", "file_id", "file_data"})
@@ -38,7 +42,7 @@ def kind_and_body(block: Json) -> tuple[Block, Json]:
         kind = Block.RESULT if name.endswith("_tool_result") else _KINDS.get(name, Block.OTHER)
         # A tool that lists a folder may also say "type": "file".
         is_data = kind is Block.MEDIA and name not in block and _PAYLOADS.isdisjoint(block)
-        return Block.OTHER if is_data else kind, block
+        return Block.MARK if is_data else kind, block
     names = [name for name, value in block.items() if value is not None and name not in _BESIDE_CONTENT]
     if len(names) != 1 or names[0] not in _KINDS:
         return Block.OTHER, block
@@ -51,5 +55,7 @@ def is_blocks(content: Any) -> bool:
     return (
         isinstance(content, list)
         and all(isinstance(block, dict) for block in content)
-        and (not content or any(kind_and_body(block)[0] is not Block.OTHER for block in content))
+        and (
+            not content or any(kind_and_body(block)[0] not in (Block.OTHER, Block.MARK) for block in content)
+        )
     )

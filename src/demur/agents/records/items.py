@@ -2,49 +2,87 @@
 
 import math
 import re
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from typing import Any, TypeVar
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple, TypeVar
 
-from demur.agents.records.fields import NEEDS_CONTENT
-from demur.agents.records.json_file import parse_json
-from demur.agents.records.messages import as_text, messages_from
+from demur.agents.records.dialects import is_conversation, is_message
+from demur.agents.records.fields import NEEDS_CONTENT, folded
+from demur.agents.records.json_text import parse_json
+from demur.agents.records.leftovers import holds_calls, unread, unread_in
+from demur.agents.records.messages import as_text, call_in, decoded, first_of, result_message
+from demur.agents.records.options import ReadOptions
+from demur.agents.records.transcript import CONVERT, Transcript, early_stop, first_request
 from demur.codec import content_key
 from demur.core.errors import InputError
 from demur.core.evidence import Truth, Verdict, Vote
-from demur.core.items import DEFAULT_CLASS, Item, Json, Kind, Work
+from demur.core.excerpts import one_line
+from demur.core.importer import Record
+from demur.core.items import DEFAULT_CLASS, Item, Json, Kind, Message, ToolCall, Work
 from demur.core.location import Location
 from demur.core.names import checked_name
+from demur.core.unread import Unread
 
 Word = TypeVar("Word", bound=StrEnum)
 
+_LISTS_OF_CALLS = ("tool_calls", "toolcalls", "tools_called", "toolscalled")
+_NAME_THE_KEY = (
+    "if it is the transcript, add --field messages=KEY; if it is no part of the run, --field ignore=KEY"
+)
+_DIFF_START = ("diff --git ", "--- a/")
 
-def item_from(record: Json, location: Location, *, truths: bool = False) -> Item:
+
+class RawItem(NamedTuple):
+    fields: Json
+    location: Location
+    is_log: bool = False
+    """A tool wrote it, so its task is by default the user's first message."""
+    cut_off: str | None = None
+    unread: Sequence[Unread] = ()
+    skipped: Sequence[Record] = ()
+    others: Json | None = None
+    """The members of the user's own record that are no field."""
+
+
+def item_from(raw: RawItem, options: ReadOptions, *, truths: bool = False) -> Item:
     try:
-        return _item(record, location, truths)
+        return _item(raw, options, truths)
     except InputError as error:
-        raise InputError(error.problem, location) from error
+        raise InputError(error.problem, raw.location) from error
 
 
-def _item(record: Json, location: Location, truths: bool) -> Item:
-    messages = messages_from(_listed(record, "messages", location), location)
-    votes = _votes(_listed(record, "votes", location))
-    claim, output, diff = _text(record, "claim"), record.get("output"), _text(record, "diff")
+def _item(raw: RawItem, options: ReadOptions, truths: bool) -> Item:
+    record, location = raw.fields, raw.location
+    transcript = Transcript(location, strict=raw.others is not None)
+    given = _listed(record, "messages", location)
+    transcript.extend(given)
+    claim, output = _text(record, "claim"), _output(record.get("output"), transcript, location)
     if claim and output:
         raise InputError("has both an output and a claim; keep one")
-    last_word = next(
-        (turn.content for turn in reversed(messages) if turn.role == "assistant" and turn.content), None
-    )
+    _add_listed_calls(raw.others or {}, transcript)
+    messages, votes = tuple(transcript.messages), _votes(_listed(record, "votes", location))
+    source, diff = _material(record, "source"), _material(record, "diff")
+    said = (turn.content for turn in reversed(messages) if turn.role == "assistant" and turn.content)
     # An empty output is still something to check: the agent said nothing.
-    answer = claim or (last_word if output is None or (output == "" and messages) else as_text(output))
-    if answer is None and not (messages or diff or votes):
+    answer = claim or (next(said, None) if output is None or (output == "" and messages) else output)
+    cut_off = raw.cut_off or (early_stop(given[-1]) if given else None)
+    if (
+        answer is None
+        and diff is None
+        and not (messages or votes or cut_off or transcript.unread or raw.unread)
+    ):
         raise InputError(f"nothing to check here. {NEEDS_CONTENT}")
-    task, source = _text(record, "task"), _text(record, "source")
-    item_id = (
-        _name(record, "id")
-        or f"{location.line}-{content_key(repr((task, answer, source, messages, diff, votes)))[:6]}"
-    )
+    task = options.task or _text(record, "task")
+    if not task and (raw.is_log or transcript.translated):
+        task = first_request(messages)
+        if not task:
+            options.note("The log does not say what the agent was asked. Give the task with --task.")
+    item_id = _name(record, "id") or _generated_id(location, (task, answer, source, messages, diff, votes))
+    item_class = options.item_class or _name(record, "class") or DEFAULT_CLASS
+    work = Work(item_id, item_class, task, answer, source, messages, diff, cut_off and one_line(cut_off, 300))
     return Item(
-        Work(item_id, _name(record, "class") or DEFAULT_CLASS, task, answer, source, messages, diff),
+        work,
         location,
         Kind.CLAIM if claim else Kind.OUTPUT,
         _text(record, "rationale"),
@@ -52,12 +90,93 @@ def _item(record: Json, location: Location, truths: bool) -> Item:
         _upstream(record, location),
         votes,
         _word(Truth, record["truth"], "truth") if truths and record.get("truth") not in (None, "") else None,
+        case=_name(record, "case"),
+        unread=tuple(_gaps(raw, work, transcript, options)),
     )
+
+
+def _generated_id(location: Location, content: tuple[object, ...]) -> str:
+    return f"{location.line}-{content_key(repr(content))[:6]}"
+
+
+def _output(output: Any, transcript: Transcript, location: Location) -> str | None:
+    """An output that is a message with tool calls joins the transcript, where rules can see them."""
+    if not isinstance(output, dict | list) or not holds_calls(output):
+        return None if output is None else as_text(output)
+    if is_message(output) or is_conversation(output):
+        transcript.extend(output if isinstance(output, list) else [output])
+        return None
+    transcript.skipped.append(({"output": output}, location))
+    return as_text(output)
+
+
+def _add_listed_calls(others: Json, transcript: Transcript) -> None:
+    """Evaluation tools list a run's calls beside its output."""
+    for name, value in others.items():
+        if folded(name) not in _LISTS_OF_CALLS or not isinstance(listed := decoded(value), list):
+            continue
+        known = [(call.name, call.arguments) for turn in transcript.messages for call in turn.tool_calls]
+        for given in listed:
+            call = ToolCall("", given, {}) if isinstance(given, str) else call_in(given)
+            if call and not any(call.name == tool and call.arguments in (sent, {}) for tool, sent in known):
+                transcript.messages.append(Message("assistant", tool_calls=(call,)))
+                if isinstance(given, dict) and (result := first_of(given, "output", "result")) is not None:
+                    transcript.messages.append(result_message(call.id, result))
+
+
+def _gaps(raw: RawItem, work: Work, transcript: Transcript, options: ReadOptions) -> Iterator[Unread]:
+    if work.cut_off:
+        problem, remedy = f"the run did not finish: {work.cut_off}", "run it again, or decide it yourself"
+        yield Unread("cut-short", problem, remedy, raw.location, work.cut_off)
+    yield from raw.unread
+    yield from transcript.unread
+    if raw.skipped or transcript.skipped:
+        yield from unread_in([*raw.skipped, *transcript.skipped], work.messages, work.output, remedy=CONVERT)
+    if raw.others:
+        yield from unread_in([(raw.others, raw.location)], work.messages, work.output, remedy=_NAME_THE_KEY)
+        yield from _misplaced_fields(raw.others, work, raw.location, options)
+
+
+def _misplaced_fields(others: Json, work: Work, location: Location, options: ReadOptions) -> Iterator[Unread]:
+    """A class or a diff under another name would escape the checks that are meant for it."""
+    nested = {
+        f"{name}.{key}": inner
+        for name, value in others.items()
+        if isinstance(value, dict)
+        for key, inner in value.items()
+    }
+    for name, value in (others | nested).items():
+        if not isinstance(value, str):
+            continue
+        key = one_line(name, 60)
+        remedy = f"add --field {{}}={key}, or --field ignore={key.partition('.')[0]}"
+        if work.item_class == DEFAULT_CLASS and _has_checks(value, options):
+            problem = (
+                f"it has no class, so the checks of {value!r}, which stands under {key!r}, did not apply"
+            )
+            yield unread("misplaced-class", problem, remedy.replace("{}", "class", 1), location, value)
+        elif work.diff is None and value.startswith(_DIFF_START) and value != work.output:
+            problem = f"{key!r} holds a diff that no check or judge has seen"
+            yield unread("misplaced-diff", problem, remedy.replace("{}", "diff", 1), location, value)
+
+
+def _has_checks(value: str, options: ReadOptions) -> bool:
+    name = value.strip().casefold()
+    is_label = len(name) <= 100 and len(name.split()) <= 3 and name != DEFAULT_CLASS
+    return is_label and any(fnmatchcase(name, pattern) for pattern in options.checked_classes)
 
 
 def _text(record: Json, field: str) -> str | None:
     value = record.get(field)
     return None if value in (None, "") else as_text(value)
+
+
+def _material(record: Json, field: str) -> str | None:
+    """An empty source or diff is evidence, and an absent one is none."""
+    value = record.get(field)
+    if isinstance(value, list) and all(isinstance(part, str) and not part.strip() for part in value):
+        return ""
+    return None if value is None else as_text(value)
 
 
 def _name(record: Json, field: str) -> str | None:

@@ -1,45 +1,53 @@
 """JSON Lines, which is streamed, and JSON documents, which are read whole."""
 
-import json
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-from demur.agents.records.fields import Record
-from demur.agents.records.lines import numbered_lines, too_long
+from demur.agents.records.json_text import parse_json, skip_space, value_at, without_half_characters
+from demur.agents.records.leftovers import unread_in
+from demur.agents.records.lines import exceeds_item_limit, numbered_lines, too_long
 from demur.core import limits
 from demur.core.errors import InputError
+from demur.core.importer import Record
 from demur.core.items import CONTENT
 from demur.core.location import Location
+from demur.core.unread import Unread
 from demur.files import decode
 
-_DECODER = json.JSONDecoder()
-_SPACE = re.compile(r"\s*")
+DAMAGED_LINE = "damaged-line"
+
 _LIST_KEYS = frozenset({"items", "runs", "data", "records"})
-_KEY = re.compile(r'[{,]\s*"([^"\\]*)"\s*:\s*')
-_ESCAPES = re.compile(r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)")
-_TOO_DEEP = f"nested more deeply than the limit of {limits.NESTING}"
+_LIST_KEY = re.compile(rf'"(?:{"|".join(_LIST_KEYS)})"\s*:\s*\[', re.IGNORECASE)
+_KEY = re.compile(r'[{,]\s*"((?:[^"\\]|\\.)*)"\s*:\s*')
+_EXCERPT_BYTES = 300
+
+
+class Oversized(dict[str, Any]):
+    """An object past the limit on one item. As a whole log, it may still be read."""
+
+
+class _Member(NamedTuple):
+    key: str
+    start: int
+    value: Any
 
 
 def starts_like_json(file: BinaryIO) -> bool:
     return _first_byte(file) in (b"{", b"[")
 
 
+def parts(file: BinaryIO, name: str) -> Iterator[Record | Unread]:
+    """Give each object in the file, and an `Unread` for each line or list that is not read."""
+    return _lines(file, name) if _has_a_value_a_line(file) else _document(file, name)
+
+
 def records(file: BinaryIO, name: str) -> Iterator[Record]:
-    values = _line_values(file, name) if _has_a_value_a_line(file) else _document_values(file, name)
-    for value, location in values:
-        if not isinstance(value, dict):
-            raise InputError("an item must be a JSON object, in { }", location)
-        yield value, location
-
-
-def parse_json(text: str, location: Location) -> Any:
-    """One value, such as a line or a cell."""
-    text = _without_half_characters(text)
-    value, end = _value_at(text, _skip(text, 0), location, one_line=True)
-    if _skip(text, end) < len(text):
-        raise InputError(f"not valid JSON: more text follows at column {end + 1}", location)
-    return value
+    """Give each object in the file, or refuse it."""
+    for part in parts(file, name):
+        if isinstance(part, Unread):
+            raise InputError(part.problem, part.location)
+        yield part
 
 
 def _first_byte(file: BinaryIO) -> bytes:
@@ -48,8 +56,7 @@ def _first_byte(file: BinaryIO) -> bytes:
 
 
 def _has_a_value_a_line(file: BinaryIO) -> bool:
-    """A document's first line is not a whole object, or is all that there is."""
-    first_byte = _first_byte(file)
+    """A document's first line is not a whole object or list, or is all that there is."""
     file.seek(0)
     lines = (
         line
@@ -57,93 +64,91 @@ def _has_a_value_a_line(file: BinaryIO) -> bool:
         if (line := chunk.strip(b"\xef\xbb\xbf \t\r\n"))
     )
     first, second = next(lines, b""), next(lines, b"")
-    return (
-        first_byte == b"{"
-        and first.endswith(b"}")
-        and bool(second)
-        and not second.startswith((b",", b"}", b"]"))
-    )
+    if first.startswith(b"[{"):
+        return first.endswith(b"}]") and second.startswith(b"[")
+    return first.startswith(b"{") and first.endswith(b"}") and second[:1] not in (b"", b",", b"}", b"]")
 
 
-def _line_values(file: BinaryIO, name: str) -> Iterator[tuple[Any, Location]]:
+def _record(value: Any, location: Location) -> Record:
+    if isinstance(value, list) and value and all(isinstance(inner, dict) for inner in value):
+        return {"messages": value}, location  # In a file of conversations, each is a bare list.
+    if not isinstance(value, dict):
+        raise InputError("an item must be a JSON object, in { }", location)
+    return value, location
+
+
+def _lines(file: BinaryIO, name: str) -> Iterator[Record | Unread]:
     for number, line in numbered_lines(file, name):
-        if line.strip():
-            location = Location(name, number)
-            yield parse_json(line, location), location
+        location = Location(name, number)
+        try:
+            if (text := decode(line, location)).strip():
+                yield _record(parse_json(text, location), location)
+        except InputError as error:
+            start = line[:_EXCERPT_BYTES].decode(errors="replace").strip()
+            if line.endswith((b"\n", b"\r")):
+                yield Unread(DAMAGED_LINE, error.problem, "mend or remove the line", location, start)
+            else:
+                problem = f"the file ends in half a line ({error.problem})"
+                yield Unread("half-line", problem, "check it again once it is complete", location, start)
 
 
-def _document_values(file: BinaryIO, name: str) -> Iterator[tuple[Any, Location]]:
-    """An array's elements, or objects one after another, each with the line where it starts."""
+def _document(file: BinaryIO, name: str) -> Iterator[Record | Unread]:
     if file.seek(0, 2) > limits.DOCUMENT_BYTES:
         raise too_long(Location(name), limits.DOCUMENT_BYTES)
     file.seek(0)
-    text = _without_half_characters(decode(file.read(), Location(name, 1)))
-    position, line, counted = _skip(text, 0), 1, 0
-    wrapper = _wrapped_list(text, position, Location(name, 1))
-    position = wrapper or position
+    top = Location(name, 1)
+    text = without_half_characters(decode(file.read(), top))
+    start = skip_space(text, 0)
+    lists, others = _wrapped_lists(text, start, top)
+    if not lists:
+        yield from _values(text, start, name, whole=True)
+    for start in lists:
+        yield from _values(text, start, name, whole=False)
+    yield from unread_in([(others, top)], remedy="move it into the items that it belongs to")
+
+
+def _values(text: str, position: int, name: str, *, whole: bool) -> Iterator[Record]:
+    """Give an array's elements, or objects one after another, each with the line where it starts."""
     in_array = text.startswith("[", position)
-    position = _skip(text, position + in_array)
+    position, line, counted = skip_space(text, position + in_array), 1, 0
     while position < len(text) and not (in_array and text[position] == "]"):
         line, counted = line + text.count("\n", counted, position), position
-        value, position = _value_at(text, position, Location(name, line))
-        yield value, Location(name, line)
-        position = _skip(text, position)
-        position = _skip(text, position + text.startswith(",", position))
-    if in_array and not wrapper and text[position:].strip() != "]":
-        end = Location(name, line + text.count("\n", counted, position))
-        raise InputError("not valid JSON: the array is not closed, or more text follows it", end)
+        value, end = value_at(text, position, Location(name, line))
+        record, location = _record(value, Location(name, line))
+        yield Oversized(record) if exceeds_item_limit(text[position:end]) else record, location
+        position = skip_space(text, end)
+        position = skip_space(text, position + text.startswith(",", position))
+    if in_array and whole and text[position:].strip() != "]":
+        last = Location(name, line + text.count("\n", counted, position))
+        raise InputError("not valid JSON: the array is not closed, or more text follows it", last)
 
 
-def _wrapped_list(text: str, position: int, location: Location) -> int | None:
-    """Where the list starts in a document such as {"version": 2, "runs": [...]}."""
-    if not text.startswith("{", position) or not any(f'"{key}"' in text for key in _LIST_KEYS):
-        return None
-    starts = {}
+def _wrapped_lists(text: str, position: int, location: Location) -> tuple[list[int], dict[str, Any]]:
+    """In a document such as {"version": 2, "runs": [...]}, find where each list of items starts.
+
+    The other members come second.
+    """
+    if not text.startswith("{", position) or not _LIST_KEY.search(text):
+        return [], {}
+    members = []
     while key := _KEY.match(text, position):
-        starts[key[1].lower()] = key.end()
-        position = _skip(text, _value_at(text, key.end(), location)[1])
-    if text[position:].strip() != "}" or not starts.keys().isdisjoint(CONTENT):
-        return None
-    return next((start for key, start in starts.items() if key in _LIST_KEYS and text[start] == "["), None)
+        value, end = value_at(text, key.end(), location)
+        members.append(_Member(key[1].strip().lower(), key.end(), value))
+        position = skip_space(text, end)
+    named = [member for member in members if member.key in _LIST_KEYS and isinstance(member.value, list)]
+    if not named or text[position:].strip() != "}" or any(member.key in CONTENT for member in members):
+        return [], {}
+    usual = {key for member in named for key in _keys_of_first(member.value)}
+    starts = [member.start for member in members if member in named or _holds_items(member.value, usual)]
+    return starts, {member.key: member.value for member in members if member.start not in starts}
 
 
-def _skip(text: str, position: int) -> int:
-    return space.end() if (space := _SPACE.match(text, position)) else position
+def _keys_of_first(value: Any) -> set[str]:
+    has_rows = isinstance(value, list) and value and isinstance(value[0], dict)
+    return {key.strip().lower() for key in value[0]} if has_rows else set()
 
 
-def _value_at(text: str, start: int, location: Location, *, one_line: bool = False) -> tuple[Any, int]:
-    try:
-        value, end = _DECODER.raw_decode(text, start)
-    except json.JSONDecodeError as error:
-        # What is missing at the end of a line is noticed only on the next.
-        line = text.count("\n", 0, len(text[: error.pos].rstrip())) + 1
-        where = location if one_line else Location(location.file, line)
-        found = text[error.pos : error.pos + 20].partition("\n")[0]
-        problem = error.msg.removesuffix(" at").lower() + (f" at {found!r}" if found.strip() else "")
-        raise InputError(f"not valid JSON: {problem}", where) from error
-    except RecursionError as error:
-        raise InputError(_TOO_DEEP, location) from error
-    except ValueError as error:
-        raise InputError("not valid JSON: a number is too long", location) from error
-    if text.count("{", start, end) + text.count("[", start, end) > limits.NESTING:
-        _check_depth(value, location)
-    return value, end
-
-
-def _check_depth(value: Any, location: Location) -> None:
-    level = [value]
-    for _ in range(limits.NESTING + 1):
-        containers = [inner for inner in level if isinstance(inner, dict | list)]
-        if not containers:
-            return
-        level = [
-            child for inner in containers for child in (inner.values() if isinstance(inner, dict) else inner)
-        ]
-    raise InputError(_TOO_DEEP, location)
-
-
-def _without_half_characters(text: str) -> str:
-    """A log cut in the middle of an emoji leaves half a surrogate pair, which cannot be stored or sent."""
-    if "\\ud" not in text and "\\uD" not in text:
-        return text
-    return _ESCAPES.sub(lambda escape: "\\ufffd" if escape[1] else escape[0], text)
+def _holds_items(value: Any, usual: set[str]) -> bool:
+    """A list under any other name holds items if its rows have content, or most of the others' fields."""
+    keys = _keys_of_first(value)
+    return not keys.isdisjoint(CONTENT) or 2 * len(keys & usual) > len(usual)

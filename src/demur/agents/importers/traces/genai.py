@@ -1,45 +1,37 @@
-"""What one span says was sent and answered, under each generation of the GenAI conventions."""
+"""What a span says was sent, answered or run, under each generation of the GenAI conventions."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
-from demur.agents.importers.otel.spans import Span
-from demur.agents.records.blocks import is_blocks
-from demur.agents.records.messages import decoded, first_of, messages_from, role_of, text_in
-from demur.core.items import Json, Message, ToolCall
+from demur.agents.importers.traces.spans import Span
+from demur.agents.importers.traces.steps import ToolUse, read_turns, tool_use
+from demur.agents.records.messages import decoded, first_of, role_of
+from demur.agents.records.transcript import Transcript
+from demur.core.items import Json, Message
 
 _ADK = "gcp.vertex.agent."
 _ARGUMENTS = ("gen_ai.tool.call.arguments", "gen_ai.tool.args", "tool_arguments", f"{_ADK}tool_call_args")
 _RESULT = ("gen_ai.tool.call.result", "gen_ai.output", "tool_response", f"{_ADK}tool_response")
 _INDEXED = re.compile(r"(\d{1,9})\.(?:tool_calls\.(\d{1,9})\.)?(?:message\.|function\.)?(\w+)")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
-_WITHHELD = "<elided>"
 
 
-@dataclass(frozen=True, slots=True)
-class ToolUse:
-    call: ToolCall
-    result: str
-    failed: bool
-    start: float
-
-
-def tool_use(span: Span) -> ToolUse | None:
+def tool(span: Span) -> ToolUse | None:
     fields, events = span.attributes, dict(span.events)
     if "gen_ai.tool.name" not in fields or span.operation not in ("", "execute_tool"):
         return None
     arguments = first_of(fields, *_ARGUMENTS) or events.get("gen_ai.tool.message", {}).get("content")
     result = first_of(fields, *_RESULT)
     if result is None:
-        result = events.get("gen_ai.choice", {}).get("message") or span.error
-    call_id = str(fields.get("gen_ai.tool.call.id") or "")
-    call = ToolCall(call_id, str(fields["gen_ai.tool.name"]), decoded(arguments, span.location) or {})
-    return ToolUse(call, text_in(_blocks_or_text(result, span)), bool(span.error), span.start)
+        result = events.get("gen_ai.choice", {}).get("message") or fields.get("output.value")
+    arguments = arguments or fields.get("input.value")
+    return tool_use(
+        fields.get("gen_ai.tool.call.id"), fields["gen_ai.tool.name"], arguments, result, span.error
+    )
 
 
-def sent(span: Span) -> list[Message]:
-    request = _object(span.attributes.get(f"{_ADK}llm_request"), span)
+def sent(span: Span, reader: Transcript) -> list[Message]:
+    request = _object(span.attributes.get(f"{_ADK}llm_request"))
     system = span.attributes.get("gen_ai.system_instructions")
     given = (
         first_of(span.attributes, "gen_ai.input.messages", "gen_ai.prompt")
@@ -48,39 +40,34 @@ def sent(span: Span) -> list[Message]:
     )
     if not given:
         system, given = request.get("config", {}).get("system_instruction"), request.get("contents")
-    return _messages(system, "system", span) + _messages(given, "user", span)
+    return _messages(system, "system", reader) + _messages(given, "user", reader)
 
 
-def answered(span: Span) -> list[Message]:
-    choices = [_event_body(fields, span) for name, fields in span.events if name == "gen_ai.choice"]
+def answered(span: Span, reader: Transcript) -> list[Message]:
+    choices = [_event_body(fields) for name, fields in span.events if name == "gen_ai.choice"]
     given = (
         first_of(span.attributes, "gen_ai.output.messages", "gen_ai.completion")
         or _indexed(span, "gen_ai.completion.")[:1]
-        or [_chosen(choice, span) for choice in choices if not choice.get("index")]
+        or [_chosen(choice) for choice in choices if not choice.get("index")]
         or _bare_output(span)
-        or _object(span.attributes.get(f"{_ADK}llm_response"), span).get("content")
+        or _object(span.attributes.get(f"{_ADK}llm_response")).get("content")
     )
-    return _messages(given, "assistant", span)
+    return _messages(given, "assistant", reader)
 
 
-def _messages(given: Any, role: str, span: Span) -> list[Message]:
-    """From a list of messages, one message, blocks or plain text; any of them may be written as JSON."""
-    value = decoded(given, span.location)
+def _messages(given: Any, role: str, reader: Transcript) -> list[Message]:
+    """Read a list of messages, one message, blocks or plain text; any of them may be written as JSON."""
+    value = decoded(given)
     value = value.get("messages", [value]) if isinstance(value, dict) else value
     if value in (None, "", []):
         return []
     if not (isinstance(value, list) and all(map(role_of, value))):
         value = [{"role": role, "content": given}]
-    turns = [turn | {"content": _blocks_or_text(turn.get("content"), span)} for turn in value]
-    return [
-        turn
-        for turn in messages_from(turns, span.location)
-        if turn.content != _WITHHELD and (turn.content or turn.tool_calls or turn.role == "tool")
-    ]
+    return read_turns(value, reader)
 
 
 def _indexed(span: Span, prefix: str) -> list[Json]:
-    """From attributes such as `gen_ai.prompt.2.tool_calls.0.name`."""
+    """Read attributes such as `gen_ai.prompt.2.tool_calls.0.name`."""
     turns: dict[int, Json] = {}
     calls: dict[int, dict[int, Json]] = {}
     for name, value in span.attributes.items():
@@ -96,40 +83,40 @@ def _indexed(span: Span, prefix: str) -> list[Json]:
 
 def _message_events(span: Span) -> list[Json]:
     return [
-        _event_message(_event_body(fields, span), match[1], span)
+        _event_message(_event_body(fields), match[1])
         for name, fields in span.events
         if (match := _MESSAGE_EVENT.fullmatch(name))
     ]
 
 
-def _event_body(fields: Json, span: Span) -> Json:
-    return fields | _object(fields.get("gen_ai.event.content"), span)
+def _event_body(fields: Json) -> Json:
+    return fields | _object(fields.get("gen_ai.event.content"))
 
 
-def _event_message(body: Json, role: str, span: Span) -> Json:
+def _event_message(body: Json, role: str) -> Json:
     content = body.get("content")
     return {
         "role": role,
         "content": content.get("parts", content) if isinstance(content, dict) else content,
-        "tool_calls": decoded(body.get("tool_calls"), span.location),
+        "tool_calls": decoded(body.get("tool_calls")),
         "tool_call_id": body.get("id") if role == "tool" else None,
     }
 
 
-def _chosen(choice: Json, span: Span) -> Json:
+def _chosen(choice: Json) -> Json:
     message = choice.get("message")
     if message is not None:
-        inner = _object(message, span)
+        inner = _object(message)
         is_message = not {"role", "content", "tool_calls"}.isdisjoint(inner)
         choice = choice | (inner if is_message else {"content": message})
-    return _event_message(choice, "assistant", span)
+    return _event_message(choice, "assistant")
 
 
 def _bare_output(span: Span) -> list[Json]:
     """`gen_ai.output` holds the reply's text, or its calls."""
     if (text := span.attributes.get("gen_ai.output")) is None:
         return []
-    made = decoded(text, span.location)
+    made = decoded(text)
     if (
         made
         and isinstance(made, list)
@@ -140,11 +127,6 @@ def _bare_output(span: Span) -> list[Json]:
     return [{"role": "assistant", "content": text}]
 
 
-def _object(value: Any, span: Span) -> Json:
-    value = decoded(value, span.location)
+def _object(value: Any) -> Json:
+    value = decoded(value)
     return value if isinstance(value, dict) else {}
-
-
-def _blocks_or_text(content: Any, span: Span) -> Any:
-    blocks = decoded(content, span.location) if isinstance(content, str) and content[:1] == "[" else None
-    return blocks if blocks and is_blocks(blocks) else content

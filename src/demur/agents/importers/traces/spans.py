@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
-from demur.agents.records.fields import Record
+from demur.agents.importers.traces.steps import moment
 from demur.agents.records.messages import decoded, first_of
+from demur.core.importer import Record
 from demur.core.items import Json
 from demur.core.location import Location
 
@@ -14,9 +14,9 @@ _GROUPS = (
     *("trace", "traces", "batches", "resourceSpans", "scopeSpans", "instrumentationLibrarySpans", "spans"),
     *("resource_spans", "scope_spans", "resourceLogs", "scopeLogs", "logRecords"),
 )
-_TRACE_ID = ("traceId", "trace_id", "traceID")
-_SPAN_ID = ("spanId", "span_id", "spanID")
-_KEPT = ("gen_ai.", "gcp.vertex.agent.", "tool_", "service.name", "error.type")
+_TRACE_ID = ("traceId", "trace_id", "traceID", "context.trace_id")
+_SPAN_ID = ("spanId", "span_id", "spanID", "context.span_id")
+_FLATTENED = ("llm", "tool", "tool_call", "input", "output", "openinference", "message", "session")
 _ERROR_CODES = ("2", "error", "status_code_error", "statuscode.error")
 
 
@@ -28,6 +28,7 @@ class Span:
     start: float = 0
     end: float = 0
     parent: str = ""
+    name: str = ""
     attributes: Json = field(default_factory=dict)
     events: list[tuple[str, Json]] = field(default_factory=list)
     error: str | None = None
@@ -43,8 +44,12 @@ class Span:
             self.events.append((name, fields))
 
 
-def recognises(record: Json) -> bool:
-    return any("attributes" in leaf or "tags" in leaf for leaf, _ in _leaves(record, {}))
+def holds_spans(record: Json) -> bool:
+    return any(
+        name == "attributes" or name.startswith("attributes.") or (name == "tags" and "spanID" in leaf)
+        for leaf, _ in _leaves(record, {})
+        for name in leaf
+    )
 
 
 def read_spans(records: Iterable[Record]) -> list[Span]:
@@ -84,29 +89,63 @@ def _hex(value: Any, digits: int) -> str:
 
 
 def _fill(span: Span, leaf: Json, resource: Json) -> None:
-    attributes = _fields(resource.get("attributes")) | _fields(first_of(leaf, "attributes", "tags"))
-    span.attributes |= {name: value for name, value in attributes.items() if name.startswith(_KEPT)}
-    span.start = _time(first_of(leaf, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime"))
-    span.end = _time(first_of(leaf, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime"))
+    attributes = _fields(resource.get("attributes")) | _attributes(leaf)
+    span.attributes |= attributes
+    span.name = str(first_of(leaf, "name", "operationName") or "")
+    span.start = moment(
+        first_of(leaf, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")
+    )
+    span.end = moment(first_of(leaf, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime"))
     parent = first_of(leaf, "parentSpanId", "parent_span_id", "parent_id", "parent", "references")
     parent = parent[0] if parent and isinstance(parent, list) else parent
     span.parent = _hex(first_of(parent, *_SPAN_ID) if isinstance(parent, dict) else parent, 16)
-    status = leaf["status"] if isinstance(leaf.get("status"), dict) else {"code": leaf.get("status")}
+    status = (
+        leaf["status"]
+        if isinstance(leaf.get("status"), dict)
+        else {"code": first_of(leaf, "status", "status_code")}
+    )
     code = first_of(status, "code", "status_code") or first_of(
         attributes, "otel.status_code", "gen_ai.tool.status"
     )
     if str(code).lower() in _ERROR_CODES or attributes.get("error.type"):
-        span.error = first_of(status, "message", "description") or attributes.get("error.type") or "error"
+        span.error = (
+            first_of(status, "message", "description")
+            or leaf.get("status_message")
+            or attributes.get("error.type")
+            or "error"
+        )
     for event in first_of(leaf, "events", "logs") or ():
         fields = _fields(first_of(event, "attributes", "fields"))
         span.add_event(event.get("name") or fields.get("event") or "", fields)
 
 
+def _attributes(leaf: Json) -> Json:
+    """Phoenix exports nest the attributes, or make each a column. They are given their dotted names again."""
+    columns = {
+        name.removeprefix("attributes."): value
+        for name, value in leaf.items()
+        if name.startswith("attributes.")
+    }
+    attributes = {"openinference.span.kind": leaf["span_kind"]} if "span_kind" in leaf else {}
+    for name, value in (_fields(decoded(first_of(leaf, "attributes", "tags"))) | columns).items():
+        attributes |= _flat(name, value) if name.partition(".")[0] in _FLATTENED else {name: value}
+    return attributes
+
+
+def _flat(name: str, value: Any) -> Json:
+    if not isinstance(value, dict | list) or name.endswith(
+        (".value", ".arguments", ".content", "parameters")
+    ):
+        return {} if value is None else {name: value}
+    members = value.items() if isinstance(value, dict) else enumerate(value)
+    return {key: leaf for step, inner in members for key, leaf in _flat(f"{name}.{step}", inner).items()}
+
+
 def _add_log_record(span: Span, leaf: Json) -> None:
-    fields, body = _fields(leaf.get("attributes")), decoded(_value(leaf.get("body")), span.location)
+    fields, body = _fields(leaf.get("attributes")), decoded(_value(leaf.get("body")))
     name = first_of(leaf, "eventName", "event_name") or fields.get("event.name") or ""
     span.add_event(name, fields | body if isinstance(body, dict) else fields)
-    span.start = span.start or _time(first_of(leaf, "timeUnixNano", "observedTimeUnixNano", "timestamp"))
+    span.start = span.start or moment(first_of(leaf, "timeUnixNano", "observedTimeUnixNano", "timestamp"))
 
 
 def _fields(given: Any) -> Json:
@@ -127,10 +166,3 @@ def _value(given: Any) -> Any:
         case {"stringValue": plain} | {"boolValue": plain} | {"doubleValue": plain} | {"bytesValue": plain}:
             return plain
     return None if given == {} else given
-
-
-def _time(given: Any) -> float:
-    """Only the order matters, and one file keeps to one unit."""
-    if isinstance(given, str):
-        return int(given) if given.isdecimal() else datetime.fromisoformat(given).timestamp()
-    return given or 0

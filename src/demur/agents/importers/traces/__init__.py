@@ -1,0 +1,1 @@
+"""Traces, from OpenTelemetry, Langfuse or LangSmith: each becomes steps, and then one conversation."""

@@ -1,0 +1,226 @@
+"""A transcript, from messages in OpenAI's chat format, in content blocks or in a framework's own form."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from demur.agents.records import dialects
+from demur.agents.records.blocks import Block, is_blocks, kind_and_body
+from demur.agents.records.leftovers import unread
+from demur.agents.records.messages import as_text, call_in, first_of, inside, role_of, text_in
+from demur.core.errors import InputError
+from demur.core.excerpts import one_line
+from demur.core.importer import Record
+from demur.core.items import Json, Message, ToolCall
+from demur.core.location import Location
+from demur.core.unread import Unread
+
+CONVERT = "convert it to OpenAI's chat format, or look at it and call the item good"
+
+_CHAT_KEYS = frozenset({"role", "content", "tool_calls", "tool_call_id", "name"})
+_BLOCK_KEYS = frozenset({"type", "text", "content", "input", "arguments", "args", "result", "response"})
+_EARLY_STOPS = frozenset(
+    {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "error", "aborted"}
+)
+_CALL_MARKUP = re.compile(
+    r"""^[ \t]*(?:
+        <tool_call> | <function_calls>   # Hermes and Qwen; Claude's older prompts
+      | <function=\w                     # Llama and OpenHands: <function=execute_bash>
+      | \[TOOL_CALLS\]                   # Mistral
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class Transcript:
+    """It gathers messages, and accounts for whatever in them it does not understand."""
+
+    def __init__(self, location: Location, *, strict: bool = False) -> None:
+        """A strict transcript refuses a message without a role, as a mistake in the user's own item."""
+        self.messages: list[Message] = []
+        self.unread: list[Unread] = []
+        self.skipped: list[Record] = []
+        """Members that were taken for metadata. They are searched once all the calls are known."""
+        self.translated = False
+        """Some message was in a framework's own form."""
+        self._location, self._strict, self._place = location, strict, 0
+        self._instructions: set[str] = set()
+        self._tools: set[str] = set()
+
+    def extend(self, given: Iterable[Any]) -> None:
+        for message in given:
+            self.messages += self.read(message)
+
+    def read(self, given: Any, location: Location | None = None, *, again: bool = False) -> list[Message]:
+        """Give one message's turns without adding them. Each tool result becomes a turn of its own.
+
+        With `again`, the message is from a trace, which repeats its messages in no order that can be counted.
+        """
+        self._location, self._place = location or self._location, 0 if again else self._place + 1
+        if isinstance(given, Message):
+            self._tools.update(call.name for call in given.tool_calls)
+            return [given]
+        if not isinstance(given, dict):
+            return self._unknown_message(given)
+        is_chat = given.keys() <= _CHAT_KEYS and not isinstance(given.get("content"), list)
+        chat = None if is_chat else dialects.translated(given)
+        if chat is None:
+            return self._turns(given)
+        self.translated = True
+        return [
+            turn for message in chat for turn in self._turns(message) if again or not self._is_repeat(turn)
+        ]
+
+    def _is_repeat(self, turn: Message) -> bool:
+        """Frameworks send their instructions again with every request."""
+        if turn.role != "system":
+            return False
+        repeated = turn.content in self._instructions
+        self._instructions.add(turn.content)
+        return repeated
+
+    def _gap(self, code: str, problem: str, value: Any) -> None:
+        subject = f"message {self._place}" if self._place else "a message"
+        self.unread.append(unread(code, f"{subject} {problem}", CONVERT, self._location, value))
+
+    def _unknown_message(self, given: Any) -> list[Message]:
+        kind = inside(given, "type")
+        if self._strict and kind is None:
+            raise InputError(f"message {self._place} needs a role of system, user, assistant or tool")
+        name = one_line(str(kind or inside(given, "role")), 40)
+        self._gap("unknown-message", f"is of a kind that demur does not know, {name!r}", given)
+        return []
+
+    def _turns(self, given: Json) -> list[Message]:
+        role = role_of(given)
+        if role is None:
+            return self._unknown_message(given)
+        said = next((name for name in ("content", "parts", "refusal") if given.get(name)), "content")
+        content, answers = _as_blocks(given.get(said), role), first_of(given, "tool_call_id", "toolCallId")
+        in_blocks = is_blocks(content)
+        whole = Message(
+            role,
+            "" if in_blocks or content is None else as_text(content),
+            self._listed_calls(given),
+            None if answers is None else as_text(answers),
+            first_of(given, "is_error", "isError") is True,
+        )
+        turns = self._split_at_results(whole, content) if in_blocks else [whole]
+        self._account_for(given, said, content, turns)
+        return turns
+
+    def _listed_calls(self, given: Json) -> tuple[ToolCall, ...]:
+        calls = given.get("tool_calls") or ([given["function_call"]] if given.get("function_call") else [])
+        if not isinstance(calls, list):
+            raise InputError(f"the tool_calls of message {self._place} must be a list")
+        return self._calls(calls)
+
+    def _calls(self, given: list[Any]) -> tuple[ToolCall, ...]:
+        calls = []
+        for one in given:
+            if call := call_in(one):
+                calls.append(call)
+                self._tools.add(call.name)
+            elif self._strict:
+                raise InputError(f"a tool call in message {self._place} has no function name")
+            else:
+                self._gap("unnamed-call", "has a tool call without a name", one)
+        return tuple(calls)
+
+    def _split_at_results(self, whole: Message, blocks: list[Json]) -> list[Message]:
+        turns: list[Message] = []
+        said: list[Json] = []
+
+        def close(other_calls: tuple[ToolCall, ...] = ()) -> None:
+            calls = self._calls([body for kind, body in map(kind_and_body, said) if kind is Block.CALL])
+            calls += tuple(call for call in other_calls if call not in calls)
+            if (text := text_in(said)) or calls:
+                turns.append(replace(whole, content=text, tool_calls=calls))
+            said.clear()
+
+        for block in blocks:
+            kind, body = kind_and_body(block)
+            if kind is not Block.RESULT:
+                said.append(block)
+            # Some tools keep a call's result in the block of the call.
+            if kind is Block.RESULT or (kind is Block.CALL and "result" in body):
+                close()
+                turns.append(_result(body, whole))
+        close(whole.tool_calls)
+        return turns or [whole]
+
+    def _account_for(self, given: Json, said: str, content: Any, turns: list[Message]) -> None:
+        used = (said, "tool_calls" if given.get("tool_calls") else "function_call")
+        if not given.keys() <= _CHAT_KEYS:
+            self._skip({name: value for name, value in given.items() if name not in used})
+        if role_of(given) == "tool":
+            tool = first_of(given, "name", "toolName")
+            if isinstance(tool, str) and tool and self._place and not self._tools:
+                self._gap("missing-call", f"answers a call of {one_line(tool, 60)} that is not there", given)
+            return
+        for block in content if isinstance(content, list) else [content]:
+            if isinstance(block, dict):
+                self._account_for_block(block, is_blocks(content))
+        for turn in turns:
+            if turn.role == "assistant" and not turn.tool_calls and _writes_a_call(turn.content):
+                self._gap("call-in-text", "has a tool call written as text", turn.content)
+
+    def _account_for_block(self, block: Json, among_blocks: bool) -> None:
+        kind, _ = kind_and_body(block)
+        if kind is Block.OTHER and (among_blocks or "type" in block):
+            name = one_line(str(block.get("type") or next(iter(block), "")), 40)
+            self._gap("unknown-block", f"has a block of a kind that demur does not know, {name!r}", block)
+        elif kind in (Block.OTHER, Block.MARK):
+            self._skip({"content": [block]})
+        elif "type" in block and not block.keys() <= _BLOCK_KEYS:
+            self._skip({name: value for name, value in block.items() if name not in _BLOCK_KEYS})
+
+    def _skip(self, members: Json) -> None:
+        members = {name: value for name, value in members.items() if value and name not in ("role", "type")}
+        if members:
+            self.skipped.append((members, self._location))
+
+
+def early_stop(last: Any) -> str | None:
+    """Give the provider's word for it, if this reply ended at a limit or in an error."""
+    for holder in (last, inside(last, "response_metadata")):
+        if isinstance(holder, dict):
+            reason = first_of(holder, "stop_reason", "stopReason", "finish_reason", "finishReason")
+            if isinstance(reason, str) and reason.lower() in _EARLY_STOPS:
+                return f"the last reply stopped with {reason}"
+    return None
+
+
+def first_request(messages: Sequence[Message]) -> str | None:
+    return next((turn.content for turn in messages if turn.role == "user" and turn.content), None)
+
+
+def _as_blocks(content: Any, role: str) -> Any:
+    """A lone call or result may stand without its list, and plain text may stand among blocks."""
+    if isinstance(content, dict) and role != "tool":
+        return [content] if kind_and_body(content)[0] in (Block.CALL, Block.RESULT) else content
+    if isinstance(content, list) and role != "tool" and any(isinstance(part, dict) for part in content):
+        blocks = [{"type": "text", "text": part} if isinstance(part, str) else part for part in content]
+        return blocks if is_blocks(blocks) else content
+    return content
+
+
+def _writes_a_call(text: str) -> bool:
+    """Markup inside a fenced block is only being shown."""
+    found = _CALL_MARKUP.search(text) if "<" in text or "[TOOL" in text else None
+    return found is not None and text.count("```", 0, found.start()) % 2 == 0
+
+
+def _result(body: Json, whole: Message) -> Message:
+    answers = first_of(body, "tool_use_id", "toolUseId", "tool_call_id", "id")
+    content = first_of(body, "content", "response", "result", "output")
+    # A provider's own tool reports failure by the type of its result.
+    failed = str(inside(content, "type")).endswith("_tool_result_error")
+    failed = failed or bool(body.get("is_error") or body.get("error")) or body.get("status") == "error"
+    return Message(
+        "tool",
+        text_in(content) or text_in(body.get("error")),
+        tool_call_id=as_text(answers) if answers else whole.tool_call_id,
+        is_error=failed or whole.is_error,
+    )

@@ -1,0 +1,19 @@
+"""`[grades]`: which values of an imported grader pass."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+IGNORE = "ignore"
+THRESHOLD = re.compile(r"(?P<comparison>[<>]=?|=)\s*(?P<number>-?(?:\d+\.?\d*|\.\d+))")
+
+
+def _checked(rule: str) -> str:
+    rule = rule.strip()
+    if not THRESHOLD.fullmatch(rule) and not rule[:1].isalpha():
+        raise ValueError(f'write a comparison such as ">= 0.8", the label that passes, or "{IGNORE}"')
+    return rule
+
+
+GradeRule = Annotated[str, AfterValidator(_checked)]
