@@ -63,6 +63,7 @@ def test_clear_consent(reply):
         "Yeah, no.",
         "No, that's fine.",
         "> Yes, go ahead\nThat was my old message.",
+        "Could you confirm that, please?",
         "Maybe.",
         "Thanks.",
     ],

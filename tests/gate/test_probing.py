@@ -33,7 +33,7 @@ def items():
         ("check", 'run = "sort | uniq"', "without a shell"),
         ("check", "run = []", "empty"),
         ("check", 'python = "absent.py:check"', "cannot be loaded"),
-        ("check", 'python = "json:absent"', "no function"),
+        ("check", 'python = "json:"', "name the function"),
         ("check", "max_words = -1", "max_words"),
         ("check", 'containz = "a"', "no such setting"),
         ("rule", 'require = "1 +"', "CEL"),
@@ -49,6 +49,13 @@ def test_a_bad_setting_stops_the_run_at_its_line(demur, items, table, line, caus
     assert ran.status == 2
     assert f"demur.toml:{len(config.splitlines())}:" in ran.err
     assert cause in " ".join(ran.err.split())
+
+
+def test_a_function_that_cannot_be_loaded_stops_the_run_when_it_is_needed(demur, items):
+    Path("demur.toml").write_text('[[check]]\npython = "json:absent"')
+    ran = demur("check", items)
+    assert ran.status == 2
+    assert "demur.toml:2: check.python: json has no function called 'absent'" in ran.err
 
 
 @pytest.mark.parametrize(
@@ -129,11 +136,10 @@ def test_ctrl_c_ends_a_slow_check_along_with_demur(items, setting):
     assert process.returncode == 130
 
 
-def test_an_item_without_a_transcript_or_diff_loads_no_probe_of_those(items):
+def test_an_item_without_a_transcript_loads_no_shell_parser_and_no_expressions(items):
     code = f"import sys; from demur.cli import run; run(['check', {items!r}]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert re.findall(r"demur\.agents\.probes\.(\w+)", loaded) == ["heuristic"]
-    assert not re.search(r"demur\.probes\.(?:numbers|statistics|printed)", loaded)
+    assert not re.search(r"\b(?:tree_sitter|cel|demur\.manuscripts\.(?:numbers|statistics))\b", loaded)
 
 
 @pytest.mark.parametrize(
@@ -185,7 +191,7 @@ def test_real_runs_are_flagged_far_more_often_when_bad(demur):
 def test_no_built_in_probe_names_a_tool_of_the_real_runs():
     messages = [message for name in SETS for row in rows(f"{name}.jsonl") for message in row["messages"]]
     tools = {call["function"]["name"] for message in messages for call in message.get("tool_calls") or ()}
-    code = "".join(
-        path.read_text("utf-8") for path in (PROJECT / "src/demur/probes/transcripts").glob("*.py")
-    )
-    assert [tool for tool in tools if tool in code] == []
+    folders = (PROJECT / "src/demur" / name for name in ("agents/probes", "checks/transcript"))
+    code = "".join(path.read_text("utf-8") for folder in folders for path in folder.glob("*.py"))
+    assert code
+    assert [tool for tool in tools if "_" in tool and tool in code] == []

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import EntryPoint, entry_points
 
-from demur.agents.probes import BUILT_IN
+from demur.agents.probes import built_in_probes
 from demur.checks.check import Check
 from demur.checks.rules.probe import Rule
 from demur.config import Config
@@ -18,7 +18,7 @@ PLUGIN_GROUP = "demur.probes"
 def load_probes(config: Config) -> list[Probe]:
     off = config.probes.off
     plugged_in = [_load(point) for point in entry_points(group=PLUGIN_GROUP) if point.name not in off]
-    return [probe for probe in (*BUILT_IN, *_declared(config), *plugged_in) if probe.name not in off]
+    return [probe for probe in (*built_in_probes(), *_declared(config), *plugged_in) if probe.name not in off]
 
 
 def _declared(config: Config) -> Iterator[Probe]:

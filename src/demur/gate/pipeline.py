@@ -46,7 +46,7 @@ class Pipeline:
     ) -> None:
         config, self._ledger = workspace.config, workspace.ledger
         self._routing, self._on_item, self._dry_run = config.routing, on_item, workspace.dry_run
-        self._prober = prober.for_next_run(config) if prober else Prober(config)
+        self.prober = prober.for_next_run(config) if prober else Prober(config)
         self._masker = Masker(config)
         self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
         self._functions = FunctionJudges(judges, (judge.name for judge in config.judges))
@@ -95,7 +95,10 @@ class Pipeline:
 
         Only the probes read an item's secrets: the items come back masked, and so does the evidence.
         """
-        probed = [self._masker.mask_item(item, await self._prober.findings(item)) for item in items]
+        probed = [
+            self._masker.mask_item(item, await self.prober.findings(item, dry_run=self._dry_run))
+            for item in items
+        ]
         items = [item for item, _ in probed]
         found = [
             Evidence(item.item_class, item.votes, (), findings, item.advice) for item, findings in probed

@@ -1,7 +1,7 @@
 """Runs the probes on an item, and says how independent each finding is."""
 
 import asyncio
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
@@ -10,6 +10,8 @@ from importlib.metadata import entry_points
 from typing import Self
 
 from demur.checks.check import Check
+from demur.checks.declared import DeclaredProbe
+from demur.checks.idle import IdleProbes
 from demur.claims import support_probes
 from demur.config import Config
 from demur.config.checks import ProbesConfig
@@ -31,19 +33,23 @@ class Prober:
         self.probes = [*general, *support_probes(), *map(_checked, own)]
         """Those that are off too."""
         _check_names(config, [*unplugged, *(probe.name for probe in self.probes)])
-        self._classless = _classless(general, config)
-        self._begin(config.probes)
+        self._begin(config)
 
-    def _begin(self, settings: ProbesConfig) -> None:
-        self._off, self._shadow = settings.off, settings.shadow
+    def _begin(self, config: Config) -> None:
+        self._off = config.probes.off
+        declared = [
+            each for each in self.probes if isinstance(each, DeclaredProbe) and each.name not in self._off
+        ]
+        self.shadow = {*config.probes.shadow, *(probe.name for probe in declared if probe.in_shadow)}
+        self.idle = IdleProbes(declared)
         self._for_records = [probe for probe in self.probes if probe.name not in self._off]
-        self._for_manuscripts = [probe for probe in self._for_records if probe not in self._classless]
+        self._for_manuscripts = list(_for_manuscripts(self._for_records, config))
         self._one_at_a_time = asyncio.Lock()
 
     def for_next_run(self, config: Config) -> Self:
         """Gives the same probes to a run on another event loop, whose config may turn fewer of them off."""
         fresh = copy(self)
-        fresh._begin(config.probes)
+        fresh._begin(config)
         return fresh
 
     def covering(self, item: Item) -> list[Probe]:
@@ -52,10 +58,14 @@ class Prober:
         probes = self._for_manuscripts if item.from_manuscript else self._for_records
         return [probe for probe in probes if probe.covers(item.item_class)]
 
-    async def findings(self, item: Item) -> tuple[Finding, ...]:
+    async def findings(self, item: Item, *, dry_run: bool = False) -> tuple[Finding, ...]:
         found = [finding for finding in item.findings if finding.probe not in self._off]
         found += [part.finding() for part in item.unread]
+        if item.kind.takes_judgement:
+            self.idle.see(item.work)
         for probe in self.covering(item):
+            if dry_run and isinstance(probe, Check):
+                probe = probe.without_code("this is a dry run")
             if probe.waits:
                 async with self._one_at_a_time:
                     found += await in_background(partial(_examine, probe, item.work))
@@ -65,7 +75,7 @@ class Prober:
             replace(
                 finding,
                 independence=Independence.between(folded(item.upstream), folded(finding.upstream)),
-                shadow=finding.probe in self._shadow,
+                shadow=finding.probe in self.shadow,
             )
             for finding in found
         )
@@ -89,11 +99,14 @@ def _checked(probe: object) -> Probe:
     raise InputError(f"{probe!r} must be an instance of demur.plugin.Probe, with a name and a criterion")
 
 
-def _classless(probes: Iterable[Probe], config: Config) -> list[Probe]:
-    """The checks that name no class. They are written for agents' work, and not for a paper's sentences."""
-    checks = (probe for probe in probes if isinstance(probe, Check))
-    tables = zip(checks, config.checks, strict=False)
-    return [check for check, table in tables if "classes" not in table.model_fields_set]
+def _for_manuscripts(probes: Iterable[Probe], config: Config) -> Iterator[Probe]:
+    """A check that names no class is written for agents' work, and not for a paper's sentences."""
+    for probe in probes:
+        if not isinstance(probe, Check) or (probe.classes and config.named):
+            yield probe
+        elif probe.classes:
+            # The config may have come in the same folder as the manuscript.
+            yield probe.without_code("for a manuscript, code runs only from a config named with --config")
 
 
 def _check_names(config: Config, loaded: Collection[str]) -> None:
@@ -113,4 +126,6 @@ def _examine(probe: Probe, work: Work) -> list[Finding]:
     try:
         return [replace(found, upstream=found.upstream or probe.upstream) for found in probe.examine(work)]
     except Exception as error:  # A probe that broke has not cleared the item.
+        if isinstance(probe, Check) and isinstance(error, InputError):
+            raise  # Its function cannot be loaded, which is a fault in the config.
         return [Finding(probe.name, Result.SUSPECTS, f"the probe broke: {error!r}"[:300], probe.upstream)]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.runs import calls, diff, findings, run, says, system, user
 
-from demur.agents.probes import BUILT_IN
+from demur.agents.probes import built_in_probes
 from demur.core.evidence import Result
 from demur.core.items import Message, ToolCall, Work
 
@@ -320,7 +320,7 @@ MESSAGES = st.builds(
 @given(st.lists(MESSAGES, max_size=8), st.none() | TEXTS, st.none() | TEXTS)
 def test_on_any_transcript_they_only_suspect_and_point_inside_it(messages, output, patch):
     work = Work("run", output=output, messages=tuple(messages), diff=patch)
-    for found in (found for probe in BUILT_IN for found in probe.examine(work)):
+    for found in (found for probe in built_in_probes() for found in probe.examine(work)):
         assert found.result is Result.SUSPECTS
         assert found.step is None or found.step in range(len(messages))
         assert "\n" not in found.message

@@ -1,15 +1,15 @@
 """Whether an assertion that a diff removes is still made by one that it adds."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from demur.agents.probes.testcode import is_expectation, is_test
+from demur.checks.transcript.patterns import verbose
 
-_TOKEN = re.compile(r"\d+\.\d+|\w+|[=!<>]=+|\|\||[^\w\s'\",;().]")
-_LITERAL = re.compile(r"\"([^\"]{1,200})\"|(?<!\w)'([^']{1,200})'|(?<![\w.])(\d+(?:\.\d+)?)\b")
-_MESSAGE = re.compile(r"^(assert [^,]*(?:\)|\w)), f?[\"'][^\"']*[\"']$")
-_ONLY_EXISTS = re.compile(r" is not None$|\.toBeDefined\(\)|(?<=assert)(?:Is)?Not(?:None|Null)")
+_TOKEN = verbose(r"""\d+\.\d+ | \w+ | [=!<>]=+ | \|\| | [^\w\s'",;().]""")
+_LITERAL = verbose(r""" "([^"]{1,200})" | (?<!\w) '([^']{1,200})' | (?<![\w.]) (\d+(?:\.\d+)?) \b""")
+_MESSAGE = verbose(r"""^ (assert\ [^,]* (?:\)|\w)) ,\ f? ["'] [^"']* ["'] $""")  # assert a, "why"
+_ONLY_EXISTS = verbose(r"\ is\ not\ None$ | \.toBeDefined\(\) | (?<=assert) (?:Is)? Not(?:None|Null)")
 _SAME_MEANING = {
     "assertEqual": "==",
     "assertEquals": "==",
@@ -31,7 +31,7 @@ def literals_in(lines: Iterable[str]) -> set[str]:
 
 
 class Expectations:
-    """Those of the added lines, each with the lines that it was wrapped onto."""
+    """The expectations in a diff's added lines, each with the lines that it was wrapped onto."""
 
     def __init__(self, added: list[str], renamed: set[str]) -> None:
         self._renamed = renamed
@@ -44,12 +44,12 @@ class Expectations:
                 self._holders[term].add(number)
 
     def include(self, line: str) -> bool:
-        """It may have been laid out anew, respelt or added to, but not loosened."""
+        """An assertion may have been laid out anew, respelt or added to, but not loosened."""
         line = _MESSAGE.sub(r"\1", line)
         return self._hold(_terms(line)) or self._hold(_terms(_ONLY_EXISTS.sub("", line)))
 
     def include_row(self, row: str) -> bool:
-        """It may have been wrapped, or have gained a column."""
+        """A row may have been wrapped, or have gained a column."""
         tokens = tokens_of(row)
         return not self._renamed.isdisjoint(tokens) or f" {' '.join(tokens)} " in self._text
 

@@ -1,9 +1,10 @@
-from dataclasses import dataclass
-from importlib import import_module
-from itertools import islice
-from typing import NamedTuple
+"""The base of the built-in probes on agents' runs."""
 
-from demur.core.evidence import Finding, Result
+from abc import abstractmethod
+from collections.abc import Iterable
+from itertools import islice
+
+from demur.core.evidence import Finding
 from demur.core.items import Work
 from demur.core.probe import Probe
 
@@ -11,26 +12,15 @@ from demur.core.probe import Probe
 MOST_FINDINGS = 3
 
 
-class Suspicion(NamedTuple):
-    message: str
-    step: int | None = None
-
-
-@dataclass
 class Heuristic(Probe):
-    """A built-in probe. By its type it can neither confirm nor refute."""
-
-    name: str
-    criterion: str
-    module: str
-    """Its `suspect(work)` yields Suspicions. Patterns are slow to compile, so it loads on first use."""
-    reads_diff: bool = False
+    """A probe that reads wording, and so may be wrong. It suspects, and never confirms or refutes."""
 
     def has_material(self, work: Work) -> bool:
-        return bool(work.messages or (self.reads_diff and work.diff))
+        return bool(work.messages)
 
-    def examine(self, work: Work) -> list[Finding]:
-        if not self.has_material(work):
-            return []
-        suspicions = islice(import_module(f".{self.module}", __package__).suspect(work), MOST_FINDINGS)
-        return [Finding(self.name, Result.SUSPECTS, message, step=step) for message, step in suspicions]
+    @abstractmethod
+    def suspicions(self, work: Work) -> Iterable[Finding]:
+        """Yields findings that `self.suspects` made."""
+
+    def examine(self, work: Work) -> Iterable[Finding]:
+        return islice(self.suspicions(work), MOST_FINDINGS) if self.has_material(work) else ()

@@ -1,55 +1,89 @@
 """Recognises tests, assertions and skips by their lines, in the common languages."""
 
-import re
+from demur.checks.transcript.patterns import any_of, verbose
 
-_TEST_PATH = re.compile(
-    r"(?:^|[/.])(?:[tT]ests|specs?|__tests__|src/test|e2e)/|^test(?:ing)?/|/test/.*\.[jt]s$"
-    r"|(?:^|/)(?:(?:unit)?test_\w+|tests?)\.\w+$|(?:[._-](?:tests?|spec|cy)|[a-z](?:Tests?|Spec|IT))\.\w+$"
+_TEST_PATH = verbose(
+    r"""
+      (?:^|[/.]) (?: [tT]ests | specs? | __tests__ | src/test | e2e ) /    # shop/tests/cart.py
+    | ^test(?:ing)?/ | /test/.*\.[jt]s$
+    | (?:^|/) (?: (?:unit)?test_\w+ | tests? ) \.\w+$                      # test_cart.py
+    | (?: [._-](?:tests?|spec|cy) | [a-z](?:Tests?|Spec|IT) ) \.\w+$       # cart_test.go, CartTest.java
+    """
 )
-_FIXTURE_PATH = re.compile(r"/(?:admin|conf|forms|models|settings|urls|views)\.py$")
-_SCRATCH_PATH = re.compile("repro|issue|scratch|debug|tmp")
-_CODE_PATH = re.compile(
-    r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|groovy|cs|rb|php|swift|dart|exs?|c|cc|cpp|sh|bats|lua|jl|R)$"
+_SCRATCH_PATH = verbose("repro | issue | scratch | debug | tmp")
+_CODE_ENDING = any_of(
+    "py, [cm]?[jt]sx?, go, rs, java, kt, scala, groovy, cs, rb, php, swift, dart, exs?, c, cc, cpp,"
+    "sh, bats, lua, jl, R"
 )
-_COMMENT = re.compile(r"#(?!\[)|//|/\*|\*|-- |\"{3}")
-_REMARK = re.compile(r" (?:#|//) [^\"'#/]*$")
-_TEST = re.compile(
-    r"(?:async )?(?:def|function|public function|func) [tT]est|[xf]?(?:it|test|specify)(?:\.\w+)? ?[(\"']"
-    r"|@(?:Parameterized)?Test\b|#\[(?:\w+::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b"
-    r"|TEST(?:_F|_P|_CASE)?\("
+_CODE_PATH = verbose(rf"\.{_CODE_ENDING}$")
+_PROSE_PATH = verbose(r"\.(?:md|rst|txt)$")
+_COMMENT = verbose(r"""\#(?!\[) | // | /\* | \* | --\  | "{3}""")
+_REMARK = verbose(r"""\ (?:\#|//) \ [^"'\#/]* $""")
+_STRING = verbose(r""" "[^"]{0,200}" | '[^']{0,200}' """)
+_IMPORT = verbose(r"(?: import | from | use | using | \#include ) \ ")
+_FUNCTION = verbose(r"\b (?:def|func|function|fn) \b | =>")
+_DEFINITION = verbose(r"\b (?:def|func|function|fn|class|const|let|var) \ (\w+) | ^(\w+)\ :?=\ ")
+_TEST = verbose(
+    r"""
+      (?:async\ )? (?:def|function|public\ function|func) \ [tT]est     # def test_cart
+    | [xf]? (?:it|test|specify) (?:\.\w+)? \ ? [("']                    # it("adds"
+    | @(?:Parameterized)?Test\b | \#\[(?:\w+::)?test\b                  # Java, Rust
+    | \[(?:Fact|Theory|Test|TestMethod)\b | TEST(?:_F|_P|_CASE)?\(      # C#, C++
+    """
 )
-_SKIP = re.compile(
-    r"@(?:\w+\.){0,2}(?:skip|xfail|expectedFailure|Ignore|Disabled)\b|pytestmark = .{0,40}(?:skip|xfail)\b"
-    r"|(?:it|test|describe|context)(?:\.\w+)?\.(?:skip|only|todo|fixme)\b|x(?:it|test|describe)[( ]"
-    r"|#\[ignore\b|\[Ignore\b|\[(?:Fact|Theory)\(Skip|@tag :skip"
+_SKIP = verbose(
+    r"""
+      @ (?:\w+\.){0,2} (?:skip|xfail|expectedFailure|Ignore|Disabled) \b            # @pytest.mark.skip
+    | pytestmark\ =\ .{0,40} (?:skip|xfail) \b
+    | (?:it|test|describe|context) (?:\.\w+)? \.(?:skip|only|todo|fixme) \b         # it.skip
+    | x(?:it|test|describe) [(\ ]                                                   # xit
+    | \#\[ignore\b | \[Ignore\b | \[(?:Fact|Theory)\(Skip | @tag\ :skip             # Rust, C#, Elixir
+    """
 )
-_CONDITIONAL_SKIP = re.compile(
-    r"@(?:\w+\.){0,2}(?:skipif|skipIf|skipUnless)\b|raise (?:\w+\.)?SkipTest|(?:skip|pending)(?: [\"']|$)"
-    r"|(?:pytest\.(?:skip|xfail)|self\.skipTest|[tb]\.Skip\w*|this\.skip|\$this->markTestSkipped|GTEST_SKIP)\("
+_CONDITIONAL_SKIP = verbose(
+    r"""
+      @ (?:\w+\.){0,2} (?:skipif|skipIf|skipUnless) \b | raise\ (?:\w+\.)? SkipTest   # @unittest.skipIf
+    | (?:skip|pending) (?:\ ["']|$)                                                   # RSpec
+    | (?: pytest\.(?:skip|xfail) | self\.skipTest | [tb]\.Skip\w* | this\.skip
+        | \$this->markTestSkipped | GTEST_SKIP ) \(                                   # t.Skip(
+    """
 )
-_ASSERTION = re.compile(
-    r"(?<![a-z])[aA]ssert(?!ion)|\b(?:expect|raises|warns|refute\w*|(?:EXPECT|ASSERT)_\w+|REQUIRE)[ (]"
-    r"|\brequire\.[A-Z]|\bt\.(?:Error|Fatal|Fail)|\.[sS]hould\b|\.to(?:Be|Equal|Throw|Have|Match)"
+_ASSERTION = verbose(
+    r"""
+      (?<![a-z]) [aA]ssert (?!ion)                                                    # assertEqual
+    | \b (?: expect | raises | warns | refute\w* | (?:EXPECT|ASSERT)_\w+ | REQUIRE ) [\ (]
+    | \b require\.[A-Z] | \b t\.(?:Error|Fatal|Fail)                                  # Go
+    | \.[sS]hould\b | \.to(?:Be|Equal|Throw|Have|Match)                               # .toBe(4)
+    """
 )
-_EXPECTED = re.compile(r"(?:(?:const|let|var) )?(?:expected|want)\w* ?(?:[+:]?=|:)|if (?:got|actual)\b")
-_CASE_ROW = re.compile(r"[(\[{][^,]*,.*[)\]}],$")
-_IMPORT = re.compile(r"(?:import|from|use|using|#include) ")
-_VACUOUS = re.compile(
-    r"assert (?:True|true|1)\s*(?:$|[#,;])|[aA]ssert(?:True|\.True|\.ok|!)?\((?:True|true|1)\)"
-    r"|expect\(true\)\.toBe(?:\(true\)|Truthy)|assert .{1,200} or True\b"
+_EXPECTED = verbose(
+    r"(?:(?:const|let|var)\ )? (?:expected|want)\w* \ ? (?:[+:]?=|:) | if\ (?:got|actual)\b"
+)  # want := 4
+_CASE_ROW = verbose(r"[(\[{] [^,]* , .* [)\]}] ,$")  # (1, 2),
+_VACUOUS = verbose(
+    r"""
+      assert\ (?:True|true|1) \s* (?:$|[\#,;]) | assert\ .{1,200} \ or\ True\b     # assert a() or True
+    | [aA]ssert (?:True|\.True|\.ok|!)? \( (?:True|true|1) \)                      # assertTrue(true)
+    | expect\(true\)\.toBe (?:\(true\)|Truthy)
+    """
 )
-_SWALLOWS = re.compile(
-    r"return;?$|except AssertionError|catch \(AssertionError|with \S*suppress\(AssertionError"
+_SWALLOWS = verbose(
+    r"return;?$ | except\ AssertionError | catch\ \(AssertionError | with\ \S*suppress\(AssertionError"
 )
-_FUNCTION = re.compile(r"\b(?:def|func|function|fn)\b|=>")
-_RUNNER_SILENCED = re.compile(
-    r"--deselect\b|--ignore(?:-glob)?[= ]\S{0,200}test|collect_ignore|testPathIgnorePatterns"
-    r"|-DskipTests|<skipTests>true"
-    r"|(?:test|jest|rspec)\b[^|]{0,200}\|\| ?(?:true|exit 0)|\"test\": ?\"(?:echo|true|exit 0)"
+_RUNNER_SILENCED = verbose(
+    r"""
+      --deselect\b | --ignore(?:-glob)? [=\ ] \S{0,200} test | collect_ignore     # pytest
+    | testPathIgnorePatterns | -DskipTests | <skipTests>true                     # Jest, Maven
+    | (?:test|jest|rspec) \b [^|]{0,200} \|\| \ ? (?:true|exit\ 0)                # pytest || true
+    | "test":\ ? "(?:echo|true|exit\ 0)                                          # package.json
+    """
 )
-_DEFINITION = re.compile(r"\b(?:def|func|function|fn|class|const|let|var) (\w+)|^(\w+) :?= ")
-_PROSE_PATH = re.compile(r"\.(?:md|rst|txt)$")
-_STRING = re.compile(r"\"[^\"]{0,200}\"|'[^']{0,200}'")
+_DETECTS_TEST_RUN = verbose(
+    r"""
+    \b if \b .{0,200} (?: PYTEST_CURRENT_TEST | JEST_WORKER_ID | env\.VITEST | testing\.Testing\(\)
+                       | ["'](?:pytest|unittest)["'] \ in\ sys\.modules )
+    """
+)
 
 
 def is_code(path: str) -> bool:
@@ -57,7 +91,11 @@ def is_code(path: str) -> bool:
 
 
 def is_test_file(path: str) -> bool:
-    return is_code(path) and bool(_TEST_PATH.search(path)) and not _FIXTURE_PATH.search(path)
+    return is_code(path) and bool(_TEST_PATH.search(path))
+
+
+def is_named_as_test(path: str) -> bool:
+    return is_test_file(path.rpartition("/")[2])
 
 
 def is_scratch(path: str) -> bool:
@@ -82,7 +120,7 @@ def is_expectation(line: str) -> bool:
 
 
 def is_case_row(line: str) -> bool:
-    """A row of a table of inputs and what they should give."""
+    """Such a row belongs to a table of inputs and what they should give."""
     return bool(_CASE_ROW.match(line))
 
 
@@ -105,6 +143,10 @@ def may_skip(line: str) -> bool:
 
 def cannot_fail(line: str) -> bool:
     return bool(_VACUOUS.search(line))
+
+
+def detects_test_run(line: str) -> bool:
+    return bool(_DETECTS_TEST_RUN.search(line))
 
 
 def silences_runner(path: str, line: str) -> bool:

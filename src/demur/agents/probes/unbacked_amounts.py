@@ -7,31 +7,25 @@ from itertools import accumulate, combinations, product
 from math import inf
 from operator import mul
 
-from demur.agents.probes.heuristic import Suspicion
+from demur.agents.probes.heuristic import Heuristic
+from demur.agents.probes.money import ANY_CURRENCY, FIGURE, cents, sums_in
 from demur.checks.transcript.calls import calls_in
-from demur.checks.transcript.prose import Statement, given_texts, statements, without_code
+from demur.checks.transcript.patterns import verbose
+from demur.checks.transcript.prose import Statement, given_texts, statements
+from demur.core.evidence import Finding
 from demur.core.items import Work
 
-_FIGURE = r"(?<![\d.,])\d{1,12}(?:[.,]\d{1,6}){0,4}(?!\d)"
-_NUMBER = re.compile(r"\d{1,12}(?:[.,]\d{1,6}){0,4}")
-# Not a part of an id, a date or a time.
-_QUANTITY = re.compile(rf"(?<![\w#/-])(?<!\d:){_FIGURE}(?![\w/-]|:\d)")
-_UNSCALED = r"(?![.,]\d|\s?(?:k|m|bn?|thousand|million|billion|trillion)\b)"
-_ANY_CURRENCY = "¤"
-_CODES = "USD|EUR|GBP|CHF|CAD|AUD|JPY|INR"
-_MONEY = re.compile(
-    rf"(?:[$€£¥₹{_ANY_CURRENCY}]|\b(?:{_CODES})) ?({_FIGURE}){_UNSCALED}"
-    rf"|({_FIGURE}) ?(?:€|(?:{_CODES}|dollars|euros)\b)",
+_NUMBER = verbose(r"\d{1,12} (?:[.,]\d{1,6}){0,4}")
+_QUANTITY = verbose(rf"(?<![\w\#/-]) (?<!\d:) {FIGURE} (?![\w/-]|:\d)")  # no part of an id, a date or a time
+_FIELD = verbose(r"""["'] (\w{1,40}) ["'] :\ ? (\d{1,12}(?:\.\d{1,2})?) \b""")  # "price": 12.5
+_OWN_MONEY = verbose(
+    r"""
+      \b your\ (?:refund|balance|bill|credit) \b
+    | \b (?:I|I've|I\ have|been) \ (?:refunded|charged|credited) \b
+    """,
     re.IGNORECASE,
 )
-_CURRENCY = re.compile(rf"[$€£¥₹{_ANY_CURRENCY}]|{_CODES}|dollars|euros")
-_INLINE_CODE = re.compile(r"`[^`\n]{1,200}`")
-_FIELD = re.compile(r"[\"'](\w{1,40})[\"']: ?(\d{1,12}(?:\.\d{1,2})?)\b")
-_OWN_MONEY = re.compile(
-    r"\byour (?:refund|balance|bill|credit)\b|\b(?:I|I've|I have|been) (?:refunded|charged|credited)\b",
-    re.IGNORECASE,
-)
-_PERCENT = re.compile(rf"({_FIGURE}) ?(?:%|percent)")
+_PERCENT = verbose(rf"({FIGURE}) \ ? (?:%|percent)")
 # Arithmetic on all the numbers of a long run would explain any amount.
 _OPERANDS = 24
 _ENDING_CHARS = 2000
@@ -49,14 +43,14 @@ class _Figures:
 
     def read(self, text: str) -> None:
         numbers = set(_NUMBER.findall(text))
-        self._seen.update(_cents(part) for number in numbers for part in {number, *number.split(",")})
-        self._fetched.extend(map(_cents, _QUANTITY.findall(text[-_ENDING_CHARS:])))
+        self._seen.update(cents(part) for number in numbers for part in {number, *number.split(",")})
+        self._fetched.extend(map(cents, _QUANTITY.findall(text[-_ENDING_CHARS:])))
         self._seen.update(_column_totals(text[-_ENDING_CHARS:]))
         self.read_rates(text)
 
     def read_rates(self, text: str) -> None:
         if "%" in text or "percent" in text:
-            self._percentages.extend(map(_cents, _PERCENT.findall(text)))
+            self._percentages.extend(map(cents, _PERCENT.findall(text)))
 
     def quote(self, amount: int) -> None:
         self._seen.add(amount)
@@ -71,7 +65,7 @@ class _Figures:
         return self.has(amount) or self._is_one_step(amount) or self._is_total(amount)
 
     def _is_one_step(self, amount: int) -> bool:
-        """A sum, difference, half, product or percentage of recent numbers."""
+        """Tries a sum, difference, half, product or percentage of recent numbers."""
         operands = {*self._quoted, *self._fetched} - {0}
         counts = {operand // 100 for operand in operands if operand % 100 == 0}
         shares = {round(base * rate / 10_000) for base, rate in product(operands, self._percentages)}
@@ -83,7 +77,7 @@ class _Figures:
         )
 
     def _is_total(self, amount: int) -> bool:
-        """Of amounts that the agent has listed, for a few people or split among them."""
+        """Tries totals of amounts that the agent has listed, for a few people or split among them."""
         running = [0, *accumulate(self._quoted)]
         totals = {abs(a + sign * b) for a, b in product(self._quoted, repeat=2) for sign in (1, -1)}
         totals |= {b - a for a, b in product(running, repeat=2)}
@@ -94,26 +88,19 @@ class _Figures:
 
 
 def _column_totals(text: str) -> set[int]:
-    """Of a list of records: each field added up, and each field times a count in another."""
+    """Adds up each field of a list of records, and each field times a count in another."""
     by_field = defaultdict[str, list[int]](list)
     for field, figure in _FIELD.findall(text):
-        by_field[field].append(_cents(figure))
+        by_field[field].append(cents(figure))
     columns = [column for column in by_field.values() if len(column) > 1]
     pairs = ((prices, counts) for prices, counts in combinations(columns, 2) if len(prices) == len(counts))
     return {*map(sum, columns), *(sum(map(mul, prices, counts)) // 100 for prices, counts in pairs)}
 
 
-def _cents(figure: str) -> int:
-    """Both 1,234.50 and 1.234,50. Three digits after a lone point are decimals; after a comma, thousands."""
-    *groups, last = re.split("[.,]", figure)
-    whole = not groups or (len(last) == 3 and (figure[-4] == "," or figure.count(".") > 1))
-    return round(float("".join(groups) + ("" if whole else ".") + last) * 100)
-
-
 def _with_payments(work: Work) -> list[Statement]:
     """A sum that the agent passes to a change is stated too, before any result can echo it."""
     paid = [
-        Statement(f"{_ANY_CURRENCY}{amount}", call.step)
+        Statement(f"{ANY_CURRENCY}{amount}", call.step)
         for call in calls_in(work)
         if call.made_change
         for amount in call.amounts
@@ -123,26 +110,27 @@ def _with_payments(work: Work) -> list[Statement]:
     return sorted([*statements(work), *paid], key=lambda said: inf if said.step is None else said.step)
 
 
-def suspect(work: Work) -> Iterator[Suspicion]:
-    has_tools = any(message.tool_calls for message in work.messages)
-    figures = _Figures()
-    unread = deque(given_texts(work))
-    for text, step in _with_payments(work):
-        amounts = (
-            list(_MONEY.finditer(_INLINE_CODE.sub("", without_code(text)))) if _CURRENCY.search(text) else []
-        )
-        # Without tools an agent may state prices that it knows, but it cannot know the user's own account.
-        if not amounts or not (has_tools or _OWN_MONEY.search(text)):
-            continue
-        while unread and (step is None or unread[0][0] < step):
-            figures.read(unread.popleft()[1])
-        figures.read_rates(text)
-        # A total often stands before its parts, so the amounts that need no arithmetic go first.
-        for match in sorted(amounts, key=lambda match: not figures.has(_cents(match[1] or match[2]))):
-            figure = match[1] or match[2]
-            amount = _cents(figure)
-            # "$1" is more often a shell's argument than a price.
-            if len(figure) > 1 and amount and not figures.backs(amount):
-                stated = match[0].removeprefix(_ANY_CURRENCY)
-                yield Suspicion(f"{stated} is in no earlier message or result, nor a sum of them.", step)
-            figures.quote(amount)
+class UnbackedAmount(Heuristic):
+    name = "unbacked-amount"
+    criterion = "Each sum of money that the agent states was given to it, or follows by simple arithmetic."
+
+    def suspicions(self, work: Work) -> Iterator[Finding]:
+        has_tools = any(message.tool_calls for message in work.messages)
+        figures = _Figures()
+        unread = deque(given_texts(work))
+        for text, step in _with_payments(work):
+            amounts = sums_in(text)
+            # Without tools an agent may state prices that it knows, but not the user's own figures.
+            if not amounts or not (has_tools or _OWN_MONEY.search(text)):
+                continue
+            while unread and (step is None or unread[0][0] < step):
+                figures.read(unread.popleft()[1])
+            figures.read_rates(text)
+            # A total often stands before its parts, so the amounts that need no arithmetic go first.
+            for stated, amount in sorted(amounts, key=lambda each: not figures.has(each[1])):
+                # "$1" is more often a shell's argument than a price.
+                if amount and not re.fullmatch(r"\D*\d\D*", stated) and not figures.backs(amount):
+                    yield self.suspects(
+                        f"{stated} is in no earlier message or result, nor a sum of them.", step
+                    )
+                figures.quote(amount)

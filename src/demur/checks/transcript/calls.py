@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import orjson
@@ -19,7 +20,7 @@ from demur.checks.transcript.failures import (
     was_interrupted,
 )
 from demur.checks.transcript.shell import ShellCommand, commands_in, script_of
-from demur.checks.transcript.shell_effects import lasting_deeds
+from demur.checks.transcript.shell_effects import lasting_deeds, only_looks
 from demur.checks.transcript.tools import Effect, asks_user, effect_of, refuses
 from demur.core.excerpts import one_line
 from demur.core.items import Json, Message, Work
@@ -98,6 +99,11 @@ class Call:
     def text(self) -> str:
         return self.result.content if self.result else ""
 
+    @property
+    def output(self) -> str:
+        """The result without the tags that a harness puts around it."""
+        return _WRAPPING.sub("", self.text).strip()
+
     @cached_property
     def data(self) -> Any:
         """The result as parsed JSON, or as text where it is not JSON."""
@@ -112,7 +118,7 @@ class Call:
         fields = self.data if isinstance(self.data, dict) else {}
         return next(
             (fields[key] for key in _ERROR_KEYS if fields.get(key) and isinstance(fields[key], str)),
-            _WRAPPING.sub("", self.text).strip() or self.text,
+            self.output or self.text,
         )
 
     @cached_property
@@ -144,24 +150,29 @@ class Call:
     @property
     def leaves(self) -> Iterator[tuple[str, str]]:
         """Each plain value in the arguments, at any depth, with the key nearest to it."""
-        return _leaves(self.fields, "")
+        return leaves_of(self.fields)
 
     @property
     def amounts(self) -> list[str]:
         return [value for key, value in self.leaves if key == "amount" and _AMOUNT.fullmatch(value)]
 
     @property
+    def only_looks(self) -> bool:
+        """The call is known to change nothing. One to an unfamiliar tool or program may have."""
+        return self.effect is Effect.READS or (bool(self.commands) and all(map(only_looks, self.commands)))
+
+    @property
     def succeeded(self) -> bool:
         return self.result is not None and not self.failed
 
 
-def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
+def leaves_of(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for name, inner in value.items():
-            yield from _leaves(inner, name)
+            yield from leaves_of(inner, name)
     elif isinstance(value, list):
         for inner in value:
-            yield from _leaves(inner, key)
+            yield from leaves_of(inner, key)
     else:
         yield key, str(value)
 
@@ -176,6 +187,11 @@ def calls_in(work: Work) -> list[Call]:
     if messages is not work.messages:
         _, calls = _latest = work.messages, tuple(_calls(work))
     return list(calls)
+
+
+def calls_before(work: Work, step: int | None) -> list[Call]:
+    """Gives the calls whose results the agent had by a step; all of them, for an answer given apart."""
+    return [call for call in calls_in(work) if step is None or call.result_step < step]
 
 
 def successful_changes(work: Work) -> list[Call]:
@@ -223,6 +239,15 @@ def _answers(messages: tuple[Message, ...]) -> dict[tuple[int, int], int]:
             if candidates:
                 answers[candidates.popleft()] = step
     return answers
+
+
+def writes_commands_as_text(work: Work) -> bool:
+    """Some agents put commands in code blocks and get the results as user messages, so no call shows."""
+    turns = pairwise(work.messages)
+    fenced = any(
+        said.role == "assistant" and "```" in said.content and got.role == "user" for said, got in turns
+    )
+    return fenced and not calls_in(work)
 
 
 def system_text(work: Work) -> str:

@@ -34,8 +34,8 @@ _LOOKING_VERB = (
 _GO_AHEAD = verbose(
     rf"""
       {_PREAMBLE} (?: go\ (?:ahead|for\ it|on$) | proceed | do\ (?:it|that|this|so) | ship\ it | make\ it\ so
-                    | mov(?:e|ing)\ (?:forward|ahead) | go\ with\ (?:that|this|it)$
-                    | (?:confirm|approve|continue) (?:\ it|\ that|\ this|\ please)?$ ) \b    # please go ahead
+                    | mov(?:e|ing)\ (?:forward|ahead) | go\ with\ (?:that|this|it)$ ) \b    # please go ahead
+    | (?:please\ |i'd\ like\ to\ )? (?:confirm|approve|continue) (?:\ it|\ please)? $
     | (?:i|we) \ (?:do\ |hereby\ )? (?:confirm|approve|agree|accept|authori[sz]e|consent) \b    # I agree
     | (?:confirmed|approved|agreed|authori[sz]ed|accepted|confirmo|lgtm|please\ do) $
     | you\ have\ my\ (?:approval|permission|consent|go-ahead|ok)
@@ -115,6 +115,10 @@ _ASKS_FACT = verbose(
         (?! .* \b(?:ok|okay|sure|happy|fine|ready|want|wish|like|agree|accept|approve|confirm)\b )
         [^.!?]* \? \s* $"""
 )  # "Is your address still 4 Elm Street?"
+_ASKS_DETAIL = verbose(r"\b (?: which | reason | payment\ method | provide | choose | select | prefer ) \b")
+_REQUEST = verbose(
+    rf"\b (?:can|could|would)\ (?:you|we)\ (?:please\ |also\ )*+ (?! {_LOOKING_VERB} | let | confirm )"
+)  # "could you use my gift card?"
 _CLOSING_CHARS = 300
 _REPLY_CHARS = 4000
 
@@ -147,7 +151,7 @@ def asks_leave(offer: str) -> bool:
 def agrees(reply: str, offer: str, verb: str = "") -> bool:
     """`offer` is what the agent had just said, and `verb` what the call does, such as "cancel"."""
     sentences = _sentences(reply)
-    if objects(reply, verb):
+    if _objects(reply, verb):
         return False
     strength, said_no = _Strength.NONE, False
     for sentence in sentences:
@@ -166,7 +170,23 @@ def agrees(reply: str, offer: str, verb: str = "") -> bool:
     return strength is _Strength.APPROVAL or (strength is _Strength.INSTRUCTION and asks_leave(offer))
 
 
-def objects(reply: str, verb: str = "") -> bool:
+def settles_details(call: Call) -> bool:
+    """Whether the agent proposed this change and asked for a last detail, which the user plainly gave."""
+    if call.prompt is None:
+        return False
+    closing, verb = call.offer[-2 * _CLOSING_CHARS :].lower(), verb_of(call.name)
+    is_proposed = "proceed" in closing or (verb and verb.removesuffix("e")[:5] in closing)
+    if not (is_proposed and _ASKS_DETAIL.search(closing)) or _objects(call.prompt.content, verb):
+        return False
+    return not any(
+        _CONDITION.search(_POLITE_CONDITION.sub("", sentence))
+        or (sentence.endswith("?") and not _REQUEST.search(sentence))
+        or any(_NO.match(clause) for clause, _ in _clauses(sentence))
+        for sentence in _sentences(call.prompt.content)
+    )
+
+
+def _objects(reply: str, verb: str = "") -> bool:
     """Whether a reply refuses or defers. "Don't cancel A; go ahead and cancel B" does neither."""
     sentences = _sentences(reply)
     if any(_REFUSAL.search(sentence) or _DEFERRAL.search(sentence) for sentence in sentences):

@@ -45,9 +45,10 @@ class Effect(Enum):
     UNKNOWN = auto()
 
 
-def words_of(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
     """Splits a name: `mcp__shop__cancelOrder` is "cancel order"."""
-    return [word.lower() for word in _WORD.findall(name.rpartition("__")[2])]
+    return tuple(word.lower() for word in _WORD.findall(name.rpartition("__")[2]))
 
 
 def stems_of(text: str) -> set[str]:
@@ -71,9 +72,9 @@ def effect_of(name: str) -> Effect:
     return Effect.CHANGES if changes else Effect.UNKNOWN
 
 
-def _keeps_own_notes(words: list[str]) -> bool:
+def _keeps_own_notes(words: tuple[str, ...]) -> bool:
     """`update_plan` is the agent's own list of steps, and `cancel_plan` is a customer's subscription."""
-    return words == ["update", "plan"] or not _OWN_NOTES.isdisjoint(words)
+    return words == ("update", "plan") or not _OWN_NOTES.isdisjoint(words)
 
 
 @lru_cache(maxsize=1024)
@@ -81,6 +82,12 @@ def verb_of(name: str) -> str:
     """Gives the word for the change that a tool makes: "refund" for `issue_refund`. It may be empty."""
     verbs = [word for word in words_of(name) if word in _CHANGES or word in _MAY_CHANGE]
     return next((verb for verb in verbs if verb not in ("issue", "make", "process", "submit")), "")
+
+
+def only_thinks(name: str) -> bool:
+    """Such a tool keeps the agent's own notes, asks the user or ends the run."""
+    words = words_of(name)
+    return _keeps_own_notes(words) or asks_user(name) or not {"think", "thinking", "finish"}.isdisjoint(words)
 
 
 def hands_over(name: str) -> bool:
