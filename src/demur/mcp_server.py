@@ -4,16 +4,18 @@ The agent is the party under examination. So its tools take only the work, and w
 chooses the config, the class and the consent.
 """
 
+import asyncio
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from demur.agents.records import items_from
@@ -22,6 +24,7 @@ from demur.core import limits
 from demur.core.entries import Entry
 from demur.core.errors import DemurError, InputError
 from demur.core.routing import Outcome
+from demur.files import writing
 from demur.gate.check import check_files, check_items
 from demur.reports.attention import grounds, opinions
 from demur.workspace import Workspace
@@ -32,6 +35,7 @@ INSTRUCTIONS = (
 )
 SUFFIXES = {"text": ".txt", "bibtex": ".bib", "ris": ".ris"}
 """Formats that cannot name another file to be read, as LaTeX and Markdown can."""
+PROGRESS_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -46,12 +50,16 @@ class CheckedList:
     items: list[Checked]
 
 
-def build_server(workspace: Workspace, folder: Path, item_class: str) -> MCPServer:
-    """One workspace serves every call, so that the caps on spending hold for the server's whole life."""
+def build_server(workspace: Workspace, folder: Path | None, item_class: str) -> MCPServer:
+    """One workspace serves every call, so that the caps on spending hold for the server's whole life.
+
+    The agent may name files in `folder`, and none at all without one.
+    """
     server = MCPServer("demur", instructions=INSTRUCTIONS, version=version("demur"), log_level="WARNING")
 
     @server.tool()
     async def check_work(
+        context: Context,
         task: str,
         output: str,
         source: str = "",
@@ -64,12 +72,16 @@ def build_server(workspace: Workspace, folder: Path, item_class: str) -> MCPServ
         # An id of the agent's choosing could stand in for another item at review.
         work |= {"id": f"mcp-{content_key(json.dumps(work))[:10]}", "class": item_class}
         with _errors_told():
-            report = await check_items(items_from([work], "<mcp>", {}), workspace)
+            async with _showing_progress(context):
+                report = await check_items(items_from([work], "<mcp>", {}), workspace)
             return _checked(next(report.entries(None)))
 
     @server.tool()
     async def check_references(
-        references: str = "", syntax: Literal["text", "bibtex", "ris"] = "text", path: str = ""
+        context: Context,
+        references: str = "",
+        syntax: Literal["text", "bibtex", "ris"] = "text",
+        path: str = "",
     ) -> CheckedList:
         """Look up references in bibliographic registries. Give either `references` (as text, one a line)
         or the `path` of a .txt, .bib or .ris file in the project."""
@@ -77,12 +89,29 @@ def build_server(workspace: Workspace, folder: Path, item_class: str) -> MCPServ
             if bool(references) == bool(path):
                 raise InputError("give either references or a path")
             file = _inside(folder, path) if path else _saved(references, syntax, workspace.cache)
-            report = await check_files([file], workspace)
+            async with _showing_progress(context):
+                report = await check_files([file], workspace)
             if not report.summary:
                 raise InputError("no reference was found in it")
             return CheckedList([_checked(entry) for entry in report.entries(None)])
 
     return server
+
+
+@asynccontextmanager
+async def _showing_progress(context: Context) -> AsyncIterator[None]:
+    """Registries and judges can take minutes, and a client gives up on a call that shows no progress."""
+
+    async def beat() -> None:
+        for beats in count(1):
+            await asyncio.sleep(PROGRESS_SECONDS)
+            await context.report_progress(beats, message="Still checking.")
+
+    beating = asyncio.create_task(beat())
+    try:
+        yield
+    finally:
+        beating.cancel()
 
 
 @contextmanager
@@ -99,9 +128,13 @@ def _checked(entry: Entry) -> Checked:
     return Checked(entry.id, entry.outcome, problems)
 
 
-def _inside(folder: Path, name: str) -> Path:
+def _inside(folder: Path | None, name: str) -> Path:
+    if folder is None:
+        raise InputError(
+            "this server has no project folder, so it reads no files; give the references as text"
+        )
     if "\0" in name or not (real := Path(os.path.realpath(folder / name))).is_relative_to(folder.resolve()):
-        raise InputError("the path must lie within the folder that the server was started in")
+        raise InputError("the path must lie within the folder of the server's project")
     if real.suffix.lower() not in SUFFIXES.values():
         raise InputError(f"the file must end in {', '.join(SUFFIXES.values())}")
     return real
@@ -113,5 +146,6 @@ def _saved(references: str, syntax: str, cache: Path) -> Path:
         raise InputError(f"the references are longer than the limit of {limits.ITEM_BYTES // limits.MB} MB")
     path = cache / "mcp" / f"{content_key(references)}{SUFFIXES[syntax]}"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+    with writing(path, binary=True, mode=0o600) as file:
+        file.write(data)
     return path

@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -113,3 +114,35 @@ def test_no_other_file_is_read(arguments, problem):
     answer = call("check_references", arguments)
     assert answer.is_error
     assert problem in answer.content[0].text
+
+
+def test_a_server_that_starts_in_the_root_or_at_home_works_beside_its_config(demur, monkeypatch, tmp_path):
+    served = []
+    monkeypatch.setattr(
+        "demur.mcp_server.build_server",
+        lambda workspace, folder, _: served.append((folder, Path(workspace.address).resolve())) or Mock(),
+    )
+    project = Path.cwd()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for options in (["--config", project / "demur.toml"], ["--folder", project], []):
+        monkeypatch.chdir(tmp_path)
+        assert demur("mcp", *options).status == 0
+    assert served[:2] == 2 * [(project, project / ".demur/ledger.db")]
+    assert served[2][0] is None
+
+
+def test_a_slow_check_shows_progress(monkeypatch):
+    monkeypatch.setattr("demur.mcp_server.PROGRESS_SECONDS", 0.01)
+    Path("demur.toml").write_text('[[check]]\nrun = ["sleep", "0.2"]')
+    beats = []
+
+    async def heard(progress, total, message):
+        beats.append(progress)
+
+    async def once(server):
+        async with Client(server) as client:
+            return await client.call_tool("check_work", HELLO, progress_callback=heard)
+
+    with Workspace(load_config()) as workspace:
+        answer = asyncio.run(once(build_server(workspace, None, "greeting")))
+    assert (answer.structured_content["outcome"], beats[:2]) == ("pass", [1, 2])

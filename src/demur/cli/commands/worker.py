@@ -27,8 +27,10 @@ def worker(
 
     # A service manager's stop is as good as Ctrl-C: the batches in hand go back to the queue.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with open_workspace(config, ledger, consent) as workspace:
-        settled = asyncio.run(work(workspace, drain=drain))
+    # The PostgreSQL driver refuses the event loop that Windows would choose.
+    runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
+    with open_workspace(config, ledger, consent) as workspace, runner:
+        settled = runner.run(work(workspace, drain=drain))
     show(
         chosen,
         {"settled": settled},
