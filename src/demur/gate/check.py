@@ -38,6 +38,9 @@ class CheckOptions:
     prober: Prober | None = None
     """The probes of a gate that stays open. By default the config's are loaded."""
     judges: Sequence[JudgeFunction] = ()
+    task: str | None = None
+    item_class: str | None = None
+    """This and `task` take the place of each run's own."""
 
 
 PLAIN = CheckOptions()
@@ -49,9 +52,11 @@ async def check_files(
     run = new_run_id()
     with Intake() as intake:
         with noting_reads() as read:
-            await intake.read(paths, workspace, run, options.since, options.judge)
+            await intake.read(
+                paths, workspace, run, options.since, options.judge, options.task, options.item_class
+            )
         if not workspace.dry_run:
-            record_inputs(workspace.ledger.journal, [*paths, *read])
+            record_inputs(workspace.ledger.journal, [*intake.files, *read])
         return await _check(run, intake, workspace, options)
 
 

@@ -15,6 +15,7 @@ from demur.codec import from_json, to_json
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.location import Location
+from demur.core.names import checked_name
 from demur.core.runs import full_stop
 from demur.core.unread import Unread
 from demur.gate.inputs import Inputs, inputs_at, is_manuscript
@@ -64,6 +65,7 @@ class Intake:
         papers = {place: path for place, path in enumerate(inputs.files) if is_manuscript(path)}
         if since and not papers:
             raise InputError("--since compares manuscripts, and none was given")
+        item_class = None if item_class is None else checked_name(item_class.strip(), "--class")
         options = replace(ReadOptions.of(workspace.config), task=task, item_class=item_class)
         self._noted[_NO_WORK] = dict.fromkeys(inputs.passed_over)
         self._parts += [

@@ -26,6 +26,10 @@ def check(
     chosen: options.ReportFormatOption = ReportFormat.TEXT,
     output: options.OutputOption = None,
     field: options.FieldOption = None,
+    task: Annotated[str | None, Option(metavar="TEXT", help="What the agent was asked to do.")] = None,
+    item_class: Annotated[
+        str | None, Option("--class", metavar="NAME", help="Put every run in this class.")
+    ] = None,
     registry: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Offline bibliographic records.")
     ] = None,
@@ -73,6 +77,7 @@ def check(
 
     from demur.cli import running
     from demur.gate.check import CheckOptions, check_files
+    from demur.gate.inputs import inputs_at
 
     with running.open_workspace(
         config,
@@ -86,9 +91,12 @@ def check(
         manuscript={"results": results, "sources": sources, "local_model": local_model or None}
         | {"disputed": disputed, "methods_critical": methods_critical, "seed": seed},
     ) as workspace:
-        running.check_writable(output, workspace, [*(paths or ()), Path(since) if since else None])
+        running.check_writable(
+            output, workspace, [*inputs_at(paths or ()).files, Path(since) if since else None]
+        )
         with running.progress_bar("Checking") as progress:
-            run = check_files(paths or [Path("-")], workspace, CheckOptions(since, judge, fresh, progress))
+            asked = CheckOptions(since, judge, fresh, progress, task=task, item_class=item_class)
+            run = check_files(paths or [Path("-")], workspace, asked)
             report = asyncio.run(run)
         if dry_run:
             running.show_dry_run(options.Format.nearest(chosen), report.withheld)
