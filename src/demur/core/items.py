@@ -41,6 +41,8 @@ class Kind(StrEnum):
     CLAIM = "claim"
     STATISTIC = "statistic"
     NUMBER = "number"
+    TEXT = "text"
+    """A sentence or an entry in which something was left behind, such as a placeholder."""
     UNREAD = "unread"
     """A part of the input that no reader understood."""
 

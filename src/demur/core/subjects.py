@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, TypeAlias
 
+from demur.core.location import Location
+
 
 class ReferenceStatus(StrEnum):
     VERIFIED = "verified"
@@ -80,6 +82,8 @@ class StatisticSubject(ManuscriptSubject):
     sentence: str = ""
     consistency: str | None = None
     recomputed_p: float | None = None
+    places: tuple[Location, ...] = ()
+    """Where a fault stands more than once, these are all its places."""
     type: Literal["statistic"] = "statistic"
 
 
@@ -87,10 +91,19 @@ class StatisticSubject(ManuscriptSubject):
 class NumberSubject(ManuscriptSubject):
     sentence: str = ""
     """It is empty where the text is the whole sentence or row."""
+    places: tuple[Location, ...] = ()
     type: Literal["number"] = "number"
 
 
-Subject: TypeAlias = ReferenceSubject | ClaimSubject | StatisticSubject | NumberSubject
+@dataclass(frozen=True, slots=True)
+class TextSubject(ManuscriptSubject):
+    """A sentence or an entry in which something was left behind."""
+
+    places: tuple[Location, ...] = ()
+    type: Literal["text"] = "text"
+
+
+Subject: TypeAlias = ReferenceSubject | ClaimSubject | StatisticSubject | NumberSubject | TextSubject
 """Each has a `type` of its own, by which the ledger tells them apart."""
 
 
