@@ -103,7 +103,22 @@ class TextSubject(ManuscriptSubject):
     type: Literal["text"] = "text"
 
 
-Subject: TypeAlias = ReferenceSubject | ClaimSubject | StatisticSubject | NumberSubject | TextSubject
+@dataclass(frozen=True, slots=True)
+class ChangeSubject:
+    """A change to a git repository."""
+
+    base: str
+    files: tuple[str, ...] = ()
+    command: str = ""
+    passed: tuple[str, ...] = ()
+    """The tests that passed with the change, on every run."""
+    failed: tuple[str, ...] = ()
+    type: Literal["change"] = "change"
+
+
+Subject: TypeAlias = (
+    ReferenceSubject | ClaimSubject | StatisticSubject | NumberSubject | TextSubject | ChangeSubject
+)
 """Each has a `type` of its own, by which the ledger tells them apart."""
 
 
