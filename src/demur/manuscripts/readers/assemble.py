@@ -14,9 +14,9 @@ from demur.manuscripts.readers.captions import caption_in, opens_caption
 from demur.manuscripts.readers.catalogue import Catalogue
 from demur.manuscripts.readers.doubts import doubted_citations, unrecognised_lists
 from demur.manuscripts.readers.draft import Block, Draft, Kind
-from demur.manuscripts.readers.lists import take_lists
+from demur.manuscripts.readers.lists import ReferenceList, take_lists
 from demur.manuscripts.readers.numeric import mark_numbers, numeric_style
-from demur.manuscripts.readers.sections import Outline
+from demur.manuscripts.readers.sections import Outline, opens_peer_review
 from demur.manuscripts.readers.sentences import sentence_spans
 from demur.references.parsing import marks
 from demur.references.parsing.freetext import parse_reference
@@ -32,13 +32,18 @@ def assemble(draft: Draft) -> Manuscript:
     return _Assembly(draft).manuscript()
 
 
+def _position(blocks: Sequence[Block], start: Location) -> int:
+    return sum((block.at(0).page or 0) <= (start.page or 0) for block in blocks)
+
+
 class _Assembly:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         blocks = [replace(block, text=marks.normalise(block.text)) for block in draft.blocks]
         keyed = any(marks.CITATION.search(block.text) for block in blocks)
         marked_up = keyed and bool(draft.library or (draft.references and not draft.links_cite))
-        self._blocks, lists = (blocks, []) if marked_up else take_lists(blocks)
+        given = [ReferenceList(_position(blocks, found[0].location), found) for found in draft.lists]
+        self._blocks, lists = (blocks, given) if marked_up or given else take_lists(blocks)
         self._catalogue = catalogue = Catalogue(draft, lists)
         self._order = list(catalogue.entries)
         self._places = {key: place for place, key in enumerate(self._order)}
@@ -53,6 +58,8 @@ class _Assembly:
         self._missing: dict[str, Fragment] = {}
         self._unmatched: dict[str, Fragment] = {}
         self._named: set[str] = set()
+        self._in_review = False
+        """Reviewers' reports that are printed after a paper cite works of their own."""
         self._marked_up = marked_up or (keyed and not catalogue.entries)
         self._damaged = {key.casefold(): entry for key, entry in draft.damaged.items()}
         self._unread: dict[Unread, None] = dict.fromkeys(draft.unread)
@@ -111,7 +118,9 @@ class _Assembly:
         outline = Outline()
         for position, block in enumerate(self._blocks):
             if block.kind is Kind.HEADING:
-                outline.enter(self._read(block.text, block.at(0))[0], block.level)
+                heading = self._read(block.text, block.at(0))[0]
+                outline.enter(heading, block.level)
+                self._in_review |= bool(self._named or self._catalogue.cited) and opens_peer_review(heading)
                 if not holds_result(block.text):
                     continue
             for marked, location in self._cut(block, self._catalogue.labels_for(position)):
@@ -160,7 +169,7 @@ class _Assembly:
         text = marks.plain(marks.CITATION.sub(self._spell_out, marked))
         named, unmatched = self._names.cited_in(text)
         self._named.update(named)
-        for citation in unmatched:
+        for citation in () if self._in_review else unmatched:
             self._unmatched.setdefault(citation, Fragment(citation, location))
         if not (self._named or self._catalogue.numbers_shown):
             named = self._names.cited_without_year(text)
@@ -174,7 +183,7 @@ class _Assembly:
                 keys.append(key)
             elif damage := self._damaged.get(name.casefold()):
                 self._unread[damage] = None
-            else:
+            elif not self._in_review:
                 self._missing.setdefault(name, Fragment(name, location))
         return keys
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from demur.core.manuscript import Reference
-from demur.references.parsing.identifiers import MONTH
+from demur.references.parsing.identifiers import MONTH, YEAR
 from demur.references.parsing.names import PARTICLE, UPPER
 
 _NAME = rf"(?:{PARTICLE}\s){{0,2}}[{UPPER}][\w'’-]{{1,30}}"
@@ -25,13 +25,29 @@ _NAME_AND_PAGE = re.compile(
 )
 _NOT_A_NAME = re.compile(rf"(?:{MONTH}|Spring|Summer|Fall|Autumn|Winter|In|Since|From|Table|Figure)\Z")
 _MOST_NAMESAKES = 20
+_MOST_OF_A_YEAR = 500
 _ANY_YEAR = -1
+_SPECIES = re.compile(
+    r"""
+    (?: \b [A-Z]\. | \b [A-Z][a-z]+ (?: us | a | um | is | on | es | ps | x | o | as | ys | r ) )   # Lutjanus
+    \s [a-z]{3,} (?: us | a | um | is | i | ae | ns | or | es | x | o | er | on | e )              # analis
+    (?: \s [a-z]{4,} )? \s \(? \Z
+    """,
+    re.VERBOSE,
+)
+_IMPRINT = re.compile(r"\)?[,;]? ?\d+ ?[:(] ?\w?\d")
+"""A volume and a page after the year, as in "EMBO Reports (2021) 22: e54000"."""
+_OWN_CITATION = re.compile(r"\bCitation:|\b[Cc]ite this\b|\bcite as\b|©|\bCopyright\b|doi\.org/|\bDOI:")
+_OLDEST_MODERN_NAME = 1990
 
 
 class NamesAndYears:
     def __init__(self, references: Sequence[Reference]) -> None:
         self._works: dict[tuple[str, int], list[Reference]] = defaultdict(list)
+        self._by_year: dict[int, list[Reference]] = defaultdict(list)
         for reference in references:
+            for year in dict.fromkeys(YEAR.findall(reference.text)):
+                self._by_year[int(year)].append(reference)
             keys = [(name, reference.year or 0) for name in _known_as(reference)]
             family, _, given = next(iter(reference.authors), "").partition(", ")
             if len(given) > 2 and "." not in given[:3] and not reference.structured:
@@ -49,7 +65,11 @@ class NamesAndYears:
             for year, letter in _years(match["years"]):
                 if work := self._find(names, year, letter, shortened=bool(match["others"])):
                     keys.append(work.key)
-                elif _is_surely_citation(match):
+                elif not _is_surely_citation(match):
+                    continue
+                elif work := self._find_as_printed(match, names, year):
+                    keys.append(work.key)
+                elif not _is_no_citation(match, year):
                     unmatched.append(f"{match['names']}{match['others'] or ''} {year}{letter}")
         return keys, unmatched
 
@@ -60,6 +80,19 @@ class NamesAndYears:
             if work := self._find(names, _ANY_YEAR, "", shortened=bool(match["others"])):
                 keys.append(work.key)
         return keys
+
+    def _find_as_printed(self, match: re.Match[str], names: list[str], year: int) -> Reference | None:
+        """Either side may have been misparsed, so the letters of each are sought in the other."""
+        before = re.split(r"[(;\[]|\d{4}", match.string[max(0, match.start() - 60) : match.start()])[-1]
+        cited = _letters(before + match["names"])
+        for work in self._by_year.get(year, ())[:_MOST_OF_A_YEAR]:
+            lead = _letters((work.authors[0] if work.authors else work.text[:60]).partition(",")[0])
+            opening = _letters(" ".join(work.text.split(maxsplit=3)[:3]))
+            # An entry that swallowed the next one has that one's name after its own year.
+            rest = _letters(YEAR.split(work.text, maxsplit=1)[-1].rpartition(str(year))[0])
+            if (len(lead) > 2 and lead in cited) or (len(names[0]) > 3 and names[0] in f"{opening} {rest}"):
+                return work
+        return None
 
     def _find(self, names: list[str], year: int, letter: str, *, shortened: bool) -> Reference | None:
         """The capitalised words may begin before the first author's name, so each is tried."""
@@ -93,6 +126,21 @@ def _is_surely_citation(match: re.Match[str]) -> bool:
     return after in (")", ";") and (in_brackets or "(" in match["gap"])
 
 
+def _is_no_citation(match: re.Match[str], year: int) -> bool:
+    """A paper prints its own name and year, and biologists name who first described a species, and when."""
+    sentence = match.string
+    if _IMPRINT.match(sentence, match.end()) or _OWN_CITATION.search(sentence):
+        return True
+    before = sentence[max(0, match.start() - 60) : match.start()]
+    return not match["others"] and (
+        year < 1900 or (year < _OLDEST_MODERN_NAME and bool(_SPECIES.search(before)))
+    )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text.replace("ı", "i")))).casefold()
+
+
 def _known_as(reference: Reference) -> set[str]:
     """The first author's family name; for a body, also each word of its name and its initials."""
     first = reference.authors[0] if reference.authors else reference.text[:60].split(".")[0]
@@ -104,5 +152,4 @@ def _known_as(reference: Reference) -> set[str]:
 
 
 def _fold(name: str) -> str:
-    last = "".join(name.split()[-1:]).replace("ı", "i")
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", last))).casefold()
+    return _letters("".join(name.split()[-1:]))

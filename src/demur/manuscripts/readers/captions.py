@@ -16,7 +16,7 @@ _CAPTION = re.compile(
     (?P<supplement> (?i: Supplementa\w+ | Suppl?\. | Extended\ Data | Appendix | Online ) \s )?
     (?:
         (?P<before> S\d{{1,2}} ) \s (?: (?P<table_after> Table ) | Fig(?:ure)? )   # S1 Table.
-      | (?: {_NAMES} ) \.? \s? (?P<label> {_NUMBER} ) [a-z]?                       # Fig. S1, TABLE IV
+      | (?: {_NAMES} ) \.? \s? (?P<label> {_NUMBER} ) [a-hA-H]?                    # Fig. S1, TABLE IV
     )
     (?: \s? [.:|—–-] (?!\d) | \s (?= [^\sa-z(,;&] | \([Aa]\) | \(?[Cc]ont | [a-z]+[A-Z\d-] | a\s[A-Z] ) | \Z )
     """,

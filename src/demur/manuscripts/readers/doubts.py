@@ -17,7 +17,7 @@ from demur.references.parsing.names import leading_authors
 _REMEDY = "put it under the heading “References”, one entry a paragraph, or check it as a .bib file"
 _FEW_SLIPS = 3
 _SHARE_OF_SLIPS = 0.15
-"""Authors forget an entry or two. When more of the citations than this lack one, the fault is the reader's."""
+"""Authors forget an entry or two. When a larger share is lacking, the fault is the reader's."""
 _ENTRY_CHARS = 700
 
 

@@ -34,6 +34,15 @@ class Block:
         return self.lines[min(line, len(self.lines) - 1)]
 
 
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One entry of a printed list of references."""
+
+    label: str | None
+    text: str
+    location: Location
+
+
 @dataclass(slots=True)
 class Draft:
     file: str
@@ -43,6 +52,8 @@ class Draft:
     """Entries that are printed whether or not they are cited."""
     library: list[Reference] = field(default_factory=list)
     """Entries that count only if cited."""
+    lists: list[list[Entry]] = field(default_factory=list)
+    """Printed lists that the format's reader has found and cut. If there is none, the blocks are searched."""
     also_cited: list[Fragment] = field(default_factory=list)
     """Keys cited outside the text; `*` is the whole library."""
     links_cite: bool = False

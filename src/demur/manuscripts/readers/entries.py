@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from demur.core.location import Location
-from demur.manuscripts.readers.draft import Block, Kind
+from demur.manuscripts.readers.draft import Block, Entry, Kind
 from demur.references.parsing import marks
 from demur.references.parsing.identifiers import LABEL, URL, YEAR
 from demur.references.parsing.names import leading_authors
@@ -16,13 +15,6 @@ SOURCE = re.compile(rf"{URL.pattern}|{marks.LINK}|\b10\.\d{{4,9}}/")
 _FINISHED = re.compile(rf"(?:[.)\]\d{marks.END}]|://\S+)\Z")
 _JOURNAL_AND_PAGES = re.compile(r"(?:[A-Z][a-z]*\.?,? ){1,6}\d{1,3}(?:\(\d+\))?[,:] ?\d+[-–]\d+\.?")
 """The end of a wrapped entry, though "J. Biol. Chem." opens like a name."""
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    label: str | None
-    text: str
-    location: Location
 
 
 def entries_of(blocks: Sequence[Block]) -> list[Entry]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from demur.core.location import Location
 from demur.core.manuscript import Reference
 from demur.manuscripts.readers.accounting import holds_result
-from demur.manuscripts.readers.draft import Block, Kind
-from demur.manuscripts.readers.entries import BULLET, SOURCE, Entry, entries_of, unlabelled
+from demur.manuscripts.readers.draft import Block, Entry, Kind
+from demur.manuscripts.readers.entries import BULLET, SOURCE, entries_of, unlabelled
 from demur.manuscripts.readers.sections import opens_references
 from demur.references.parsing import marks
 from demur.references.parsing.credit import DITTO, read_credit

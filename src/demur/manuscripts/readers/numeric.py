@@ -43,6 +43,14 @@ def numeric_style(texts: Iterable[str], labels: Mapping[str, str], *, shown: boo
     return best if len(reached[best]) >= 0.3 * len(labels) else BRACKETS
 
 
+def cited_numbers(text: str) -> set[str]:
+    """Those in the markers of the style that has the most."""
+    styles = (BRACKETS, _SUPERSCRIPTS, _PARENTHESES)
+    return max(
+        ({label for match in style.finditer(text) for label in _labels(match)} for style in styles), key=len
+    )
+
+
 def mark_numbers(text: str, style: re.Pattern[str], labels: Mapping[str, str]) -> str:
     """Turns markers into citations by key. One with no entry is cited as "[n]", which is nobody's key."""
 

@@ -30,6 +30,37 @@ _LIST_HEADING = re.compile(
     r"(?: (?:and|&) (?:notes|references|sources|links|further reading))?",
     re.IGNORECASE,
 )
+_BACK_MATTER = re.compile(
+    r"""
+      Publisher['’]?s\ [Nn]ote | Open\ Access\b | Disclaimer\b | Copyright\b | ©
+    | (?: How\ to\ c | Please\ c | To\ c | C ) ite\ this | Citation:
+    # Received 3 May 2020
+    | (?: Manuscript\ r | R ) eceived \b [^A-Z]{0,12} (?: \d | [A-Z][a-z]{2,8}\.?\ \d )
+    | (?: Submitted | Accepted | Published ) :
+    | This\ (?: article | work )\ is\ (?: an\ open | licensed | distributed )
+    # Ada King (Member, IEEE) received her degree
+    | (?: [A-Z][\w.'’-]*\ ){2,4} (?: \([^()]*\)\ )?
+      (?: received\ (?: the | his | her | an? ) | was\ born | is\ currently
+        | is\ an?\ (?: \w+\ )? (?i: professor | lecturer | researcher | student | candidate | fellow ) ) \b
+    | (?: Acknowledge?ments? | Funding | Competing\ interests | Conflicts?\ of\ [Ii]nterests? ) [:.]\ [A-Z]
+    """,
+    re.VERBOSE,
+)
+_PEER_REVIEW = re.compile(
+    r"(?:open )?peer review(?: history| reports?| file)?\Z|decision letter|"
+    r"(?:reviewers?|referees?)\W{0,3}(?:#?\d|report|comments)|"
+    r"authors?\W{0,3}(?:response|repl)|response to (?:the )?(?:reviewers|referees)",
+    re.IGNORECASE,
+)
+
+
+def opens_back_matter(text: str) -> bool:
+    """What a publisher prints after the references, often in their type and with a year of its own."""
+    return bool(_BACK_MATTER.match(text))
+
+
+def opens_peer_review(heading: str) -> bool:
+    return bool(_PEER_REVIEW.match(bare(heading)))
 
 
 def bare(heading: str) -> str:

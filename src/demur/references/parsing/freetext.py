@@ -52,6 +52,13 @@ _TWO_SENTENCES = re.compile(
     r"[A-Za-z]{3} [A-Za-z]{3,}\. (?:In|[A-Z]\w+ [A-Z]\w+\.)"
 )
 """A full stop that is no abbreviation's, so a title in capitals stands before the journal."""
+_CROWD = re.compile(
+    r"""
+    (?P<first> (?: [^,]{3,40} ,\  ){4} ) (?: [^,]{1,45} ,\  ){30,}   # Ada King, Bo Li, ...
+    [^,]{0,60}? \w\w \. (?= \  )                                     # and Zed Zimmer.
+    """,
+    re.VERBOSE,
+)
 _ONLY_WHEREABOUTS = re.compile(r"in [A-Z]|[A-Z&]{2,6}, \d+\Z|in prep|private comm|personal comm")
 
 
@@ -70,6 +77,9 @@ def parse_reference(text: str, key: str, location: Location) -> Reference:
     )
     labelled = from_labelled_lines(marks.ADDRESS.sub("", text))
     reference = _fields(_flatten(labelled) if labelled else joined, bare)
+    if (crowd := _CROWD.match(joined)) and len(reference.authors) < 0.8 * crowd[0].count(", "):
+        # One odd name among hundreds stops the reading of names, and the rest would pass for the title.
+        return _fields(f"{crowd['first']}et al.{joined[crowd.end() :]}", bare)
     if not reference.title:
         return reference
     hyphenated = (

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
 from demur.core.manuscript import Concealment
+from demur.manuscripts.readers.symbols import from_symbol_font
 from demur.references.parsing import marks
 
 _UNSEEN = frozenset({"del", "moveFrom", "Fallback", "txbxContent", "rt", "drawing", "pict"})
 _CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SYMBOL_FONT = dict(zip("abcdehlmpqrstwD-=<>\xb1\xa3\xb3\xb4", "αβχδεηλμπθρστωΔ-=<>±≤≥×", strict=True))
 
 
 def value(element: Element, path: str) -> str | None:
@@ -79,7 +79,7 @@ class Runs:
             return " " if text.isspace() else ""
         fonts = run.find("rPr/rFonts")
         if fonts is not None and fonts.get("ascii") == "Symbol":
-            text = "".join(_SYMBOL_FONT.get(chr(ord(letter) & 0xFF), letter) for letter in text)
+            text = "".join(map(from_symbol_font, text))
         match value(run, "rPr/vertAlign"):
             case "superscript":
                 return marks.raised(text)
@@ -119,6 +119,6 @@ class Runs:
 
 def _symbol(code: str) -> str:
     try:
-        return _SYMBOL_FONT.get(chr(int(code, 16) & 0xFF), "\ufffd")
+        return from_symbol_font(chr(int(code, 16) & 0xFF))
     except ValueError:
         return "\ufffd"

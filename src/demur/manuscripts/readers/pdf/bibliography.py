@@ -1,190 +1,199 @@
-"""The reference list's entries, told apart by their numbers, their hanging indent or the space between."""
+"""Finding the list of references: several readings are tried, and the paper's own citations choose one."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import chain, pairwise
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
 
-from demur.manuscripts.readers.entries import SOURCE, unlabelled
-from demur.manuscripts.readers.lists import looks_like_reference
-from demur.manuscripts.readers.pdf.lines import Line
-from demur.manuscripts.readers.pdf.prose import CAPTION, Typeface, usual_drop
-from demur.manuscripts.readers.sections import opens_references
+from demur.manuscripts.readers.entries import SOURCE
+from demur.manuscripts.readers.lists import describes_work
+from demur.manuscripts.readers.numeric import cited_numbers
+from demur.manuscripts.readers.pdf.entries import Printed, by_labels, by_layout, label_of
+from demur.manuscripts.readers.pdf.lines import Line, in_column_order
+from demur.manuscripts.readers.pdf.prose import Typeface
+from demur.manuscripts.readers.sections import opens_back_matter, opens_references
 from demur.references.parsing import marks
-from demur.references.parsing.credit import read_credit
-from demur.references.parsing.identifiers import LABEL, YEAR
+from demur.references.parsing.credit import DITTO, read_credit
+from demur.references.parsing.identifiers import YEAR
 from demur.references.parsing.names import leading_authors
 
-Entries = list[list[Line]]
+Reading = list[Printed]
 
-_LONGEST_ENTRY = 60
-_LONGEST_INTERRUPTION = 600
 _STARTS_TRIED = 20
-_FINISHED = re.compile(r"(?:[.)\]]|://\S+|\b10\.\d+/\S+[^-/])\Z")
+_LONGEST_INTERRUPTION = 12
+"""Paragraphs that are no entries, such as a sidebar's, after which an unnumbered list does not go on."""
+_UNDATED = re.compile(r"\b(?:in press|forthcoming|n\. ?d\.|submitted|in prep|unpublished|accepted)", re.I)
+_NAME = re.compile(r"[^\W\d_]{2,}")
 
 
-def find_entries(lines: Sequence[Line], face: Typeface) -> Entries:
-    """Of every list that has a heading; failing that, of a run of works without one."""
-    entries: Entries = []
+def find_lists(lines: Sequence[Line], face: Typeface) -> list[Reading]:
+    """One for each heading that has a list under it; failing that, the best run of works without one."""
+    headings = [place for place, line in enumerate(lines[:-1]) if _is_list_heading(line)]
+    lists: list[Reading] = []
     taken: set[Line] = set()
-    headings = [
-        i
-        for i, line in enumerate(lines[:-1])
-        if opens_references(marks.plain(line.text)) and face.heading_level(line)
-    ]
     for start, end in pairwise([*headings, len(lines)]):
-        rest = [line for line in lines[start + 1 : end] if line not in taken]
-        first = next(
-            (i for i, line in enumerate(rest[:4]) if _number(line) == 1 or (not i and _number(line))), None
-        )
-        found = _unnumbered(rest, face) if first is None else _numbered(rest[first:], face)
-        is_entry = _opens_as_work if first is None else looks_like_reference
-        if 2 * sum(is_entry(_text(entry)) for entry in found) > len(found):
-            entries += found
-            taken.update(line for entry in found for line in entry)
-    return entries or _unheaded(lines, face)
+        judge = _Evidence([*lines[:start], *lines[end:]], face)
+        if best := judge.best(_under_heading(lines, start, end, taken, face)):
+            lists.append(best)
+            taken.update(line for entry in best for line in entry.lines)
+    if sum(map(len, lists)) >= 3:
+        return lists
+    unheaded = [
+        (judge.score(best), best)
+        for start, readings in _without_heading(lines, face)
+        if len(best := (judge := _Evidence(lines[:start], face)).best(readings)) >= 3
+        and 2 * sum(bool(leading_authors(entry.opening).names) for entry in best) > len(best)
+    ]
+    return [max(unheaded, key=lambda pair: pair[0])[1]] if unheaded else lists
 
 
-def _text(entry: list[Line]) -> str:
-    return marks.normalise(" ".join(line.text for line in entry))
+def _is_list_heading(line: Line) -> bool:
+    """Small capitals and spaced letters can leave gaps inside the word."""
+    if (
+        len(line.text) > 60
+        or (line.text.endswith(".") and not line.bold)
+        or (line.text.islower() and not line.bold)
+    ):
+        return False
+    text = marks.plain(line.text)
+    return opens_references(text) or opens_references(text.replace(" ", ""))
 
 
-def _opens_as_work(text: str) -> bool:
-    """A section called "Sources" may be prose, which has years too."""
-    return bool(
-        LABEL.match(text) or SOURCE.search(text) or read_credit(marks.plain(text)[:600], on_web=False)
-    )
+def _under_heading(
+    lines: Sequence[Line], start: int, end: int, taken: set[Line], face: Typeface
+) -> Iterator[Reading]:
+    heading = lines[start]
+    drawn = [line for line in lines[start + 1 : end] if line not in taken]
+    # A page-layout program may draw the heading, or a column, out of turn.
+    pages = groupby((line for line in lines[:end] if line.page >= heading.page), key=lambda line: line.page)
+    placed = [line for _, page in pages for line in in_column_order(list(page))]
+    placed = [line for line in placed[placed.index(heading) + 1 :] if line not in taken]
+    for order in (drawn,) if placed == drawn else (drawn, placed):
+        labelled = [place for place, line in enumerate(order[:8]) if label_of(line)]
+        for first in labelled[:2]:
+            yield by_labels(order[first:], face)
+        yield from by_layout(order, face)
 
 
-def _number(line: Line) -> int | None:
-    label = LABEL.match(line.text)
-    digits = label[label.lastindex or 0] if label else ""
-    return int(digits) if digits.isdecimal() else None
-
-
-def _unheaded(lines: Sequence[Line], face: Typeface) -> Entries:
+def _without_heading(lines: Sequence[Line], face: Typeface) -> Iterator[tuple[int, Iterator[Reading]]]:
     """Physics journals print no heading. Their list opens with its first number, or in smaller type."""
-    ones = [index for index, line in enumerate(lines) if _number(line) == 1]
+    ones = [place for place, line in enumerate(lines) if (label := label_of(line)) and label.number == 1]
     smaller = [
-        index
-        for index, (above, line) in enumerate(pairwise(lines), 1)
+        place
+        for place, (above, line) in enumerate(pairwise(lines), 1)
         if line.size < min(above.size, face.size) - 0.6 and leading_authors(marks.plain(line.text)).certain
     ]
-    numbered = (_numbered(lines[start:], face) for start in reversed(ones[-_STARTS_TRIED:]))
-    unnumbered = (_unnumbered(lines[start:], face) for start in smaller[-_STARTS_TRIED:])
-    return next(filter(_lists_works, chain(numbered, unnumbered)), [])
+    yield from ((start, iter([by_labels(lines[start:], face)])) for start in ones[-_STARTS_TRIED:])
+    yield from ((start, by_layout(lines[start:], face)) for start in smaller[-_STARTS_TRIED // 4 :])
 
 
-def _lists_works(entries: Entries) -> bool:
-    texts = [unlabelled(_text(entry)) for entry in entries]
-    works = sum(bool(YEAR.search(text) and leading_authors(text).names) for text in texts)
-    return len(entries) >= 3 and 2 * works > len(entries)
+class _Evidence:
+    """What the running text cites, found without parsing: numbers in markers, and names before years."""
 
+    def __init__(self, body: Sequence[Line], face: Typeface) -> None:
+        self._body, self._face = body, face
+        self._worth: dict[tuple[Line, Line], int] = {}
 
-def _numbered(lines: Sequence[Line], face: Typeface) -> Entries:
-    """Each entry has the next number, in the same form, so a list goes on past a figure or a section."""
-    first = lines[0]
-    form = _form(first)
-    widest = 1.6 * usual_drop(lines[:50])
-    entries, expected, is_open, idle = [[first]], (_number(first) or 0) + 1, True, 0
-    for line in lines[1:]:
-        number = _number(line)
-        last = entries[-1][-1]
-        if (
-            number
-            and line.is_sized_like(first)
-            and _form(line) == form
-            and 0 <= number - expected <= (form[0] == "[")
-        ):
-            entries.append([line])
-            expected, is_open, idle = number + 1, True, 0
-        elif is_open and line.is_sized_like(first) and _runs_on(entries[-1], line, widest, face):
-            entries[-1].append(line)
-        else:
-            is_open = is_open and not (_FINISHED.search(last.text) or face.heading_level(line))
-            idle += 1
-            if idle > _LONGEST_INTERRUPTION:
+    def best(self, readings: Iterator[Reading]) -> Reading:
+        """The earliest of equals. It is empty unless some reading has more works than other things."""
+        best: Reading = []
+        for reading in readings:
+            if reading and not all(entry.label for entry in reading):
+                reading = self._works_among(reading)
+            if self.score(reading) > self.score(best) * (1.1 if best and best[0].label else 1):
+                best = reading
+            if self._is_borne_out(best):
                 break
-    return entries
+        return best
 
+    def score(self, reading: Reading) -> int:
+        return sum(map(self._worth_of, reading))
 
-def _form(line: Line) -> str:
-    label = LABEL.match(line.text)
-    return re.sub(r"\d+", "0", label[0].strip()) if label else ""
+    def _is_borne_out(self, reading: Reading) -> bool:
+        """Its numbers run as far as any that the text cites, so no other reading could do better."""
+        labels = {entry.label for entry in reading}
+        further = {str(len(reading) + step) for step in (1, 2, 3)}
+        return len(reading) > 9 and None not in labels and "1" in labels and further.isdisjoint(self._numbers)
 
+    def _worth_of(self, entry: Printed) -> int:
+        key = entry.lines[0], entry.lines[-1]
+        if key not in self._worth:
+            self._worth[key] = self._weigh(entry)
+        return self._worth[key]
 
-def _runs_on(entry: list[Line], line: Line, widest: float, face: Typeface) -> bool:
-    drop = entry[-1].drop_to(line)
-    if len(entry) > _LONGEST_ENTRY or CAPTION.match(line.text) or face.heading_level(line):
-        return False
-    if drop is None:
-        return not (_FINISHED.search(entry[-1].text) and YEAR.search(_text(entry))) or bool(
-            re.match("doi|http|URL", line.text)
+    def _weigh(self, entry: Printed) -> int:
+        """2 for a work that the text cites, 1 for another, 0 for what may be one, and -1 for the rest."""
+        text = entry.text
+        if opens_back_matter(text) and not entry.label:
+            return -1
+        if not (YEAR.search(text) or SOURCE.search(text) or _UNDATED.search(text)):
+            return 0 if entry.label or (len(text) > 50 and leading_authors(entry.opening).certain) else -1
+        if self._is_cited(entry):
+            return 2
+        is_short_link = len(text) < 300 and bool(SOURCE.search(text, 15)) and not text[0].islower()
+        is_work = (
+            entry.label or DITTO.match(text) or is_short_link or read_credit(entry.opening, on_web=False)
         )
-    return drop <= widest
+        return 1 if is_work else -1
+
+    def _is_cited(self, entry: Printed) -> bool:
+        if entry.label:
+            return entry.label in self._numbers
+        names = _NAME.findall(_folded(entry.opening[:60].partition(",")[0]))[:4]
+        return any((name, year) in self._names for year in YEAR.findall(entry.text) for name in names)
+
+    def _works_among(self, reading: Reading) -> Reading:
+        """Sidebars interrupt a list, and licences, biographies and appendices follow it."""
+        works: Reading = []
+        skipped = 0
+        for entry in reading:
+            worth = self._worth_of(entry)
+            is_resumed = (skipped > 1 or entry.after_heading) and bool(works)
+            if worth >= 0 and (not is_resumed or self._resumes(entry)):
+                works.append(entry)
+                skipped = 0
+            elif (skipped := skipped + 1 + entry.after_heading) > (_LONGEST_INTERRUPTION if works else 3):
+                break
+        while (
+            works
+            and not works[-1].label
+            and self._worth_of(works[-1]) < 2
+            and not _is_plainly_work(works[-1])
+        ):
+            works.pop()
+        return works
+
+    def _resumes(self, entry: Printed) -> bool:
+        return _is_plainly_work(entry) and (self._worth_of(entry) == 2 or describes_work(entry.text))
+
+    @cached_property
+    def _text(self) -> str:
+        return marks.normalise(self._face.joined(self._body))
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return cited_numbers(self._text)
+
+    @cached_property
+    def _names(self) -> set[tuple[str, str]]:
+        text = self._text
+        return {
+            (_folded(name), year[0])
+            for year in YEAR.finditer(text)
+            for name in _NAME.findall(text[max(0, year.start() - 50) : year.start()].rpartition(";")[2])
+            if name[0].isupper()
+        }
 
 
-def _unnumbered(lines: Sequence[Line], face: Typeface) -> Entries:
-    listed = _until_next_section(lines, face)
-    columns = _columns(listed)
-    usual = min(
-        (drop for above, below in pairwise(listed) if (drop := above.drop_to(below)) and drop > 0.9),
-        default=1.2,
-    )
-    hangs = any(
-        0.4 * a.size < b.left - a.left < 5 * a.size for column in columns for a, b in pairwise(column)
-    )
-    spaced = any((above.drop_to(below) or 0) > 1.2 * usual for above, below in pairwise(listed))
-    entries: Entries = []
-    for column in columns:
-        margin = _margin(column)
-        has_indent = any(line.left > margin + 0.4 * line.size for line in column)
-        for above, line in zip([None, *column], column, strict=False):
-            if hangs and has_indent:
-                opens = line.left < margin + 0.4 * line.size
-            elif spaced and above:
-                opens = (above.drop_to(line) or 0) > 1.2 * usual
-            else:
-                opens = bool(entries) and _reads_as_new(entries[-1], line)
-            if opens or not entries:
-                entries.append([])
-            entries[-1].append(line)
-    return [entry for entry in entries if looks_like_reference(_text(entry))]
+def _is_plainly_work(entry: Printed) -> bool:
+    if entry.label or DITTO.match(entry.text):
+        return True
+    authors = leading_authors(entry.opening)
+    in_prose = re.match(r" \(\d{4}\w?\),? [a-z]+ ", entry.opening[authors.end :])
+    is_dated = bool(YEAR.search(entry.text) or _UNDATED.search(entry.text))
+    return not in_prose and ((authors.certain and is_dated) or describes_work(entry.text))
 
 
-def _margin(column: list[Line]) -> float:
-    """Where both the margin and the indent recur, a lone line further out is a stray mark."""
-    recurring = [left for left, count in Counter(round(line.left) for line in column).items() if count > 1]
-    if recurring and max(recurring) - min(recurring) > 0.4 * column[0].size:
-        return min(recurring)
-    return min(line.left for line in column)
-
-
-def _reads_as_new(entry: list[Line], line: Line) -> bool:
-    if line.text.startswith("In ") or not YEAR.search(_text(entry[:_LONGEST_ENTRY])):
-        return False
-    authors, last = leading_authors(marks.plain(line.text)), entry[-1].text
-    # Astronomers end an entry at its page number.
-    return bool(authors.names and _FINISHED.search(last)) or (authors.certain and last[-1:].isdigit())
-
-
-def _until_next_section(lines: Sequence[Line], face: Typeface) -> list[Line]:
-    """Lines in another size are footnotes or figures, and a caption runs to the next wide gap."""
-    listed: list[Line] = []
-    in_caption = False
-    for above, line in pairwise([*lines[:1], *lines]):
-        if face.heading_level(line) and (line.size > lines[0].size + 0.5 or (above.drop_to(line) or 9) > 1.6):
-            break
-        in_caption = bool(CAPTION.match(line.text)) or (in_caption and (above.drop_to(line) or 9) < 1.5)
-        if line.is_sized_like(lines[0]) and not in_caption:
-            listed.append(line)
-    return listed
-
-
-def _columns(lines: Sequence[Line]) -> Entries:
-    columns: Entries = []
-    for line in lines:
-        if not columns or columns[-1][-1].drop_to(line) is None:
-            columns.append([])
-        columns[-1].append(line)
-    return columns
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower() or text.lower()

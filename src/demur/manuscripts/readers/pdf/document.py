@@ -1,16 +1,21 @@
 """A PDF with a text layer."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from demur import files
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.manuscripts.readers.accounting import unread
-from demur.manuscripts.readers.draft import Draft, Kind
-from demur.manuscripts.readers.pdf.bibliography import find_entries
-from demur.manuscripts.readers.pdf.glyphs import read_pages
+from demur.core.unread import Unread
+from demur.manuscripts.readers.accounting import holds_result, unread, unread_table
+from demur.manuscripts.readers.captions import opens_caption
+from demur.manuscripts.readers.draft import Draft, Entry, Kind
+from demur.manuscripts.readers.pdf.bibliography import find_lists
 from demur.manuscripts.readers.pdf.lines import Line, read_lines
+from demur.manuscripts.readers.pdf.pages import Contents, read_pages
 from demur.manuscripts.readers.pdf.prose import Typeface, prose_blocks
+from demur.manuscripts.readers.pdf.tables import find_tables
+from demur.manuscripts.readers.pdf.words import UNREADABLE
 from demur.manuscripts.readers.sections import opens_references
 from demur.references.parsing import marks
 
@@ -22,39 +27,72 @@ def read(path: Path) -> Draft:
 
 
 def from_bytes(data: bytes, file: str) -> Draft:
-    draft = Draft(file)
-    lines = _readable_lines(data, draft)
+    draft, contents = Draft(file), read_pages(data, file)
+    for text, page, how in contents.unseen:
+        draft.conceal(text, Location(file, page=page), how)
+    sheets = [
+        lines
+        for sheet, lines in zip(contents.sheets, read_lines(contents.sheets), strict=True)
+        if sheet.is_main or any(opens_caption(line.text) or holds_result(line.text) for line in lines)
+    ]
+    lines = [line for sheet in sheets for line in sheet]
+    _refuse_unreadable(lines, contents.pages, file)
+    draft.unread += _unread_pages(lines, contents, file)
     face = Typeface(lines)
-    entries = find_entries(lines, face)
-    listed = {line for entry in entries for line in entry}
+    tables = find_tables(sheets, face, file)
+    draft.tables = tables.read
+    draft.unread += [unread_table(caption.text, caption.location) for caption in tables.unread]
+    lines = [line for line in lines if line not in tables.lines]
+    lists = find_lists(lines, face)
+    listed = {
+        line for found in lists for entry in found if not holds_result(entry.text) for line in entry.lines
+    }
+    draft.lists = [
+        [Entry(entry.label, entry.text, Location(file, page=entry.lines[0].page)) for entry in found]
+        for found in lists
+    ]
     draft.blocks = prose_blocks([line for line in lines if line not in listed], face, file)
-    if entries:
-        # What is left under the list's heading is a figure or a footnote, not more entries.
+    if lists:
+        # What is left under the list's heading is a figure or a footnote, and no part of a section.
         draft.blocks = [
-            b for b in draft.blocks if not (b.kind is Kind.HEADING and opens_references(marks.plain(b.text)))
+            block
+            for block in draft.blocks
+            if not (block.kind is Kind.HEADING and opens_references(marks.plain(block.text)))
         ]
-        draft.add(Kind.HEADING, "References", Location(file, page=entries[0][0].page))
-    for entry in entries:
-        draft.add(Kind.ITEM, "\n".join(line.text for line in entry), Location(file, page=entry[0].page))
     return draft
 
 
-def _readable_lines(data: bytes, draft: Draft) -> list[Line]:
-    pages = list(read_pages(data, draft.file))
-    blank = [number for number, glyphs in enumerate(pages, 1) if not glyphs]
-    lines = read_lines(pages)
+def _refuse_unreadable(lines: Sequence[Line], pages: int, file: str) -> None:
     text = "".join(line.text for line in lines)
     letters = sum(map(str.isalpha, text))
-    if text.count("\ufffd") > letters:
-        raise InputError(
-            "the PDF's fonts do not say what their letters are; run OCR on it", Location(draft.file)
-        )
-    if letters < _FEWEST_LETTERS_A_PAGE * len(pages):
-        raise InputError(
-            "the PDF has no text, so it may be scanned; run OCR on it first", Location(draft.file)
-        )
-    if blank:
-        problem = f"page {', '.join(map(str, blank))} has no text, and pictures are not read"
-        at = Location(draft.file, page=blank[0])
-        draft.unread.append(unread("page-without-text", problem, "run OCR on the file", at))
-    return lines
+    if text.count(UNREADABLE) > letters:
+        raise InputError("the PDF's fonts do not say what their letters are; run OCR on it", Location(file))
+    if letters < _FEWEST_LETTERS_A_PAGE * pages or not lines:
+        raise InputError("the PDF has no text, so it may be scanned; run OCR on it first", Location(file))
+
+
+def _unread_pages(lines: Sequence[Line], contents: Contents, file: str) -> Iterator[Unread]:
+    """A page that is one picture may be a scan, unless it has a caption."""
+    texts: dict[int, str] = {}
+    for line in lines:
+        texts[line.page] = texts.get(line.page, "") + line.text
+    captioned = {line.page for line in lines if opens_caption(line.text)}
+    pictures = sorted(contents.pictures - captioned)
+    garbled = [
+        page
+        for page, text in texts.items()
+        if text.count(UNREADABLE) > (2_000 if page in captioned else max(100, 0.3 * len(text)))
+    ]
+    for pages, code, problem in (
+        (
+            pictures,
+            "page-without-text",
+            "there is a picture and next to no text on page {}, and pictures are not read",
+        ),
+        (garbled, "unreadable-text", "the fonts on page {} do not say what their letters are"),
+    ):
+        if pages:
+            numbers, remedy = ", ".join(map(str, pages)), "look at it yourself, or run OCR on the file"
+            yield unread(
+                code, problem.format(numbers), remedy, Location(file, page=pages[0]), f"page {numbers}"
+            )

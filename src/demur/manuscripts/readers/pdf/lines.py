@@ -1,15 +1,16 @@
-"""Glyphs to lines of text, without line numbers, running heads and page numbers."""
+"""Words to lines of text, without line numbers, running heads and page numbers."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
-from demur.manuscripts.readers.pdf.glyphs import Glyph
+from demur.manuscripts.readers.pdf.pages import Sheet
+from demur.manuscripts.readers.pdf.words import Word
 from demur.references.parsing import marks
 
-_SPACE, _GULF = 0.13, 0.8
+_SPACE, _GULF = 0.11, 0.8
 """Gaps, in ems, that part two words and two runs of text."""
 _ACCENTS = dict(
     zip(
@@ -21,10 +22,13 @@ _ACCENTS = dict(
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([^\\W\\d])")
 _RAISED_SEPARATOR = re.compile(rf"(?<=\d){marks.RAISED}([,–-]){marks.END}(?=\d)")
 """Some fonts have superscript digits that stand on the baseline, and only the comma is raised."""
+_MISNAMED_EQUALS = re.compile(r"¼(?= ?[–−\ufffd-]?\.?\d)|(?<=[^\W\d] )¼\Z")
+"""A common mathematics font calls its equals sign a quarter, which no number ever follows."""
+_LONE_LABEL = re.compile(r"\[\w{1,9}\]\.?|\(?\d{1,3}[.)]?")
 _EDGE_LINES = 4
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Line:
     text: str
     page: int
@@ -33,66 +37,94 @@ class Line:
     baseline: float
     size: float
     bold: bool
+    words: Sequence[Word]
+    runs: int = 1
+    """How many runs of text it has, with a wide gap after each but the last."""
 
     def drop_to(self, below: "Line") -> float | None:
         """How far below the other line is, in ems; None if it is in another column or on another page."""
         drop = self.baseline - below.baseline
-        return (
-            drop / max(self.size, 1)
-            if below.page == self.page and drop > 0 and below.left < self.right + 40
-            else None
-        )
+        is_under = below.left < self.right + 40 and self.left < below.right + 40
+        return drop / max(self.size, 1) if below.page == self.page and drop > 0 and is_under else None
 
     def is_sized_like(self, other: "Line") -> bool:
         return abs(self.size - other.size) < 0.6
 
+    @property
+    def has_cells(self) -> bool:
+        """A justified line has wide gaps too, but all of one width."""
+        if self.runs == 1:
+            return False
+        gaps = sorted(gap for a, b in pairwise(self.words) if (gap := b.left - a.right) > _SPACE * self.size)
+        return len(gaps) < 3 or gaps[-1] > min(1.6 * self.size, 1.7 * gaps[len(gaps) // 4])
 
-def read_lines(pages: Iterable[list[Glyph]]) -> list[Line]:
-    runs = [[_line(run, number) for run in _runs(glyphs)] for number, glyphs in enumerate(pages, 1)]
+
+def read_lines(sheets: Sequence[Sheet]) -> list[list[Line]]:
+    """Each sheet's lines, in the order in which they are drawn."""
+    runs = [
+        [line_of(part, sheet.page) for run in runs_of(sheet.words, _GULF) for part in _numbers_apart(run)]
+        for sheet in sheets
+    ]
     margins = {margin for page in runs for margin in _numbered_margins(page)}
-    joined = [list(_joined([run for run in page if _margin(run) not in margins])) for page in runs]
-    return [line for page in _without_furniture(joined) for line in page]
+    joined = [_joined([run for run in page if _margin(run) not in margins]) for page in runs]
+    return [_with_labels(page) for page in _without_furniture(joined)]
 
 
-def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
-    run: list[Glyph] = []
-    for glyph in glyphs:
-        if not glyph.text.strip():
-            if run and glyph.left - run[-1].right < _GULF * glyph.size and run[-1].text.strip():
-                run.append(glyph)
-            continue
+def runs_of(words: Iterable[Word], gulf: float) -> Iterator[list[Word]]:
+    run: list[Word] = []
+    for word in words:
         if run:
-            em = max(run[-1].size, glyph.size)
+            last = run[-1]
+            em = last.size if last.size > word.size else word.size
             if (
-                abs(glyph.baseline - run[-1].baseline) > 0.75 * em
-                or not -1.5 * em < glyph.left - run[-1].right < _GULF * em
+                abs(word.baseline - last.baseline) > 0.75 * em
+                or not -1.5 * em < word.left - last.right < gulf * em
             ):
                 yield run
                 run = []
-        run.append(glyph)
+        run.append(word)
     if run:
         yield run
 
 
-def _line(run: list[Glyph], page: int) -> Line:
-    (size, baseline), _ = Counter(
-        (round(glyph.size, 1), round(glyph.baseline, 1)) for glyph in run
-    ).most_common(1)[0]
-    pieces = []
-    for before, glyph in pairwise([run[0], *run]):
-        text, lift = marks.visible(glyph.text.replace("\xad", "-")), glyph.baseline - baseline
-        is_script = glyph.size < 0.9 * size and abs(lift) > 0.1 * size
-        if glyph.left - before.right > _SPACE * size * (2 if is_script else 1):
+def _numbers_apart(run: list[Word]) -> Sequence[list[Word]]:
+    """A line's number may stand close to it, but is drawn by itself."""
+
+    def is_apart(number: Word, word: Word) -> bool:
+        gap = max(word.left - number.right, number.left - word.right)
+        return number.text.isdecimal() and number.style is not word.style and gap > 0.45 * word.size
+
+    if len(run) > 1 and is_apart(run[0], run[1]):
+        return run[:1], run[1:]
+    return (run[:-1], run[-1:]) if len(run) > 1 and is_apart(run[-1], run[-2]) else (run,)
+
+
+def line_of(run: Sequence[Word], page: int) -> Line:
+    first = run[0]
+    size, baseline = first.size, first.baseline
+    if any(word.size != size or word.baseline != baseline for word in run):
+        letters: Counter[tuple[float, float]] = Counter()
+        for word in run:
+            letters[word.size, word.baseline] += len(word.text)
+        # A short word with a long superscript is still the line's own type.
+        size, baseline = max(letters, key=lambda kind: letters[kind] * kind[0] ** (8 if len(run) < 4 else 1))
+    pieces, right, was_script = [], first.left, False
+    for word in run:
+        text, lift, gap = word.text, word.baseline - baseline, word.left - right
+        is_script = word.size < 0.9 * size and abs(lift) > 0.1 * size
+        if gap > _SPACE * size * (2 if is_script or (was_script and not word.text[0].isalnum()) else 1) or (
+            word.spaced and gap > -0.15 * size and not is_script
+        ):
             pieces.append(" ")
-        if is_script:
-            text = marks.raised(text) if lift > 0 else marks.lowered(text)
-        pieces.append(text)
-    text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], "".join(pieces))
-    text = _RAISED_SEPARATOR.sub(r"\1", text)
-    bold = sum(glyph.bold for glyph in run) > 0.9 * len(run)
-    return Line(
-        marks.join_scripts(" ".join(text.split())), page, run[0].left, run[-1].right, baseline, size, bold
-    )
+        pieces.append((marks.raised if lift > 0 else marks.lowered)(text) if is_script else text)
+        right, was_script = word.right, is_script
+    text = "".join(pieces).strip()
+    if not text.isascii():
+        text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
+        text = _MISNAMED_EQUALS.sub("=", text)
+        text = marks.join_scripts(_RAISED_SEPARATOR.sub(r"\1", text))
+    bold = first.style.bold and all(word.style.bold for word in run if len(word.text) > 1)
+    return Line(text, page, first.left, right, baseline, size, bold, run)
 
 
 def _margin(run: Line) -> int | None:
@@ -111,41 +143,89 @@ def _numbered_margins(runs: list[Line]) -> Iterator[int]:
         column = sorted([*numbers[place], *numbers.get(place + 1, [])], key=lambda run: -run.baseline)
         steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(column))
         close = sum(above.baseline - below.baseline < 2.2 * above.size for above, below in pairwise(column))
-        if steps[1] >= max(5, 0.45 * rows) or min(steps[1], close) >= 30 or steps[5] >= max(3, 0.1 * rows):
+        is_dense = steps[1] >= max(5, 0.45 * rows) or min(steps[1], close) >= 30
+        if (is_dense and not _labels_entries(column, runs)) or steps[5] >= max(3, 0.1 * rows):
             crossed = sum(run.left < column[0].left - 1 and run.right > column[0].right + 12 for run in runs)
             yield from (place, place + 1) if crossed < 0.1 * rows + 2 else ()
 
 
-def _joined(runs: list[Line]) -> Iterator[Line]:
-    row: list[Line] = []
-    for run in [*runs, None]:
-        if row and not (
-            run and abs(run.baseline - row[-1].baseline) < 0.5 * run.size and run.left > row[-1].left
-        ):
-            text = " ".join(part.text for part in row)
-            longest = max(row, key=lambda part: len(part.text))
-            yield replace(
-                longest, text=text, left=row[0].left, right=row[-1].right, bold=all(part.bold for part in row)
-            )
-            row = []
-        if run:
-            row.append(run)
+def _labels_entries(column: list[Line], runs: list[Line]) -> bool:
+    """A list's numbers skip the lines on which its entries run on, and line numbers skip none."""
+    top, bottom = column[0].baseline, column[-1].baseline
+    beside = {
+        round(run.baseline / 4)
+        for run in runs
+        if bottom <= run.baseline <= top
+        and 0 < run.left - column[0].right < 2 * run.size
+        and len(run.text) > 15
+    }
+    return len(beside) > 1.25 * len(column)
+
+
+def _joined(runs: list[Line]) -> list[Line]:
+    rows: list[list[Line]] = []
+    for run in runs:
+        last = rows[-1][-1] if rows else None
+        if last and abs(run.baseline - last.baseline) < 0.5 * run.size and run.left > last.left:
+            rows[-1].append(run)
+        else:
+            rows.append([run])
+    return [_as_one(row) for row in rows]
+
+
+def _as_one(row: list[Line]) -> Line:
+    if len(row) == 1:
+        return row[0]
+    main = max(row, key=lambda part: len(part.text))
+    return Line(
+        " ".join(part.text for part in row),
+        main.page,
+        row[0].left,
+        row[-1].right,
+        main.baseline,
+        main.size,
+        all(part.bold for part in row),
+        [word for part in row for word in part.words],
+        sum(part.runs for part in row),
+    )
+
+
+def _with_labels(page: list[Line]) -> list[Line]:
+    """Browsers and some typesetters draw a list's numbers apart from its text."""
+    labels: dict[int, list[Line]] = defaultdict(list)
+    for line in page:
+        if len(line.text) < 12 and _LONE_LABEL.fullmatch(line.text):
+            labels[round(line.baseline / 3)].append(line)
+    whole: dict[Line, Line | None] = {}
+    for line in page if labels else ():
+        level = round(line.baseline / 3)
+        beside = (label for near in (level, level - 1, level + 1) for label in labels.get(near, ()))
+        for label in beside if len(line.text) > 20 else ():
+            if label not in whole and -1 < line.left - label.right < 2.5 * line.size:
+                whole[label], whole[line] = None, _as_one([label, line])
+                break
+    return [kept for line in page if (kept := whole.get(line, line))]
 
 
 def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     """A running head is a line near the top or bottom that recurs at the same height, its numbers aside."""
-    edges = []
+    edges: list[dict[Line, tuple[str, int]]] = []
+    apart: set[Line] = set()
+    seen: Counter[tuple[str, int]] = Counter()
     for page in pages:
         ordered = sorted(page, key=lambda line: line.baseline)
-        edges.append({*_set_apart(ordered), *_set_apart(ordered[::-1])})
-    seen = Counter(shape for edge in edges for shape in set(map(_shape, edge)))
-    often = max(2, 0.25 * len(pages))
+        apart.update(_set_apart(ordered), _set_apart(ordered[::-1]))
+        edges.append({line: _shape(line) for line in (*ordered[:_EDGE_LINES], *ordered[-_EDGE_LINES:])})
+        seen.update({(text, level + off) for text, level in edges[-1].values() for off in (-1, 0, 1)})
+    often = max(2, 0.25 * len({page[0].page for page in pages if page}))
+
+    def is_furniture(line: Line, shape: tuple[str, int], page: list[Line]) -> bool:
+        if line in apart:
+            return seen[shape] >= often or _is_folio(line, page) or (seen[shape] > 3 and len(shape[0]) > 15)
+        return seen[shape] >= max(4, often) and len(shape[0]) > 5
+
     return [
-        [
-            line
-            for line in page
-            if not (line in edge and (seen[_shape(line)] >= often or _is_folio(line, page)))
-        ]
+        [line for line in page if not (line in edge and is_furniture(line, edge[line], page))]
         for page, edge in zip(pages, edges, strict=True)
     ]
 
@@ -154,12 +234,31 @@ def _set_apart(lines: list[Line]) -> list[Line]:
     """The first few lines, as far as the last wide gap among them."""
     pairs = enumerate(pairwise(lines[: _EDGE_LINES + 1]), 1)
     gaps = [count for count, (line, inner) in pairs if abs(line.baseline - inner.baseline) > 1.7 * inner.size]
-    return lines[: max(gaps, default=0)]
+    return lines[: max(gaps, default=0)] if len(lines) > 1 else lines
 
 
 def _shape(line: Line) -> tuple[str, int]:
-    return re.sub(r"[\d\s]+", "", line.text), round(line.baseline / 4)
+    return re.sub(r"[\d\s]+", "", line.text), round(line.baseline / 2)
 
 
 def _is_folio(line: Line, page: list[Line]) -> bool:
     return line.text.isdecimal() and all(other.baseline >= line.baseline for other in page)
+
+
+def in_column_order(lines: Sequence[Line]) -> list[Line]:
+    """One page's lines as an eye takes them: down each column, from left to right."""
+    columns: list[list[Line]] = []
+    right = 0.0
+    for line in sorted(lines, key=lambda line: line.left):
+        if not columns or line.left > right:
+            columns.append([])
+            right = line.right
+        columns[-1].append(line)
+        # The usual line sets a column's width, since a title may cross the gutter.
+        right = columns[-1][len(columns[-1]) // 2].left + 0.5 * _usual_width(columns[-1])
+    return [line for column in columns for line in sorted(column, key=lambda line: -line.baseline)]
+
+
+def _usual_width(lines: Sequence[Line]) -> float:
+    widths = sorted(line.right - line.left for line in lines[:30])
+    return widths[3 * len(widths) // 4]

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from demur.core.location import Location
+from demur.manuscripts.readers.captions import opens_caption
 from demur.manuscripts.readers.draft import Block, Kind
 from demur.manuscripts.readers.pdf.lines import Line
 from demur.manuscripts.readers.sections import is_heading, opens_references
 from demur.references.parsing import marks
 
-CAPTION = re.compile(r"(?:Fig(?:ure|\.)?|Table|Box|FIG\.|TABLE)\s?[A-Z]?[\dIVX]+\s?[.:|]")
-
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[IVX]{1,4}(?=\.)|[A-H])\.? [A-Z]")
 _ENDED = re.compile(rf"[.!?:][\"”’)\]]?(?:{marks.RAISED}[^{marks.ANY}]*{marks.END})?\Z")
 _RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)\s?[.:—–-]\s?(?=\S)")
+_DIVIDED = re.compile(r"\b([^\W\d]+)-\Z")
+_OPEN_RANGE = re.compile(r"\d[–-]")
 _FLOATS_BETWEEN = 30
 
 
@@ -24,28 +25,75 @@ class Typeface:
 
     def __init__(self, lines: Sequence[Line]) -> None:
         sizes: Counter[float] = Counter()
-        for line in lines[: max(200, 2 * len(lines) // 3)]:
+        # A long list of references, in smaller type, may outweigh the text.
+        ends = (place for place, line in enumerate(lines) if place > 1 and opens_references(line.text))
+        for line in lines[: next(ends, max(200, 2 * len(lines) // 3))]:
             sizes[line.size] += len(line.text)
         self.size = sizes.most_common(1)[0][0]
         self.leading = usual_drop([line for line in lines if line.size == self.size])
-        self.compounds = {
-            word.lower() for line in lines for word in re.findall(r"\b[^\W\d]+-[^\W\d]+", line.text)
+        widths = sorted(line.right - line.left for line in lines if line.size == self.size and line.runs == 1)
+        self.width = widths[2 * len(widths) // 3] if widths else 0
+        hyphenated = (
+            word.text for line in lines if "-" in line.text for word in line.words if "-" in word.text
+        )
+        self._compounds = {
+            pair.lower() for word in hyphenated for pair in re.findall(r"[^\W\d]+-[^\W\d]+", word)
         }
+        self._levels: dict[Line, int | None] = {}
+
+    def is_running_text(self, line: Line) -> bool:
+        is_full = line.right - line.left > 0.85 * self.width and len(line.words) > 4
+        return is_full and abs(line.size - self.size) < 0.3 and not line.has_cells
+
+    def joined(self, lines: Sequence[Line]) -> str:
+        """As one text, with the words that a line's end divides made whole."""
+        pieces = [line.text for line in lines[:1]]
+        for line in lines[1:]:
+            pieces[-1] = self.ending(pieces[-1], line.text)
+            pieces.append(line.text)
+        return "".join(pieces)
+
+    def ending(self, text: str, following: str) -> str:
+        """A line's text as it stands before the next one's: with a space, its hyphen, or neither."""
+        head = _DIVIDED.search(text[-40:]) if text.endswith("-") else None
+        if not head:
+            return text if _OPEN_RANGE.search(text[-2:]) and following[:1].isdigit() else f"{text} "
+        tail = re.split(r"[\W\d]", following, maxsplit=1)[0]
+        return text if not tail.islower() or f"{head[1]}-{tail}".lower() in self._compounds else text[:-1]
 
     def heading_level(self, line: Line) -> int | None:
-        if len(line.text) > 90 or line.text[:1].islower() or CAPTION.match(line.text):
+        if line not in self._levels:
+            self._levels[line] = self._heading_level(line)
+        return self._levels[line]
+
+    def _heading_level(self, line: Line) -> int | None:
+        if len(line.text) >= 60 and line.size <= self.size + 0.9:
+            return None
+        if len(line.text) > 90 or line.text[:1].islower() or opens_caption(line.text):
             return None
         text = marks.plain(line.text)
         if (opens_references(text) or is_heading(text)) and (line.bold or not text.endswith(".")):
             return 1
         numbered = _NUMBERED.match(text)
         emphatic = (line.bold or bool(numbered and text.isupper())) and len(text) < 60
-        stands_out = line.size > self.size + 0.9 or (emphatic and line.size > self.size - 1.5)
+        is_larger = min(line.size, line.words[0].size) > self.size + 0.9 and "://" not in text
+        stands_out = is_larger or (emphatic and line.size > self.size - 1.5)
         if not stands_out or not re.match(r"[\d. ]*[A-Z].*[A-Za-z]{3}", text):
             return None
         if numbered:
             return numbered[1].count(".") + 1
         return 1 if line.size > self.size + 2.5 else 2
+
+
+def is_caption(line: Line, above: Line | None, face: Typeface) -> bool:
+    """A sentence that ends with "Table 3." may put those words at the start of a line."""
+    if not opens_caption(line.text):
+        return False
+    if above is None or line.words[0].style.bold or not above.is_sized_like(line) or above.has_cells:
+        return True
+    drop = above.drop_to(line)
+    goes_on = face.is_running_text(above) and not _ENDED.search(above.text)
+    return not (goes_on and (drop < 1.2 * face.leading if drop else face.is_running_text(line)))
 
 
 def usual_drop(lines: Sequence[Line]) -> float:
@@ -60,7 +108,7 @@ def prose_blocks(lines: Sequence[Line], face: Typeface, file: str) -> list[Block
         level = face.heading_level(line)
         if current and not level and _continues(current, line, face):
             current.append(line)
-        elif not level and (interrupted := _interrupted(groups, line)):
+        elif not level and (interrupted := _interrupted(groups, line, face)):
             current = interrupted
             current.append(line)
         else:
@@ -72,42 +120,41 @@ def prose_blocks(lines: Sequence[Line], face: Typeface, file: str) -> list[Block
 def _continues(paragraph: list[Line], line: Line, face: Typeface) -> bool:
     last = paragraph[-1]
     drop = last.drop_to(line)
-    if not last.is_sized_like(line) or CAPTION.match(line.text) or (drop and drop > 1.3 * face.leading):
+    if not last.is_sized_like(line) or is_caption(line, last, face) or (drop and drop > 1.3 * face.leading):
         return False
     if drop is None:
-        return not (_ENDED.search(last.text) or CAPTION.match(paragraph[0].text))
+        return not (_ENDED.search(last.text) or opens_caption(paragraph[0].text))
     indented, last_is_short = line.left > last.left + 0.6 * line.size, last.right < line.right - 3 * line.size
     return not (_ENDED.search(last.text) and (indented or last_is_short))
 
 
-def _interrupted(groups: list[tuple[int | None, list[Line]]], line: Line) -> list[Line] | None:
+def _interrupted(
+    groups: list[tuple[int | None, list[Line]]], line: Line, face: Typeface
+) -> list[Line] | None:
     """The paragraph that a footnote, a figure or a table cut off in mid-sentence."""
-    if line.text[:1].isupper() or len(line.text) < 20:
+    is_capital = line.text[:1].isupper()
+    if len(line.text) < 20 or opens_caption(line.text) or (is_capital and not face.is_running_text(line)):
         return None
     for level, group in reversed(groups[-_FLOATS_BETWEEN:]):
         if (
             not level
             and group[-1].is_sized_like(line)
             and len(group[-1].text) > 30
-            and not CAPTION.match(group[0].text)
+            and not opens_caption(group[0].text)
         ):
-            return None if _ENDED.search(group[-1].text) else group
+            is_cut = not is_capital or (face.is_running_text(group[-1]) and group[-1].drop_to(line) is None)
+            return group if is_cut and not _ENDED.search(group[-1].text) else None
     return None
 
 
 def _blocks(level: int | None, lines: list[Line], face: Typeface, file: str) -> list[Block]:
     """Only a new page starts a new line of the block, since a PDF's places are pages."""
     pieces, pages = [lines[0].text], [Location(file, page=lines[0].page)]
-    for above, line in pairwise(lines):
-        head, tail = re.search(r"\b([^\W\d]+)-\Z", above.text[-40:]), re.match(r"[^\W\d]*", line.text)
-        if head and tail:
-            is_compound = not tail[0].islower() or f"{head[1]}-{tail[0]}".lower() in face.compounds
-            pieces[-1] = pieces[-1] if is_compound else pieces[-1][:-1]
-        elif line.page != pages[-1].page:
-            pieces.append("\n")
+    for line in lines[1:]:
+        pieces[-1] = face.ending(pieces[-1], line.text)
+        if line.page != pages[-1].page and pieces[-1].endswith(" "):
+            pieces[-1] = f"{pieces[-1][:-1]}\n"
             pages.append(Location(file, page=line.page))
-        else:
-            pieces.append(" ")
         pieces.append(line.text)
     text = "".join(pieces)
     if not level and (label := _RUN_IN_ABSTRACT.match(text)):
