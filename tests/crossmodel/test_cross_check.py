@@ -161,3 +161,21 @@ def test_an_unlisted_id_is_still_grounded_and_warned_of(check, server):
     assert result(ran) == ("verified", "pass")
     assert server.received[0].path == "/v1/responses"
     assert "gpt-made-up is not a known-good id" in ran.out
+
+
+def test_a_search_is_demanded_and_a_reply_without_one_is_asked_for_again(check, server):
+    searching(server)
+    server.script = in_turn(
+        reply("openai", "VERIFIED"), reply("openai", "VERIFIED", query=TITLE, page=ITS_PAGE)
+    )
+    assert [result(check())[0] for _ in range(3)] == ["not_searched", "verified", "verified"]
+    assert [request.json["tool_choice"] for request in server.received] == ["required"] * 2
+
+
+def test_the_variable_chooses_among_the_judges_or_is_said_to_be_ignored(check, server, monkeypatch):
+    configure(judge(server, model="first"), judge(server, model="second"))
+    monkeypatch.setenv("ARS_CROSS_MODEL", "second")
+    check()
+    monkeypatch.setenv("ARS_CROSS_MODEL", "third")
+    assert "ARS_CROSS_MODEL names third" in flat(check().err)
+    assert [request.json["model"] for request in server.received] == ["second", "first"]

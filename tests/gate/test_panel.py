@@ -102,7 +102,7 @@ def test_a_failed_judge_keeps_its_seat_and_is_asked_again_next_time(check, judge
     configure(judges(judge))
     judge.script = by_model(**{broken: Answer("down", 500)})
     found = check(item("a")).items["a"]
-    assert (found["outcome"], sorted(verdicts(found))) == ("review", ["abstain", "pass", "pass"])
+    assert (found["outcome"], sorted(verdicts(found))) == ("unchecked", ["abstain", "pass", "pass"])
 
     judge.script = by_model()
     assert (check(item("a")).status, len(judge.received)) == (0, 4)

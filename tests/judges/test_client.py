@@ -1,6 +1,8 @@
+import socket
 import threading
 import time
 from dataclasses import replace
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from support.loopback import Answer, chat, serving
@@ -208,7 +210,7 @@ def test_a_cap_on_spending_is_never_passed_nor_reached_by_reservations_alone(ser
     assert (spending.used.cost, spending.capped) == (20 * answered, answered < calls)
 
 
-def test_a_cap_on_spending_needs_prices(server):
+def test_a_cap_on_spending_needs_the_prices_of_an_unknown_model(server):
     with pytest.raises(InputError, match="input_price"):
         ModelClient(JudgeConfig(**judge(server)), Outbound(spending=Spending(max_spend=1)), "text")
 
@@ -228,6 +230,7 @@ def test_identity_follows_the_answer_and_never_the_key(server, monkeypatch):
         ({"base_url": "localhost:8080"}, "starts with http"),
         ({"base_url": "http://user:secret@localhost"}, "no password"),
         ({"api_key_env": "sk-secret"}, "not the key itself"),
+        ({"base_url": "http://localhost?key=secret"}, "query_env"),
         ({"local": True}, "needs the base_url"),
         ({"provider": "local", "base_url": "https://models.invalid"}, "on this machine"),
     ],
@@ -239,3 +242,58 @@ def test_a_judge_that_could_leak_is_refused_with_its_line(demur, settings, probl
     assert "demur.toml:" in ran.err
     assert problem in ran.err
     assert "secret" not in ran.err
+
+
+def test_a_local_server_on_another_machine_needs_consent(server, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    resolve = socket.getaddrinfo
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda host, *more, **named: resolve("127.0.0.1", *more, **named)
+    )
+    server.script = in_turn(chat("fine"))
+    settings = judge(server, base_url=f"http://models.test:{server.server_port}/v1", api_key_env="MY_KEY")
+    assert (ask(settings).finish, server.received) == (Finish.NO_CONSENT, [])
+
+    asked = []
+    outbound = Outbound(Consent(ask=lambda destination: asked.append(destination) or True))
+    assert [got.text for got in ask_all(settings, [QUESTION] * 2, outbound)] == ["fine", "fine"]
+    assert len(asked) == 1
+
+
+@every_provider
+def test_extra_headers_and_query_parameters_are_sent_and_secrets_never_come_back(
+    server, provider, monkeypatch
+):
+    monkeypatch.setenv("GATEWAY", f"Token {KEY}")
+    monkeypatch.setenv("SIGNATURE", "sig/with=marks")
+    server.script = lambda request: reply(provider, f"{request.path} {KEY}")
+    extras = {"headers": {"X-Team": "evals"}, "headers_env": {"api-key": "GATEWAY"}}
+    extras |= {"base_url": f"{server.url}/v1?api-version=2025-04-01", "query_env": {"sig": "SIGNATURE"}}
+    got = ask(judge(server, provider, **extras))
+
+    (sent,) = server.received
+    assert (sent.headers["x-team"], sent.headers["api-key"]) == ("evals", f"Token {KEY}")
+    assert parse_qs(urlsplit(sent.path).query) == {"api-version": ["2025-04-01"], "sig": ["sig/with=marks"]}
+    assert "no-key" not in str(sent.headers)
+    assert got.text.endswith("sig=[key] [key]")
+
+
+def test_a_header_whose_variable_is_unset_stops_the_call(server):
+    got = ask(judge(server, headers_env={"api-key": "UNSET_KEY"}))
+    assert (got.finish, got.problem, server.received) == (Finish.NO_KEY, "UNSET_KEY is not set", [])
+
+
+def test_a_default_is_no_part_of_the_key_of_a_stored_reply():
+    client = ModelClient(JudgeConfig(name="a", model="gpt-5.5"), Outbound(), "text")
+    assert client.identity == '["openai", "https://api.openai.com/v1", "gpt-5.5", null, 4096]'
+
+
+def test_a_cap_on_spending_takes_listed_prices_and_still_allows_calls(server):
+    import genai_prices
+
+    server.script = in_turn(reply("openai", "fine", usage={"input_tokens": 100, "output_tokens": 3000}))
+    each = genai_prices.calc_price(genai_prices.Usage(input_tokens=100, output_tokens=3000), "gpt-5.5")
+    spending = Spending(max_spend=4 * float(each.total_price))
+    replies = ask_all(judge(server, "openai"), [QUESTION] * 6, Outbound(spending=spending))
+    assert sum(got.finish is Finish.OK for got in replies) == 3
+    assert spending.used.cost == pytest.approx(3 * float(each.total_price))

@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 import pytest
 from support.loopback import Answer, serving
 
-from demur.outbound import http
+from demur.outbound import pacing
 from demur.outbound.spending import LocalMeter
 
 ATOM = '<feed xmlns="http://www.w3.org/2005/Atom"></feed>'
@@ -17,7 +17,7 @@ def paces(monkeypatch):
     """Nothing waits for its turn, but the pace asked for is kept: a list of (lane, seconds)."""
     asked = []
     monkeypatch.setattr(LocalMeter, "book", lambda _, name, interval: asked.append((name, interval)) or 0)
-    monkeypatch.setattr(http, "BACKOFF_SECONDS", (0, 0))
+    monkeypatch.setattr(pacing, "FIRST_BACKOFF_SECONDS", 0)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     return asked

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from support.loopback import Answer
+from support.loopback import Answer, serving
 
 from demur.config.loading import load_config
 from demur.manuscripts.readers import read_manuscript
@@ -163,3 +163,110 @@ def test_a_title_stays_text_in_every_query(check, services):
     assert services.asked(r'?t >= "a\" or x, y|z"')
     assert services.asked('ti:"A OR x y z"')
     assert services.asked("title.search:a or x y z&")
+
+
+ADAM = {"title": "Adam: A Method for Stochastic Optimization", "author": "Kingma, D.", "year": 2014}
+ADAM_ID = {"eprint": "1412.6980", "archiveprefix": "arXiv"}
+
+
+def in_datacite(doi, title, author, year):
+    work = {"doi": doi, "titles": [{"title": title}], "creators": [{"name": author}], "publicationYear": year}
+    return {"attributes": work}
+
+
+def test_an_empty_feed_from_arxiv_faults_no_paper_and_is_not_kept(check, services, registry):
+    offline = registry([(ADAM["title"], "Kingma, Diederik", 2014, "ICLR")])
+    services.answers = {"/datacite": Answer("", 503), "/doiRA": Answer("", 503)}
+    cited = ADAM | ADAM_ID | {"title": "Adam: A Method for Stochastic Optimizing Things"}
+    assert "not registered" not in str(check([cited], *offline, *services.consent))
+
+    listed = in_datacite("10.48550/arxiv.1412.6980", *ADAM.values())
+    services.answers = {"/datacite": Answer({"data": [listed]})}
+    assert check([ADAM | ADAM_ID], *services.consent)[0]["status"] == "verified"
+    assert len(services.asked("id_list")) == 2
+
+
+@pytest.mark.parametrize("down", ["/datacite", "/doiRA"])
+def test_an_arxiv_id_is_absent_once_a_second_service_agrees(check, services, down):
+    services.answers[down] = Answer("", 503)
+    assert check([ADAM_ID], *services.consent)[0]["status"] == "not_found"
+
+
+def test_while_arxiv_limits_requests_ids_are_verified_elsewhere_and_titles_wait(check, services):
+    listed = in_datacite("10.48550/arxiv.1412.6980", *ADAM.values())
+    services.answers = {"/arxiv/": Answer("Rate exceeded.", 429), "/datacite": Answer({"data": [listed]})}
+    titles = [CITED | {"title": f"Synthetic study {n}", "journal": "arXiv preprint"} for n in range(6)]
+    items = check([ADAM | ADAM_ID, *titles], *services.consent)
+    assert [item["status"] for item in items] == ["verified"] + ["unchecked"] * 6
+    assert len(services.asked("/arxiv/api")) <= 6
+
+
+def test_a_doi_that_doi_org_cannot_place_spoils_no_other(check, services):
+    states = [
+        {"DOI": "10.1234/odd", "status": "Unknown"},
+        {"DOI": "10.1234/no", "status": "DOI does not exist"},
+    ]
+    services.answers = {"/doiRA": Answer(states), "/api/handles": Answer({"responseCode": 2}, 500)}
+    items = check([{"doi": state["DOI"]} for state in states], *services.consent)
+    assert [item["status"] for item in items] == ["unchecked", "not_found"]
+
+
+def test_one_odd_record_spoils_no_other_and_is_not_absent(check, services):
+    good = in_datacite(DOI["doi"], CITED["title"], "Writer, Example", 2020)
+    registered = [{"DOI": "10.1234/odd", "RA": "DataCite"}]
+    odd = {"attributes": {"doi": "10.1234/odd", "titles": None}}
+    services.answers = {"/datacite": Answer({"data": [odd, good]}), "/doiRA": Answer(registered)}
+    items = check([CITED | DOI, {"doi": "10.1234/odd"}], *services.consent)
+    assert [item["status"] for item in items] == ["verified", "unchecked"]
+    assert "DataCite (its answer could not be read)" in items[1]["said"]
+
+
+def test_a_lost_connection_is_tried_again(check, services):
+    replies = iter([Answer("{", headers={"content-length": "99", "connection": "close"})])
+    services.answers["/crossref"] = lambda _: next(replies, FOUND)
+    assert check([CITED], *services.consent)[0]["status"] == "verified"
+
+
+def test_a_bot_check_at_dblp_is_no_absence(check, services):
+    services.answers["/dblp"] = Answer("<html>Are you a robot?</html>", headers={"content-type": "text/html"})
+    (item,) = check([CITED], *services.consent)
+    assert (item["status"], "bot check" in item["said"]) == ("unchecked", True)
+
+
+def test_openalex_gets_the_words_of_a_title_as_they_are_spelt(check, services):
+    check([CITED | {"title": "PM2.5, β-Amyloid AND Alzheimer’s Disease."}], *services.consent)
+    assert services.asked("title.search:pm2.5 β amyloid and alzheimer's disease&")
+
+
+@pytest.mark.parametrize(("host", "status"), [("agency.test", "verified"), ("intranet", "unchecked")])
+def test_a_redirect_from_doi_org_goes_through_the_proxy(check, services, monkeypatch, host, status):
+    resolve = socket.getaddrinfo
+
+    def loopback_only(name, *more, **named):
+        if name != "127.0.0.1":
+            raise socket.gaierror
+        return resolve(name, *more, **named)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    services.answers = {"/doiRA": REGISTERED, "/doi/10.": Answer("", 302, {"Location": f"http://{host}/w"})}
+    with serving(lambda request: Answer(WORK)) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        assert check([DOI], *services.consent)[0]["status"] == status
+    assert len(proxy.received) == (status == "verified")
+
+
+def test_consent_that_was_given_is_not_asked_for_in_a_note(check, services):
+    check([CITED], *services.consent)
+    assert "consent to Crossref" not in check.ran.out
+    assert "could say nothing of retractions" in check.ran.out
+
+
+def test_good_excuses_a_difference_only_while_the_record_says_the_same(check, demur, registry):
+    def outcome(year, name):
+        held = registry([(CITED["title"], "Writer, Example", year, "Examples")], name=name)
+        return check([CITED], *held)[0]["outcome"]
+
+    assert outcome(2010, "one.jsonl") == "reject"
+    demur("review", "decide", "r0", "good")
+    assert (outcome(2010, "another.jsonl"), outcome(2001, "third.jsonl")) == ("pass", "reject")

@@ -58,7 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {"content-type": "application/json"} | {k.lower(): v for k, v in answer.headers.items()}
         with suppress(ConnectionError):
             self.send_response(answer.status)
-            for name, value in (headers | {"content-length": str(len(data))}).items():
+            for name, value in ({"content-length": str(len(data))} | headers).items():
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data)
@@ -78,11 +78,13 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(script):
+def serving(script, tls=None):
     """Yields a server with `.url`, `.received` and `.script`, a function from Received to Answer."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.script, server.received = script, []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

@@ -2,9 +2,20 @@
 
 from collections.abc import Iterable
 
-from demur.claims.base import SourceProbe
+from demur.claims.base import SourceProbe, is_empty
 from demur.core.evidence import Finding, Result
 from demur.core.probe import Probe
+
+
+class EmptySourceProbe(SourceProbe):
+    name = "empty-source"
+    criterion = "A source that is given holds some text."
+
+    def compare(self, claim: str, source: str) -> Iterable[Finding]:
+        if is_empty(source):
+            yield Finding(
+                self.name, Result.SUSPECTS, "the source is empty, so nothing supports this", basis=""
+            )
 
 
 class QuotationProbe(SourceProbe):
@@ -14,7 +25,7 @@ class QuotationProbe(SourceProbe):
     def compare(self, claim: str, source: str) -> Iterable[Finding]:
         from demur.claims.quotations import look_up_quotations
 
-        for quotation, found in look_up_quotations(claim, source):
+        for quotation, found in () if is_empty(source) else look_up_quotations(claim, source):
             if found:
                 yield Finding(self.name, Result.UNKNOWN, f'"{quotation}" stands in the source')
             else:
@@ -28,7 +39,7 @@ class NumberProbe(SourceProbe):
     def compare(self, claim: str, source: str) -> Iterable[Finding]:
         from demur.claims.numbers import look_up_numbers
 
-        numbers = look_up_numbers(claim, source)
+        numbers = {} if is_empty(source) else look_up_numbers(claim, source)
         if missing := [number for number, found in numbers.items() if not found]:
             yield self.lacks(", ".join(missing), source)
         elif numbers:
@@ -39,4 +50,4 @@ class NumberProbe(SourceProbe):
 
 def support_probes() -> list[Probe]:
     """They can suspect a claim, but never pass it: a true quotation may sit in a false sentence."""
-    return [QuotationProbe(), NumberProbe()]
+    return [EmptySourceProbe(), QuotationProbe(), NumberProbe()]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from demur.claims.base import is_empty
 from demur.claims.entailment import EntailmentModel
 from demur.claims.passages import SourceIndex, overlap
 from demur.config.manuscript import ManuscriptConfig
-from demur.core.items import Item, Kind
+from demur.core.items import Item
 
 _load = lru_cache(maxsize=1)(EntailmentModel)
 
@@ -19,7 +20,7 @@ def advise(items: Sequence[Item], config: ManuscriptConfig) -> list[Item]:
 
 def _advised(item: Item, model: str) -> Item:
     claim, text = item.work.output, item.work.source
-    if item.kind is not Kind.CLAIM or not claim or not text:
+    if not item.kind.takes_judgement or not claim or not text or is_empty(text):
         return item
     source = SourceIndex(text)
     window = source.window(claim)

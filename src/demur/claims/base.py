@@ -9,6 +9,11 @@ ABSTRACT_ONLY = "[Only the abstract of a cited work was at hand.]"
 """Opens such a passage, for the probes, the judges and the reviewer alike."""
 
 
+def is_empty(source: str) -> bool:
+    """A retrieval that found nothing is often saved as `[]`, `[""]` or blank lines."""
+    return not any(map(str.isalnum, source))
+
+
 class SourceProbe(Probe):
     """A probe of any class that has something to say only where a claim comes with its source."""
 
@@ -20,7 +25,7 @@ class SourceProbe(Probe):
             return Finding(
                 self.name, Result.UNKNOWN, f"not in the abstract, and the rest was not read: {what}"
             )
-        return Finding(self.name, Result.SUSPECTS, f"not found in the source: {what}")
+        return Finding(self.name, Result.SUSPECTS, f"not found in the source: {what}", basis=what)
 
     @abstractmethod
     def compare(self, claim: str, source: str) -> Iterable[Finding]: ...

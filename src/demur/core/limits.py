@@ -42,6 +42,8 @@ QUOTATIONS_PER_CLAIM = 50
 """Quotations that are looked up for one claim; the rest are left out."""
 FETCHED_BYTES = 32 * MB
 """One answer from a registry or a cited URL."""
+REPLY_BYTES = 4 * MB
+"""One reply from a model."""
 REDIRECTS = 5
 RETRY_WAIT_SECONDS = 120
 """The longest `Retry-After` that is waited out."""

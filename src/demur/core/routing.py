@@ -8,8 +8,8 @@ from demur.core.evidence import Evidence, Result, Verdict
 from demur.core.policies import CONFIDENT, Policy, agreed
 from demur.core.reasons import Reason
 
-NOT_ASKED = frozenset({"no_consent", "no_key", "capped"})
-"""Causes of abstention that the next run can mend, so that no person is called for them."""
+NOT_ASKED = frozenset({"no_consent", "no_key", "capped", "rate_limited", "quota_spent", "timeout", "error"})
+"""Causes of abstention that say nothing of the item. The next run can mend them, so no person is called."""
 
 
 class Outcome(StrEnum):
@@ -45,7 +45,7 @@ def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Rout
     if confirmed(evidence) and not fails and not agreed(evidence):
         # The probe's word is enough, and no judge spoke against it.
         return _weigh(replace(evidence, votes=()), policy, known_reversals)
-    if not fails and not confirmed(evidence) and _unheard(evidence):
+    if not confirmed(evidence) and _unheard(evidence):
         if doubts:
             return review(*doubts)
         if evidence.unread:
@@ -73,7 +73,9 @@ def _doubts(evidence: Evidence) -> tuple[Reason, ...]:
 
 
 def _unheard(evidence: Evidence) -> bool:
-    return not evidence.count(Verdict.PASS) or any(vote.cause in NOT_ASKED for vote in evidence.votes)
+    """Nobody gave a verdict, or the judges that could not be reached may yet make the panel agree."""
+    verdicts = {vote.verdict for vote in evidence.votes} - {Verdict.ABSTAIN}
+    return not verdicts or (len(verdicts) == 1 and any(vote.cause in NOT_ASKED for vote in evidence.votes))
 
 
 def up_to_policy(evidence: Evidence, policy: Policy) -> bool:

@@ -22,10 +22,10 @@ _KEPT = TypeAdapter(Lookup)
 
 
 async def cross_check(
-    items: list[Item], workspace: Workspace, judge: str | None
+    items: list[Item], workspace: Workspace, judge: str | None, *, fresh: bool = False
 ) -> tuple[list[Item], list[str]]:
     """The items, with `cross_model` and advice on the selected references, and notes for the report."""
-    model = cross_model(workspace.config, judge)
+    model = cross_model(workspace.config, judge, workspace.tell)
     tiered = {
         at: item.subject
         for at, item in enumerate(items)
@@ -42,7 +42,11 @@ async def cross_check(
             return items, [f"No reference was cross-checked: {barred}"]
         if terms := search_terms(client):
             workspace.tell(terms)
-        results = await asyncio.gather(*(_look_up(cited, client, workspace) for cited in distinct))
+        # CONTROL is there to catch what has changed out in the world, which a stored answer cannot show.
+        anew = {selected[at] for at in selected if fresh or tiered[at].tier is Tier.CONTROL}
+        results = await asyncio.gather(
+            *(_look_up(cited, client, workspace, anew=cited in anew) for cited in distinct)
+        )
     found = dict(zip(distinct, results, strict=True))
     checked = list(items)
     for at, cited in selected.items():
@@ -57,18 +61,26 @@ def _cited(reference: ReferenceSubject) -> BlindReference:
     return BlindReference(reference.text, reference.title, reference.doi, citing)
 
 
-async def _look_up(cited: BlindReference, client: ModelClient, workspace: Workspace) -> Lookup | str:
+async def _look_up(
+    cited: BlindReference, client: ModelClient, workspace: Workspace, *, anew: bool
+) -> Lookup | str:
     """Text is the reason that the model was not asked."""
     request = lookup_request(cited, client)
     key = content_key("lookup", client.identity, request.text, cited.title or "", cited.doi or "")
-    if kept := workspace.ledger.replies.reusable([key]):
-        return _KEPT.validate_python(kept[key])
+    kept = {} if anew else workspace.ledger.replies.reusable([key])
+    if kept and _is_final(lookup := _KEPT.validate_python(kept[key]), client):
+        return lookup
     reply = await client.ask(request)
     if reply.finish.unsent:
         return reply.problem
     lookup = read_lookup(cited, reply, client)
     await workspace.ledger.replies.keep(key, lookup, reusable=reply.finish is Finish.OK)
     return lookup
+
+
+def _is_final(lookup: Lookup, client: ModelClient) -> bool:
+    """A model that can search and did not may well do so the next time."""
+    return lookup.verdict.counts or not client.endpoint.grounded
 
 
 def _advised(item: Item, reference: ReferenceSubject, lookup: Lookup, model: str) -> Item:

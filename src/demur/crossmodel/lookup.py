@@ -4,7 +4,6 @@ import os
 
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.client import ModelClient
-from demur.judges.endpoints import Provider
 from demur.judges.grounding import BlindReference, CrossVerdict, Lookup, Search, weigh
 from demur.judges.prompts import FENCE_RULE, fenced
 
@@ -42,16 +41,14 @@ def search_barred(client: ModelClient) -> str | None:
     judge = client.judge
     if client.endpoint.grounded and judge.search is False:
         return f"judge {judge.name!r} has search = false"
-    if client.endpoint.provider is Provider.GOOGLE and not (
-        judge.search or os.environ.get(_GEMINI_OPT_IN) == "1"
-    ):
+    if client.endpoint.provider == "google" and not (judge.search or os.environ.get(_GEMINI_OPT_IN) == "1"):
         return f"Gemini searches only with search = true or {_GEMINI_OPT_IN}=1. {_GEMINI_TERMS}"
     return None
 
 
 def search_terms(client: ModelClient) -> str | None:
     """What the user should know before a search."""
-    return _GEMINI_TERMS if client.endpoint.provider is Provider.GOOGLE else None
+    return _GEMINI_TERMS if client.endpoint.provider == "google" else None
 
 
 def lookup_request(cited: BlindReference, client: ModelClient) -> Request:
@@ -68,7 +65,7 @@ def read_lookup(cited: BlindReference, reply: Reply, client: ModelClient) -> Loo
         return Lookup(verdict, reply.problem)
     search = Search(reply.queries, reply.sources) if reply.searched else None
     lookup = weigh(cited, reply.text, search, can_search=client.endpoint.grounded)
-    if client.endpoint.provider is Provider.GOOGLE and lookup.verdict.counts:
+    if client.endpoint.provider == "google" and lookup.verdict.counts:
         return Lookup(lookup.verdict)
     return lookup
 

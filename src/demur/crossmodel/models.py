@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from demur.core.location import Location
 from demur.core.names import checked_name
 from demur.crossmodel.model_status import Allowlist, ModelListing
 from demur.files import read_text
-from demur.judges.endpoints import Provider, endpoint_of
+from demur.judges.endpoints import endpoint_of
 from demur.workspace import Workspace
 
 DATA = Path(__file__).parents[1] / "data"
@@ -23,14 +24,21 @@ PROMOTIONS = "promotion"
 """The journal's topic for what a bakeoff adds to the allowlist."""
 
 
-def cross_model(config: Config, name: str | None = None) -> JudgeConfig | None:
-    """The named judge, or else the first, or else the model in ARS_CROSS_MODEL."""
+def cross_model(config: Config, name: str | None, tell: Callable[[str], None]) -> JudgeConfig | None:
+    """Gives the judge that `name` or ARS_CROSS_MODEL names, or else the first, or else that bare model."""
     if name is not None:
         if judge := _configured(config, name):
             return judge
         known = ", ".join(judge.name for judge in config.judges) or "none"
         raise InputError(f"no judge is called {name!r}; the config has {known}")
-    return config.judges[0] if config.judges else _from_environment()
+    if not config.judges:
+        return _from_environment()
+    first, wanted = config.judges[0], os.environ.get("ARS_CROSS_MODEL", "").strip()
+    if judge := _configured(config, wanted):
+        return judge
+    if wanted:
+        tell(f"ARS_CROSS_MODEL names {wanted}, which no [[judge]] has. The first, {first.name}, is used.")
+    return first
 
 
 def judge_for(config: Config, model: str) -> JudgeConfig:
@@ -109,9 +117,7 @@ def _from_environment() -> JudgeConfig | None:
 def _bare(model: str) -> JudgeConfig:
     judge = JudgeConfig(name=checked_name(model, "the model's id"), model=model)
     effort = os.environ.get("ARS_CROSS_MODEL_REASONING_EFFORT", "").strip().lower()
-    if effort and endpoint_of(judge).provider is Provider.OPENAI:
-        # Reasoning counts toward both limits, and without a config nothing else could raise them.
-        return judge.model_copy(
-            update={"reasoning_effort": effort, "max_output_tokens": 32_000, "timeout": 600}
-        )
+    if effort and endpoint_of(judge).provider == "openai":
+        # Reasoning counts toward the allowance, and without a config nothing else could raise it.
+        return judge.model_copy(update={"reasoning_effort": effort, "max_output_tokens": 32_000})
     return judge

@@ -42,7 +42,7 @@ def read_document(path: Path) -> str:
 
 
 def cross_client(workspace: Workspace, judge: str | None, content: str) -> ModelClient | None:
-    model = cross_model(workspace.config, judge)
+    model = cross_model(workspace.config, judge, workspace.tell)
     client = ModelClient(model, workspace.outbound, content) if model else None
     if workspace.dry_run and not (client and client.endpoint.url):
         workspace.tell(f"Nothing would be sent: {client.endpoint.lacks if client else _NO_MODEL}.")

@@ -8,7 +8,6 @@ from demur.crossmodel.model_status import Smoke, SmokeCheck
 from demur.crossmodel.models import judge_for
 from demur.judges.calls import Finish, Reply
 from demur.judges.client import ModelClient
-from demur.judges.endpoints import Provider
 from demur.judges.grounding import BlindReference, CrossVerdict, read_verdict, verdicts_named
 from demur.workspace import Workspace
 
@@ -62,7 +61,7 @@ def _checks(client: ModelClient, reply: Reply) -> list[SmokeCheck]:
         SmokeCheck("verified", verified, "it cites the paper" if verified else lookup.why or lookup.verdict),
         SmokeCheck("model_echo", f"{echo}-".startswith(f"{judge.model}-"), f"the API echoed {echo}"),
     ]
-    if judge.reasoning_effort and client.endpoint.provider is Provider.OPENAI:
+    if judge.reasoning_effort and client.endpoint.provider == "openai":
         same = reply.effort == judge.reasoning_effort
         checks.append(SmokeCheck("effort_echo", same, f"the API echoed {reply.effort or 'nothing'}"))
     return checks

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from demur.core.items import Json
-from demur.judges.grounding import CitedPage
+from demur.core.routing import NOT_ASKED
 from demur.outbound.spending import Usage
 
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)
@@ -24,11 +24,27 @@ class Request:
     def text(self) -> str:
         return f"{self.system}\n\n{self.user}"
 
+    @property
+    def size(self) -> int:
+        return len(self.system) + len(self.user)
+
     def encodable(self) -> "Request":
         """JSON input can hold half a surrogate pair, which UTF-8 cannot."""
         return (
             self if self.user.isascii() else replace(self, user=self.user.encode(errors="replace").decode())
         )
+
+
+@dataclass(frozen=True, slots=True)
+class CitedPage:
+    """A page that the API ties to the answer."""
+
+    url: str
+    title: str = ""
+    passage: str = ""
+    """It is quoted from the page by the API, never written by the model."""
+    opaque: bool = False
+    """The API hides which page it is behind a redirect."""
 
 
 class Finish(StrEnum):
@@ -53,6 +69,11 @@ class Finish(StrEnum):
     def unanswered(self) -> bool:
         """The model had the question, and gave no whole answer."""
         return self in (Finish.REFUSED, Finish.TRUNCATED, Finish.PAUSED)
+
+    @property
+    def unavailable(self) -> bool:
+        """The model could not be reached, which says nothing of it or of the question."""
+        return self in NOT_ASKED
 
     @property
     def unsent(self) -> bool:

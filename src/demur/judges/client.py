@@ -2,40 +2,49 @@
 
 import asyncio
 import json
-import random
 import re
 import time
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Self
+from urllib.parse import quote
 
 import orjson
 
-from demur.config.judges import JudgeConfig
+from demur.config.judges import PROVIDERS, JudgeConfig, is_loopback
 from demur.core import limits
-from demur.core.errors import InputError
 from demur.core.items import Json
-from demur.judges import prices
 from demur.judges.calls import Finish, Reply, Request
-from demur.judges.endpoints import Provider, endpoint_of
-from demur.judges.providers.base import Api, Exchange
-from demur.judges.providers.faults import ProviderFault, fault_in
+from demur.judges.endpoints import endpoint_of
+from demur.judges.prices import most_cost, price_of
+from demur.judges.providers.base import SAFE_OUTPUT_TOKENS, Exchange, OversizeError, ProviderApi
+from demur.judges.providers.faults import ProviderError, error_behind, error_in
+from demur.judges.truncation import was_cut
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.lanes import Outbound, RateLimiter
+from demur.outbound.lanes import Outbound
+from demur.outbound.pacing import Failure, RateLimiter, RetryPolicy
 from demur.outbound.spending import Usage
 
 MOST_LEGS = 3
-"""Of a turn that the provider pauses. Each leg is paid for again in full."""
+"""A turn that the provider pauses gets this many legs. Each is paid for again in full."""
+LEAST_PATIENCE = 8
+"""It takes this many failed calls in a row to show an outage, since a few may be the items' own fault."""
+
+_UNSET_OUTPUT_TOKENS = 4096
+"""Stands for an unset `max_output_tokens` in the key of a stored reply. Changing it would void them all."""
+_SHARE_OF_CAP = 0.1
+"""Under a cap on spending, a default allowance for output shrinks to cost no more than this share of it."""
 _PROBLEM_CHARS = 400
-_APIS = {
-    Provider.COMPATIBLE: "compatible:ChatCompletions",
-    Provider.OPENAI: "openai:Responses",
-    Provider.GOOGLE: "google:GenerateContent",
-    Provider.ANTHROPIC: "anthropic:Messages",
-}
-_CAPPED = ProviderFault(Finish.CAPPED, "the cap on calls or spending was reached", lasting=True)
-_MASKED_KEY = re.compile(r"[\w-]{0,40}\*{3,}[\w-]*|\bsk-[\w-]{4,}")
+_SHORTEST_KEY = 8
+"""A shorter key is a stand-in such as "none", and removing it would damage the text."""
+_PARTLY_HIDDEN_KEY = re.compile(
+    r"""
+      [\w-]{0,40} \*{3,} [\w-]*   # sk-proj-****abcd
+    | \b sk-[\w-]{4,}             # sk-abcd1234
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass
@@ -52,41 +61,55 @@ class ModelClient:
     """`content` is the class of content that the user is asked to consent to."""
 
     def __init__(self, judge: JudgeConfig, outbound: Outbound, content: str) -> None:
-        if outbound.spending.max_spend is not None and None in (judge.input_price, judge.output_price):
-            raise InputError(f"a cap on spending needs input_price and output_price for judge {judge.name!r}")
         self.judge = judge
         self.endpoint = endpoint_of(judge)
         provider, url = self.endpoint.provider, self.endpoint.url
-        local = judge.local or judge.provider == "local"
-        self.destination = Destination(host_of(url), f"{judge.model} ({provider})", content, local)
+        if variables := [*judge.headers_env.values(), *judge.query_env.values()]:
+            content = f"{content}, with the values of {', '.join(variables)},"
+        stays_here = judge.is_own_server and is_loopback(url)
+        self.destination = Destination(host_of(url), f"{judge.model} ({provider})", content, stays_here)
+        allowance = judge.max_output_tokens or _UNSET_OUTPUT_TOKENS
+        # A gateway may choose the model by a header.
+        extras = [judge.headers, judge.query] if judge.headers or judge.query else []
         self.identity = json.dumps(
-            [provider, url, judge.model, judge.reasoning_effort, judge.max_output_tokens]
+            [provider, url, judge.model, judge.reasoning_effort, allowance, *extras], sort_keys=True
         )
-        self.stopped: ProviderFault | None = None
-        """Why no further call will be made: a refused key, a spent quota or a cap."""
         self._outbound = outbound
-        self._lacks = self.endpoint.lacks
-        self._api: Api | None = None
+        self._price = price_of(judge, url, capped=outbound.spending.max_spend is not None)
+        self._opened: ProviderApi | None = None
+        self._answers, self._answered_at = 0, 0.0
 
     async def ask(self, request: Request) -> Reply:
         """A provider's fault comes back as a reply, never as an exception."""
-        size, most = len(request.system) + len(request.user), self.judge.max_input_chars
-        if most and size > most:
-            return Reply(Finish.TOO_LONG, problem=f"{size} characters, and max_input_chars is {most}")
-        if self._lacks and not (self._outbound.dry_run and self.endpoint.url):
-            return Reply(Finish.NO_KEY, problem=self._lacks)
+        most = self.judge.max_input_chars
+        if most and request.size > most:
+            return Reply(Finish.TOO_LONG, problem=f"{request.size} characters, and max_input_chars is {most}")
+        if self.endpoint.lacks and not (self._outbound.dry_run and self.endpoint.url):
+            return Reply(Finish.NO_KEY, problem=self.endpoint.lacks)
         if self._limiter is None:
             self._outbound.withhold(self.destination, request.text)
             why = "this is a dry run" if self._outbound.dry_run else f"no consent for {self.destination.host}"
             return Reply(Finish.NO_CONSENT, problem=why)
         turn = _Turn(request.encodable())
-        reply = await self._converse(self._limiter, turn)
+        reply = await self._send(self._limiter, turn)
+        while reply.finish is Finish.PAUSED and len(turn.legs) < MOST_LEGS:
+            reply = reply.continued_by(await self._send(self._limiter, turn))
+        if self.cut_short(request, counted := turn.usage.input_tokens):
+            problem = (
+                f"the server read only {counted:,} tokens of a prompt of {request.size:,} characters; "
+                "give it a longer context (OLLAMA_CONTEXT_LENGTH, for Ollama)"
+            )
+            reply = replace(reply, finish=Finish.TOO_LONG, problem=problem)
         return self._scrubbed(replace(reply, usage=turn.usage, seconds=turn.seconds))
 
+    def cut_short(self, request: Request, counted: int) -> bool:
+        """Tells whether a server that counted so many tokens read only a part of the request."""
+        return not self.endpoint.is_first_party and was_cut(request.text, counted)
+
     async def close(self) -> None:
-        if self._api:
-            await self._api.close()
-            self._api = None
+        if self._opened:
+            await self._opened.close()
+            self._opened = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -96,106 +119,117 @@ class ModelClient:
 
     @cached_property
     def _limiter(self) -> RateLimiter | None:
-        rate = self.judge.requests_per_minute
-        name = f"{self.destination.host}/{self.judge.model}"
+        judge, rate = self.judge, self.judge.requests_per_minute
+        name = f"{self.destination.host}/{judge.model}"
+        policy = RetryPolicy(judge.retries, max(LEAST_PATIENCE, judge.concurrency))
         return self._outbound.limiter(
-            self.destination, name, self.judge.concurrency, 60 / rate if rate else 0
+            self.destination, name, judge.concurrency, 60 / rate if rate else 0, policy
         )
 
-    async def _converse(self, limiter: RateLimiter, turn: _Turn) -> Reply:
-        """One answer, with the evidence of all its legs."""
-        reply = await self._persist(limiter, turn)
-        while reply.finish is Finish.PAUSED and len(turn.legs) < MOST_LEGS:
-            reply = reply.continued_by(await self._persist(limiter, turn))
-        return reply
+    @property
+    def _api(self) -> ProviderApi:
+        if self._opened is None:
+            api_class = resolve_name(f"demur.judges.providers.{PROVIDERS[self.endpoint.provider].api}")
+            api: ProviderApi = api_class(self.judge, self.endpoint)
+            cap = self._outbound.spending.max_spend
+            if cap and self._price and not self.judge.max_output_tokens and (each := self._price(0, 1, 0)):
+                affordable = max(SAFE_OUTPUT_TOKENS, int(_SHARE_OF_CAP * cap / each))
+                api.output_tokens = min(api.output_tokens, affordable)
+            self._opened = api
+        return self._opened
 
-    async def _persist(self, limiter: RateLimiter, turn: _Turn) -> Reply:
-        retries = 0
-        while not self.stopped:
-            async with limiter:
-                outcome = self.stopped or await self._attempt(turn)
-                if isinstance(outcome, Reply):
-                    return outcome
-                if outcome is None:
-                    continue
-                self._heed(outcome, limiter)
-            if not outcome.passing or retries == self.judge.retries:
-                return Reply(outcome.finish, problem=outcome.problem)
-            if outcome.wait is None:
-                await asyncio.sleep(min(8, 0.5 * 2**retries) * random.uniform(0.75, 1))
-            retries += 1
-        return Reply(self.stopped.finish, problem=self.stopped.problem)
+    async def _send(self, limiter: RateLimiter, turn: _Turn) -> Reply:
+        try:
+            return await limiter.send(partial(self._attempt, turn))
+        except ProviderError as error:
+            return Reply(error.finish, problem=str(error))
 
-    def _heed(self, fault: ProviderFault, limiter: RateLimiter) -> None:
-        """Before the limiter is left, so that the next request in line already knows."""
-        if fault.lasting:
-            self.stopped = fault
-        elif fault.passing and fault.wait:
-            if fault.wait <= limits.RETRY_WAIT_SECONDS:
-                limiter.hold(fault.wait)
-            else:
-                self.stopped = ProviderFault(
-                    fault.finish, f"asked to wait {fault.wait:.0f} s ({fault.problem})"
-                )
+    async def _attempt(self, turn: _Turn) -> Reply:
+        """Sends the request, again in a plainer form for as long as the server rejects its form."""
+        api = self._api
+        while True:
+            payload = api.payload(turn.request, turn.legs)
+            try:
+                return await self._paid_call(payload, turn)
+            except ProviderError as error:
+                if error.finish is not Finish.ERROR or error.failure is not Failure.FINAL:
+                    raise
+                api.adapt(payload, str(error))
+                if api.payload(turn.request, turn.legs) == payload:
+                    raise
 
-    async def _attempt(self, turn: _Turn) -> Reply | ProviderFault | None:
-        """One paid call. None when the server rejected a form of request that has a fallback."""
-        spending, most = self._outbound.spending, prices.most_cost(self.judge, turn.request, turn.legs)
+    async def _paid_call(self, payload: Json, turn: _Turn) -> Reply:
+        spending, price = self._outbound.spending, self._price
+        most = most_cost(price, turn.request, turn.legs, self._api.output_tokens) if price else 0
         if not await spending.reserve(most):
-            return _CAPPED
-        # After a timeout, or a reply without counts, the provider may have charged in full.
+            raise ProviderError(Finish.CAPPED, "the cap on calls or spending was reached", Failure.LASTING)
+        # Without a count of the tokens, the provider may have charged in full.
         bill = Usage(calls=1, cost=most)
         try:
-            outcome = await self._exchange(turn)
-            if isinstance(outcome, Reply) and outcome.usage != Usage():
-                tokens = outcome.usage.input_tokens, outcome.usage.output_tokens
-                bill = Usage(1, *tokens, prices.cost(self.judge, *tokens))
-            elif outcome is None or (
-                isinstance(outcome, ProviderFault) and outcome.finish is not Finish.TIMEOUT
-            ):
-                bill.cost = 0
-            return outcome
+            reply = await self._exchange(payload, turn)
+            if reply.usage != Usage():
+                tokens = reply.usage.input_tokens, reply.usage.output_tokens
+                bill = Usage(1, *tokens, price(*tokens, len(reply.queries)) if price else 0)
+            return reply
+        except ProviderError as error:
+            bill.cost = most if error.may_be_charged else 0
+            raise
         finally:
             turn.usage.add(bill)
             spending.settle(most, bill)
 
-    async def _exchange(self, turn: _Turn) -> Reply | ProviderFault | None:
-        if self._api is None:
-            api_class = resolve_name(f"demur.judges.providers.{_APIS[self.endpoint.provider]}")
-            self._api = api_class(self.judge, self.endpoint)
-        api = self._api
-        payload = api.payload(turn.request, turn.legs)
+    async def _exchange(self, payload: Json, turn: _Turn) -> Reply:
         started = time.monotonic()
-        exchange = await self._post(api, payload)
-        turn.seconds += time.monotonic() - started
-        if isinstance(exchange, ProviderFault):
-            return exchange
+        try:
+            exchange = await self._post(payload)
+            if len(exchange.content) > limits.REPLY_BYTES:  # It came compressed, though nobody asked.
+                raise OversizeError
+        except Exception as error:  # The SDKs let their HTTP libraries' own errors through.
+            raise error_behind(error, self.destination.host, self._api.timeout) from error
+        finally:
+            turn.seconds += time.monotonic() - started
         try:
             body = orjson.loads(exchange.content)
         except orjson.JSONDecodeError:
             body = None
-        if fault := fault_in(exchange, body):
-            return None if exchange.status in (400, 422) and api.adapt(payload, fault.problem) else fault
-        if not isinstance(body, dict):
-            return ProviderFault(Finish.MALFORMED, "the answer is not a JSON object; is base_url right?")
+        if refusal := error_in(exchange, body):
+            raise refusal
         turn.legs.append(body)
-        return api.read(body)
+        return self._api.read(body)
 
-    async def _post(self, api: Api, payload: Json) -> Exchange | ProviderFault:
-        try:
-            async with asyncio.timeout(self.judge.timeout):
-                return await api.post(payload)
-        except TimeoutError:
-            return ProviderFault(Finish.TIMEOUT, f"no answer within {self.judge.timeout:g} s", passing=True)
-        except Exception as error:  # The SDKs let their HTTP libraries' own errors through.
-            problem = f"no answer from {self.destination.host}: {error.__cause__ or error}"
-            return ProviderFault(Finish.ERROR, problem, passing=True)
+    async def _post(self, payload: Json) -> Exchange:
+        """A server of one's own may answer one call at a time, so the wait in its queue is not counted."""
+        api, loop = self._api, asyncio.get_running_loop()
+        last_in_queue = self._answers + (self.judge.concurrency if self.judge.is_own_server else 0)
+
+        def expire() -> None:
+            nonlocal timer
+            if self._answers < last_in_queue and (later := self._answered_at + api.timeout) > loop.time():
+                timer = loop.call_at(later, expire)
+            else:
+                deadline.reschedule(loop.time())
+
+        async with asyncio.timeout(None) as deadline:
+            timer = loop.call_later(api.timeout, expire)
+            try:
+                exchange = await api.post(payload)
+            finally:
+                timer.cancel()
+        self._answers, self._answered_at = self._answers + 1, loop.time()
+        return exchange
 
     def _scrubbed(self, reply: Reply) -> Reply:
-        # A short key is a stand-in such as "none", and removing it would damage the text.
-        if len(key := self.endpoint.key) >= 8 and key in repr(reply):
-            reply = reply.without(key)
+        for key in self._keys:
+            if key in repr(reply):
+                reply = reply.without(key)
         if not reply.problem:
             return reply
         problem = " ".join(reply.problem[:_PROBLEM_CHARS].split())
-        return replace(reply, problem=_MASKED_KEY.sub("[key]", problem))
+        return replace(reply, problem=_PARTLY_HIDDEN_KEY.sub("[key]", problem))
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        """Each secret as a server may repeat it: without a word such as "Bearer", or inside an address."""
+        words = [word for secret in self.endpoint.secrets for word in secret.split()]
+        forms = (form for word in words for form in (word, quote(word, safe=""), quote(word)))
+        return [form for form in dict.fromkeys(forms) if len(form) >= _SHORTEST_KEY]

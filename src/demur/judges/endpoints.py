@@ -1,95 +1,89 @@
-"""Which API a judge speaks, where, and with which key. A model's status plays no part in it."""
+"""Which API a judge speaks, where, and with which keys. A model's status plays no part in it."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 
-from demur.config.judges import JudgeConfig, checked_url
+from demur.config.judges import COMPATIBLE, LOCAL, PROVIDERS, JudgeConfig, checked_url
 from demur.core.errors import InputError
 
 COMPATIBLE_URL = "ARS_OPENAI_COMPAT_BASE_URL"
 COMPATIBLE_KEY = "ARS_OPENAI_COMPAT_API_KEY"
-NO_KEY = "no-key"
-"""For a server that wants none. The SDKs would take an empty key as leave to find one themselves."""
-
-
-class Provider(StrEnum):
-    OPENAI = "openai"
-    GOOGLE = "google"
-    ANTHROPIC = "anthropic"
-    COMPATIBLE = "compatible"
-
-
-@dataclass(frozen=True, slots=True)
-class _FirstParty:
-    prefix: str
-    url: str
-    key_variables: tuple[str, ...]
-
-
-_FIRST_PARTIES = {
-    Provider.OPENAI: _FirstParty("gpt-", "https://api.openai.com/v1", ("OPENAI_API_KEY",)),
-    Provider.GOOGLE: _FirstParty(
-        "gemini",
-        "https://generativelanguage.googleapis.com",
-        ("GOOGLE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"),
-    ),
-    Provider.ANTHROPIC: _FirstParty("claude-", "https://api.anthropic.com", ("ANTHROPIC_API_KEY",)),
-}
 
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    provider: Provider
+    provider: str
     url: str
-    """Empty when nothing says where the model is served."""
-    key_variables: tuple[str, ...]
-    """None are named for a server that takes no key."""
+    """It is empty when nothing says where the model is served."""
     key: str = field(repr=False)
+    headers: Mapping[str, str] = field(repr=False)
+    query: Mapping[str, str] = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)
+    """The values that came from variables."""
+    lacks: str | None
+    """What must be set before a call can be made."""
 
     @property
     def grounded(self) -> bool:
         """The API reports its web searches."""
-        return self.provider is not Provider.COMPATIBLE
+        return PROVIDERS[self.provider].grounded
 
     @property
-    def lacks(self) -> str | None:
-        """What must be set before a call can be made."""
-        if not self.url:
-            return f"no route to this model: give it a base_url, or set {COMPATIBLE_URL} and {COMPATIBLE_KEY}"
-        if self.key_variables and not self.key:
-            return f"{self.key_variables[0]} is not set"
-        if not (self.key.isascii() and self.key.isprintable()):
-            return f"{self.key_variables[0]} holds characters that no key has"
-        return None
+    def is_first_party(self) -> bool:
+        return self.url == PROVIDERS[self.provider].url
 
 
 def endpoint_of(judge: JudgeConfig) -> Endpoint:
     """A provider's usual key goes to its own host alone; any other host gets only a key named for it."""
-    provider = _provider_of(judge)
-    party = _FIRST_PARTIES.get(provider)
-    if party and judge.base_url in (None, party.url):
-        url, variables = party.url, party.key_variables
+    name = _provider_of(judge)
+    provider = PROVIDERS[name]
+    if provider.url and judge.base_url in (None, provider.url):
+        url, key_variables = provider.url, provider.key_variables
     elif judge.base_url:
-        url, variables = judge.base_url, ()
+        url, key_variables = judge.base_url, ()
     else:
-        url, variables = _compatible_url(), (COMPATIBLE_KEY,)
+        url, key_variables = _compatible_url(), (COMPATIBLE_KEY,)
     if judge.api_key_env:
-        variables = (judge.api_key_env,)
-    keys = (os.environ.get(variable, "").strip() for variable in variables)
-    return Endpoint(provider, url, variables, next(filter(None, keys), ""))
+        key_variables = (judge.api_key_env,)
+    key_variable = next(filter(_value, key_variables), key_variables[0] if key_variables else None)
+    needed = [*filter(None, [key_variable]), *judge.headers_env.values(), *judge.query_env.values()]
+    return Endpoint(
+        name,
+        url,
+        _value(key_variable) if key_variable else "",
+        judge.headers | {header: _value(variable) for header, variable in judge.headers_env.items()},
+        judge.query | {parameter: _value(variable) for parameter, variable in judge.query_env.items()},
+        tuple(map(_value, needed)),
+        _lack(url, needed),
+    )
 
 
-def _provider_of(judge: JudgeConfig) -> Provider:
+def _value(variable: str) -> str:
+    return os.environ.get(variable, "").strip()
+
+
+def _lack(url: str, variables: list[str]) -> str | None:
+    if not url:
+        return f"no route to this model: give it a base_url, or set {COMPATIBLE_URL} and {COMPATIBLE_KEY}"
+    for variable in variables:
+        if not (value := _value(variable)):
+            return f"{variable} is not set"
+        if not (value.isascii() and value.isprintable()):
+            return f"{variable} holds characters that no key has"
+    return None
+
+
+def _provider_of(judge: JudgeConfig) -> str:
     if judge.provider:
-        return Provider.COMPATIBLE if judge.provider == "local" else Provider(judge.provider)
+        return COMPATIBLE if judge.provider == LOCAL else judge.provider
     model = judge.model.lower()
-    implied = (provider for provider, party in _FIRST_PARTIES.items() if model.startswith(party.prefix))
-    return next(implied, Provider.COMPATIBLE)
+    implied = (name for name, known in PROVIDERS.items() if known.prefix and model.startswith(known.prefix))
+    return next(implied, COMPATIBLE)
 
 
 def _compatible_url() -> str:
-    url = os.environ.get(COMPATIBLE_URL, "").strip()
+    url = _value(COMPATIBLE_URL)
     try:
         return url and checked_url(url)
     except ValueError as error:

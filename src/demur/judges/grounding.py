@@ -7,6 +7,8 @@ from enum import StrEnum
 from itertools import accumulate
 from urllib.parse import unquote
 
+from demur.judges.calls import CitedPage
+
 
 class CrossVerdict(StrEnum):
     VERIFIED = "verified"
@@ -22,18 +24,6 @@ class CrossVerdict(StrEnum):
     @property
     def counts(self) -> bool:
         return self is CrossVerdict.VERIFIED or self.rejects
-
-
-@dataclass(frozen=True, slots=True)
-class CitedPage:
-    """A page that the API ties to the answer."""
-
-    url: str
-    title: str = ""
-    passage: str = ""
-    """Quoted from the page by the API, never written by the model."""
-    opaque: bool = False
-    """The API hides which page it is behind a redirect."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -105,9 +105,11 @@ class Panel:
         return questions
 
     def _reply(self, question: _Question, kept: dict[str, Json]) -> asyncio.Future[Reply] | Reply:
-        if question.key in kept:
+        if (stored := kept.get(question.key)) and not question.seat.client.cut_short(
+            question.request, stored["usage"]["input_tokens"]
+        ):
             self.reused += 1
-            return Reply(Finish.OK, kept[question.key]["text"])
+            return Reply(Finish.OK, stored["text"])
         if question.key not in self._in_flight:
             call = self._in_flight[question.key] = asyncio.create_task(self._ask(question))
             # Also when it is cancelled, or a batch that is tried again would inherit that.

@@ -61,4 +61,4 @@ def environment_without_secrets(config: Config) -> dict[str, str]:
 
 
 def _judges_variables(config: Config) -> Set[str]:
-    return {judge.api_key_env for judge in config.judges if judge.api_key_env}
+    return {name for judge in config.judges for name in judge.secret_variables}

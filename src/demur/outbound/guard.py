@@ -1,5 +1,6 @@
 """A manuscript's URLs are a stranger's, and must not reach into the user's own network."""
 
+import asyncio
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
@@ -33,3 +34,15 @@ def public_socket(target: tuple[Any, ...]) -> socket.socket:
     if not is_public(address[0]):
         raise PrivateAddressError
     return socket.socket(family, kind, protocol)
+
+
+async def refuse_private(host: str) -> None:
+    """Guards a request that a proxy will make. A full name that only the proxy can resolve is let through."""
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None)
+    except OSError:
+        if "." in host.rstrip("."):
+            return
+        raise PrivateAddressError from None
+    if not all(is_public(str(address[0])) for *_, address in found):
+        raise PrivateAddressError

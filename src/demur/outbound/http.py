@@ -2,29 +2,25 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property, partial
+from ssl import SSLContext
 from typing import TYPE_CHECKING
 
 from yarl import URL
 
 from demur.core import limits
-from demur.outbound.guard import PrivateAddressError, public_socket
-from demur.outbound.lanes import RateLimiter, retry_after
+from demur.outbound.guard import PrivateAddressError, public_socket, refuse_private
+from demur.outbound.pacing import Failure, RateLimiter, RequestError, retry_after
+from demur.outbound.tls import certificate_problem, tls_context
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
 
 TIMEOUT_SECONDS = 30
-BACKOFF_SECONDS = (1.0, 4.0)
-"""The waits before each further try, where the server names none."""
 
 _REDIRECTS = {301, 302, 303, 307, 308}
-_WORTH_RETRYING = {429, 500, 502, 503, 504}
-
-LimiterFor = Callable[[URL], RateLimiter | None]
-
-
-class FetchError(Exception):
-    """No usable answer came. The message never holds the URL, which may carry a key."""
+_PRIVATE = "it leads to a private address"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,86 +30,123 @@ class HttpResponse:
     body: bytes
     charset: str | None = None
 
+    @property
+    def redirects(self) -> bool:
+        return self.status in _REDIRECTS and "location" in self.headers
+
+
+class _Path(Enum):
+    CONFIGURED = auto()
+    """The user chose the address, so it may be private, and the environment's proxy applies."""
+    GUARDED = auto()
+    """A stranger chose it. The connection is direct, so that the guard sees where it goes."""
+    PROXIED = auto()
+    """A configured service redirected to it, and only the proxy may lead there."""
+
 
 class HttpClient:
-    """Use it with `contextlib.aclosing`. The HTTP library loads with the first request."""
+    """Use it with `contextlib.aclosing`. The HTTP library loads with the first request.
+
+    No error's message holds the URL, which may carry a key.
+    """
 
     def __init__(self) -> None:
-        self._sessions: dict[bool, ClientSession] = {}
+        self._sessions: dict[_Path, ClientSession] = {}
 
     async def aclose(self) -> None:
         for session in self._sessions.values():
             await session.close()
 
     async def get(
-        self, url: URL, limiter_for: LimiterFor, headers: Mapping[str, str], *, configured: bool
+        self,
+        url: URL,
+        limiter_for: Callable[[URL], RateLimiter | None],
+        headers: Mapping[str, str],
+        *,
+        configured: bool,
+        check: Callable[[HttpResponse], None] = lambda response: None,
     ) -> HttpResponse:
-        """Only a `configured` URL, the user's own choice, may be private; never where it redirects to."""
+        """Only a `configured` URL, the user's own choice, may be private; never where it redirects to.
+
+        `check` may refuse the final response with a `RequestError`, which the rate limiter then heeds.
+        """
         home = url.origin() if configured else None
         for _ in range(limits.REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host:
-                raise FetchError("not an http or https address")
+                raise RequestError("not an http or https address")
             if (limiter := limiter_for(url)) is None:
-                raise FetchError(f"no consent to contact {url.host}")
-            reply = await _patiently(self._session(guarded=url.origin() != home), url, limiter, headers)
-            if reply.status not in _REDIRECTS or "location" not in reply.headers:
-                return reply
+                raise RequestError(f"no consent to contact {url.host}")
+            response = await limiter.send(partial(self._attempt, url, home, headers, check))
+            if not response.redirects:
+                return response
             try:
-                url = url.join(URL(reply.headers["location"]))
+                url = url.join(URL(response.headers["location"]))
             except ValueError as error:
-                raise FetchError("it redirects to a malformed address") from error
-        raise FetchError(f"more than {limits.REDIRECTS} redirects")
+                raise RequestError("it redirects to a malformed address") from error
+        raise RequestError(f"more than {limits.REDIRECTS} redirects")
 
-    def _session(self, *, guarded: bool) -> "ClientSession":
+    async def _attempt(
+        self, url: URL, home: URL | None, headers: Mapping[str, str], check: Callable[[HttpResponse], None]
+    ) -> HttpResponse:
         import aiohttp
 
-        if guarded not in self._sessions:
-            self._sessions[guarded] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(socket_factory=public_socket if guarded else None),
-                timeout=aiohttp.ClientTimeout(TIMEOUT_SECONDS),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                # Behind a proxy the guard would see the proxy's address, and not the page's.
-                trust_env=not guarded,
-            )
-        return self._sessions[guarded]
+        try:
+            response = await self._fetch(url, home, headers)
+        except TimeoutError as error:
+            raise RequestError(f"no answer within {TIMEOUT_SECONDS} s", Failure.TIMEOUT) from error
+        except PrivateAddressError as error:
+            raise RequestError(_PRIVATE) from error
+        except aiohttp.ClientConnectorError as error:
+            if problem := certificate_problem(error):
+                raise RequestError(problem, Failure.DENIED) from error
+            if isinstance(error.os_error, PrivateAddressError):
+                raise RequestError(_PRIVATE) from error
+            raise RequestError("no connection could be made", Failure.OUTAGE) from error
+        except ValueError as error:
+            raise RequestError("the address is malformed") from error
+        except (aiohttp.ClientError, OSError) as error:
+            raise RequestError("the connection broke", Failure.OUTAGE) from error
+        if (failure := Failure.of_status(response.status)) in (Failure.RATE_LIMIT, Failure.OUTAGE):
+            raise RequestError(f"HTTP {response.status}", failure, retry_after(response.headers))
+        if not response.redirects:
+            check(response)
+        return response
 
-
-async def _patiently(
-    session: "ClientSession", url: URL, limiter: RateLimiter, headers: Mapping[str, str]
-) -> HttpResponse:
-    for backoff in (*BACKOFF_SECONDS, None):
-        async with limiter:
-            reply = await _once(session, url, headers)
-            asked = retry_after(reply.headers)
-            if (
-                reply.status not in _WORTH_RETRYING
-                or backoff is None
-                or (asked or 0) > limits.RETRY_WAIT_SECONDS
-            ):
-                break
-            limiter.hold(backoff if asked is None else asked)
-    return reply
-
-
-async def _once(session: "ClientSession", url: URL, headers: Mapping[str, str]) -> HttpResponse:
-    import aiohttp
-
-    try:
-        async with session.get(url, headers=headers, allow_redirects=False) as response:
+    async def _fetch(self, url: URL, home: URL | None, headers: Mapping[str, str]) -> HttpResponse:
+        path, proxy = _Path.CONFIGURED if url.origin() == home else _Path.GUARDED, None
+        if home and path is _Path.GUARDED and (proxy := _proxy_for(url)):
+            await refuse_private(url.raw_host or "")
+            path = _Path.PROXIED
+        tls = self._tls if url.scheme == "https" else True
+        request = self._session(path).get(url, headers=headers, allow_redirects=False, proxy=proxy, ssl=tls)
+        async with request as response:
             body = bytearray()
             async for chunk in response.content.iter_any():
                 body += chunk
                 if len(body) > limits.FETCHED_BYTES:
-                    raise FetchError(f"the answer is larger than {limits.FETCHED_BYTES // limits.MB} MB")
+                    raise RequestError(f"the answer is larger than {limits.FETCHED_BYTES // limits.MB} MB")
             return HttpResponse(response.status, response.headers, bytes(body), response.charset)
-    except TimeoutError as error:
-        raise FetchError(f"no answer within {TIMEOUT_SECONDS} s") from error
-    except aiohttp.ClientConnectorError as error:
-        private = isinstance(error.os_error, PrivateAddressError)
-        raise FetchError(
-            "it leads to a private address" if private else "no connection could be made"
-        ) from error
-    except ValueError as error:
-        raise FetchError("the address is malformed") from error
-    except (aiohttp.ClientError, OSError) as error:
-        raise FetchError("the connection broke") from error
+
+    @cached_property
+    def _tls(self) -> SSLContext:
+        return tls_context()
+
+    def _session(self, path: _Path) -> "ClientSession":
+        import aiohttp
+
+        if path not in self._sessions:
+            self._sessions[path] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(
+                    socket_factory=public_socket if path is _Path.GUARDED else None
+                ),
+                timeout=aiohttp.ClientTimeout(TIMEOUT_SECONDS),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                trust_env=path is _Path.CONFIGURED,
+            )
+        return self._sessions[path]
+
+
+def _proxy_for(url: URL) -> str | None:
+    from urllib.request import getproxies, proxy_bypass
+
+    return None if proxy_bypass(url.raw_host or "") else getproxies().get(url.scheme)

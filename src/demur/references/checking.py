@@ -7,10 +7,10 @@ from datetime import date
 from pathlib import Path
 
 from demur.config.registries import RegistriesConfig
-from demur.core.evidence import Finding
+from demur.core.evidence import Finding, Result, Weight
 from demur.core.items import Item, Kind, Work
 from demur.core.manuscript import Manuscript
-from demur.core.subjects import ComparedField, RecordLink, ReferenceSubject
+from demur.core.subjects import ComparedField, RecordLink, ReferenceStatus, ReferenceSubject
 from demur.outbound.lanes import Outbound
 from demur.references.matching.genres import genre_of
 from demur.references.matching.identifiers import clean_doi
@@ -22,6 +22,12 @@ from demur.references.registries.online.consulting import consult_online
 from demur.references.registries.retractions import add_retractions
 
 PROBE = "registry"
+
+_NO_NOTICES_ASKED = "Retractions were not looked for: add --retractions FILE, or consent to Crossref."
+_NO_NOTICES_KNOWN = (
+    "The online services could say nothing of retractions, since they gave no record under these references' "
+    "DOIs. With --retractions FILE, retractions are also found by title."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +47,11 @@ async def check_references(
         return CheckedReferences()
     for path in dict.fromkeys(config.files):
         _consult_file(path, cache, lookups)
-    notes = await consult_online(lookups, config, outbound, cache)
+    notes, could_ask = await consult_online(lookups, config, outbound, cache)
     if config.retractions:
         add_retractions(config.retractions, lookups)
     elif not any(lookup.searched_for_notices for lookup in lookups):
-        notes.append("Retractions were not looked for: add --retractions FILE, or consent to Crossref.")
+        notes.append(_NO_NOTICES_KNOWN if could_ask else _NO_NOTICES_ASKED)
     sources = {lookup.reference.key: source for lookup in lookups if (source := lookup.source())}
     return CheckedReferences([_item(lookup) for lookup in lookups], sources, notes)
 
@@ -69,13 +75,20 @@ def _read_bibtex(path: Path) -> Iterable[Record]:
 def _item(lookup: ReferenceLookup) -> Item:
     reference, verdict = lookup.reference, lookup.conclude()
     rows, record = (verdict.match.rows, verdict.match.record) if verdict.match else ((), None)
+    is_grave = verdict.result is Result.REFUTES or verdict.status is ReferenceStatus.RETRACTED
     return Item(
         Work(reference.key, f"reference/{genre_of(reference)}", output=reference.text),
         reference.location,
         Kind.REFERENCE,
         findings=(
             Finding(
-                PROBE, verdict.result, verdict.message, upstream=verdict.sources, code=verdict.status.value
+                PROBE,
+                verdict.result,
+                verdict.message,
+                upstream=verdict.sources,
+                code=verdict.status.value,
+                basis=lookup.basis(),
+                weight=Weight.MAJOR if is_grave else Weight.MODERATE,
             ),
         ),
         subject=ReferenceSubject(

@@ -139,13 +139,13 @@ class _Contest:
         if self._dry_run:
             return
         # A cap, a key, a quota or a rate limit says nothing of the model, so that call is not scored.
-        if reply.finish.unsent or reply.finish is Finish.RATE_LIMITED or (client.stopped and reply.problem):
+        if not reply.usage.calls or reply.finish in (Finish.CAPPED, Finish.RATE_LIMITED, Finish.QUOTA_SPENT):
             self._interruption = reply.problem
             return
         verdict = read_lookup(work.cited, reply, client).verdict
         trial = BakeoffTrial(work.id, work.label, repeat, verdict, misfired(reply), round(reply.seconds, 4))
         self._trials[client][work.id, repeat] = trial
-        if reply.finish is Finish.ERROR:
+        if reply.finish.unavailable:
             self._failed_calls += 1  # Not kept, or an outage would settle the result for the whole day.
         else:
             self._journal.append(_TRIAL_TOPIC, self._subject(client), trial)

@@ -115,12 +115,10 @@ class Checkpoint:
 
     @property
     def contested(self) -> tuple[str, ...]:
-        """The drivers that a rebuttal must answer."""
-        return (
-            self.cross_model.drivers
-            if self.cross_model and self.status is CheckpointStatus.DIVERGENCE
-            else ()
-        )
+        """The drivers that a rebuttal must answer. A decision that came with none is its own driver."""
+        if not self.cross_model or self.status is not CheckpointStatus.DIVERGENCE:
+            return ()
+        return self.cross_model.drivers or (f"The decision should be {self.cross_model.decision}.",)
 
     @property
     def awaits_rebuttal(self) -> bool:

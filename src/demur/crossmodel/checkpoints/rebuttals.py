@@ -7,7 +7,7 @@ from itertools import accumulate
 from posixpath import basename
 
 from demur.core.errors import InputError
-from demur.crossmodel.checkpoints.comparison import Checkpoint, CheckpointStatus, Rebuttal
+from demur.crossmodel.checkpoints.comparison import Checkpoint, Rebuttal
 from demur.crossmodel.material import Document
 
 LEAST_WORDS = 3
@@ -19,8 +19,7 @@ _HOW = 'quote it ("three words or more") or name a place as FILE:LINE'
 def checked_rebuttal(checkpoint: Checkpoint, texts: Sequence[str]) -> tuple[Rebuttal, ...]:
     drivers = checkpoint.contested
     if not drivers:
-        why = "gave no drivers" if checkpoint.status is CheckpointStatus.DIVERGENCE else "did not diverge"
-        raise InputError(f"checkpoint {checkpoint.id} has nothing to rebut: the other model {why}")
+        raise InputError(f"checkpoint {checkpoint.id} has nothing to rebut: the other model did not diverge")
     if len(texts) < len(drivers):
         raise InputError(f"driver {len(texts) + 1} has no answer: {drivers[len(texts)]}")
     if len(texts) > len(drivers):

@@ -48,7 +48,8 @@ def draw_checkpoint(page: Page, checkpoint: Checkpoint) -> None:
     for side, position in _sides(checkpoint):
         page.blank()
         page.heading(f"{side}: {_stance(position)}")
-        for number, driver in enumerate(position.drivers, 1):
+        contested = checkpoint.contested if position is checkpoint.cross_model else ()
+        for number, driver in enumerate(contested or position.drivers, 1):
             page.line(f"{number}. {driver}", 2, hang=3)
             if position is checkpoint.cross_model and checkpoint.rebuttal:
                 answer = checkpoint.rebuttal[number - 1]

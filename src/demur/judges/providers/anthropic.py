@@ -8,10 +8,9 @@ from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, tran
 
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
-from demur.judges.calls import Finish, Reply, Request
+from demur.judges.calls import CitedPage, Finish, Reply, Request
 from demur.judges.endpoints import Endpoint
-from demur.judges.grounding import CitedPage
-from demur.judges.providers.base import Api, Exchange, ending, list_at, of_type, text_at, usage_of
+from demur.judges.providers.base import Exchange, ProviderApi, ending, list_at, of_type, text_at, usage_of
 
 _ENDINGS = {
     "end_turn": Finish.OK,
@@ -26,12 +25,14 @@ _SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
 _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-class Messages(Api):
+class Messages(ProviderApi):
+    default_output_tokens = 16_000
+
     def __init__(self, judge: JudgeConfig, endpoint: Endpoint) -> None:
         super().__init__(judge, endpoint)
         self._client = AsyncAnthropic(
             api_key=self.key,
-            base_url=self.url.removesuffix("/v1"),
+            base_url=self.endpoint.url.removesuffix("/v1"),
             max_retries=0,
             timeout=None,
             open_telemetry=False,
@@ -44,13 +45,13 @@ class Messages(Api):
         resumed = [{"role": "assistant", "content": list_at(leg, "content")} for leg in paused]
         payload: Json = {
             "model": self.judge.model,
-            "max_tokens": self.judge.max_output_tokens,
-            "system": request.system,
+            "max_tokens": self.output_tokens,
+            "system": self.instructions(request),
             "messages": [{"role": "user", "content": request.user}, *resumed],
         }
         if request.search:
             payload["tools"] = [_SEARCH]
-        if request.schema:
+        if request.schema and self.enforces_schema:
             # The API takes no limits such as maxItems; the SDK moves them into descriptions.
             payload["output_config"] = {
                 "format": {"type": "json_schema", "schema": transform_schema(request.schema)}

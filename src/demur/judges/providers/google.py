@@ -10,35 +10,36 @@ from google.genai import errors, types
 
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
-from demur.judges.calls import Finish, Reply, Request
+from demur.judges.calls import CitedPage, Finish, Reply, Request
 from demur.judges.endpoints import Endpoint
-from demur.judges.grounding import CitedPage
-from demur.judges.providers.base import Api, Exchange, dig, ending, list_at, text_at, usage_of
+from demur.judges.providers.base import Exchange, ProviderApi, dig, ending, list_at, text_at, usage_of
 
 _BLOCKS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
 _ENDINGS = {"STOP": Finish.OK, "MAX_TOKENS": Finish.TRUNCATED} | dict.fromkeys(_BLOCKS, Finish.REFUSED)
 _REDIRECT = "/grounding-api-redirect/"
 
 
-class GenerateContent(Api):
+class GenerateContent(ProviderApi):
     def __init__(self, judge: JudgeConfig, endpoint: Endpoint) -> None:
         super().__init__(judge, endpoint)
         self._http = httpx2.AsyncClient(**self.http_options)
         options = types.HttpOptions(
-            base_url=re.sub(r"/v1(beta)?$", "", self.url), api_version="v1beta", httpx_async_client=self._http
+            base_url=re.sub(r"/v1(beta)?$", "", self.endpoint.url),
+            api_version="v1beta",
+            httpx_async_client=self._http,
         )
         self._client = genai.Client(vertexai=False, api_key=self.key, http_options=options)
 
     def payload(self, request: Request, paused: Sequence[Json]) -> Json:
         config: Json = {
-            "system_instruction": request.system,
-            "max_output_tokens": self.judge.max_output_tokens,
+            "system_instruction": self.instructions(request),
+            "max_output_tokens": self.output_tokens,
             "automatic_function_calling": {"disable": True},
             "should_return_http_response": True,
         }
         if request.search:
             config["tools"] = [{"google_search": {}}]
-        if request.schema:
+        if request.schema and self.enforces_schema:
             config |= {"response_mime_type": "application/json", "response_json_schema": request.schema}
         return {"model": self.judge.model, "contents": request.user, "config": config}
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from demur.core.items import Json
-from demur.judges.calls import Finish, Reply, Request
-from demur.judges.grounding import CitedPage
+from demur.judges.calls import CitedPage, Finish, Reply, Request
 from demur.judges.providers.base import dig, ending, list_at, of_type, text_at, usage_of
 from demur.judges.providers.openai_sdk import OpenAiSdk
 
@@ -13,23 +12,32 @@ _ENDINGS = {"completed": Finish.OK, "max_output_tokens": Finish.TRUNCATED, "cont
 
 class Responses(OpenAiSdk):
     path = "responses"
+    _forces_search = True
 
     def payload(self, request: Request, paused: Sequence[Json]) -> Json:
         payload: Json = {
             "model": self.judge.model,
-            "instructions": request.system,
+            "instructions": self.instructions(request),
             "input": request.user,
-            "max_output_tokens": self.judge.max_output_tokens,
+            "max_output_tokens": self.output_tokens,
             "store": False,
         }
         if request.search:
             payload["tools"] = [{"type": "web_search"}]
-        if request.schema:
+            if self._forces_search:
+                payload["tool_choice"] = "required"
+        if request.schema and self.enforces_schema:
             form = {"type": "json_schema", "name": "reply", "strict": True, "schema": request.schema}
             payload["text"] = {"format": form}
         if self.judge.reasoning_effort:
             payload["reasoning"] = {"effort": self.judge.reasoning_effort}
         return payload
+
+    def adapt(self, payload: Json, complaint: str) -> None:
+        if "tool_choice" in complaint:
+            self._forces_search = False
+        else:
+            super().adapt(payload, complaint)
 
     def read(self, body: Json) -> Reply:
         output = list_at(body, "output")

@@ -9,7 +9,7 @@ from openai import APIStatusError, AsyncOpenAI, DefaultAioHttpClient, Omit, Requ
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
 from demur.judges.endpoints import Endpoint
-from demur.judges.providers.base import Api, Exchange
+from demur.judges.providers.base import Exchange, ProviderApi
 
 # Spelt out, because the SDK deep-copies the default of each one that is left out.
 _OPTIONS: RequestOptions = {
@@ -28,7 +28,7 @@ class _Client(AsyncOpenAI):
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "demur"}
 
 
-class OpenAiSdk(Api):
+class OpenAiSdk(ProviderApi):
     path: ClassVar[str]
 
     def __init__(self, judge: JudgeConfig, endpoint: Endpoint) -> None:
@@ -36,10 +36,10 @@ class OpenAiSdk(Api):
         self._client = _Client(
             api_key=self.key,
             admin_api_key="",
-            base_url=self.url,
+            base_url=self.endpoint.url,
             http_client=DefaultAioHttpClient(**self.http_options),
         )
-        self._endpoint = f"{self.url}/{self.path}"
+        self._endpoint = f"{self.endpoint.url}/{self.path}"
 
     async def post(self, payload: Json) -> Exchange:
         try:

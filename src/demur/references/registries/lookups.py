@@ -8,7 +8,7 @@ from demur.core.subjects import ReferenceStatus
 from demur.references.matching.identifiers import cited_dois
 from demur.references.matching.notices import with_notices
 from demur.references.matching.pages import Visit, with_visit
-from demur.references.matching.records import Answer, Notice, Record
+from demur.references.matching.records import Answer, Nature, Notice, Record
 from demur.references.matching.verdicts import Verdict, decide
 
 
@@ -69,8 +69,20 @@ class ReferenceLookup:
             yield self.record
             yield from (record for answer in self.answers for record in answer.records if record.doi in dois)
 
+    def all_notices(self) -> list[Notice]:
+        return [*self.notices, *(notice for record in self.versions() for notice in record.notices)]
+
+    def basis(self) -> str:
+        """Gives the facts that speak against the reference, whichever registries showed them."""
+        rows = self.verdict.match.rows if self.verdict.match else ()
+        facts = {f"{row.field}: {row.found or 'none'}" for row in rows if not row.agrees}
+        facts |= {f"unregistered: {answer.unregistered}" for answer in self.answers if answer.unregistered}
+        facts |= {notice.nature for notice in self.all_notices() if notice.nature is Nature.RETRACTION}
+        facts |= {"page gone"} if self.visit and self.visit.gone else set()
+        return "; ".join(sorted(facts))
+
     def conclude(self) -> Verdict:
-        notices = [*self.notices, *(notice for record in self.versions() for notice in record.notices)]
+        notices = self.all_notices()
         verdict = with_visit(self.verdict, self.reference, self.visit) if self.visit else self.verdict
         return with_notices(verdict, notices, list(dict.fromkeys(self.searched_for_notices)))
 

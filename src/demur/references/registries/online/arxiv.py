@@ -10,32 +10,46 @@ from demur.references.matching.genres import Genre
 from demur.references.matching.identifiers import ARXIV_DOI, linked_doi
 from demur.references.matching.records import Nature, Notice, Record
 from demur.references.matching.text import plain, words
-from demur.references.registries.online.service import QUERY_CHARS, Resolver, Searcher
+from demur.references.registries.online.service import (
+    QUERY_CHARS,
+    Found,
+    Resolver,
+    Searcher,
+    read_each,
+)
 
 HITS = 10
 EARLIER_VERSIONS = 8
 
 _NAMES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 _WITHDRAWN = re.compile(
-    r"^\W*withdrawn\b|\b(?:paper|article|manuscript|submission|work|preprint) (?:has been|is|was) withdrawn"
-    r"(?! from)",
-    re.IGNORECASE,
+    r"""
+      ^\W* withdrawn \b                                             # Withdrawn: an error in Lemma 2
+    | \b (?:paper|article|manuscript|submission|work|preprint)
+      \ (?:has\ been|is|was) \ withdrawn                            # This paper has been withdrawn
+      (?!\ from)                                                    # but not "withdrawn from ICLR"
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
 class Arxiv(Resolver, Searcher):
     name = "arXiv"
     interval = 3.0
+    empty_may_be_outage = True
 
-    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+    async def resolve(self, dois: Sequence[str]) -> Found:
         """Earlier versions too: titles and authors change, and any version is a fair citation."""
         latest = await self._by_id([doi.removeprefix(ARXIV_DOI) for doi in dois])
+        versions = [record.id.rpartition("v") for record in latest if isinstance(record, Record)]
         earlier = [
             f"{paper}v{number}"
-            for paper, _, last in (record.id.rpartition("v") for record in latest)
+            for paper, _, last in versions
+            if last.isdecimal()
             for number in range(1, min(int(last), EARLIER_VERSIONS + 1))
         ]
-        return latest + [replace(record, notices=()) for record in await self._by_id(earlier)]
+        found = await self._by_id(earlier)
+        return latest + [replace(record, notices=()) for record in found if isinstance(record, Record)]
 
     def should_hold(self, reference: Reference, genre: Genre) -> bool:
         return genre is Genre.PREPRINT and not {"arxiv", "corr"}.isdisjoint(words(reference.venue or ""))
@@ -43,13 +57,13 @@ class Arxiv(Resolver, Searcher):
     def query(self, reference: Reference) -> str:
         return " ".join(re.findall(r"\w+", (reference.title or "")[:QUERY_CHARS]))
 
-    async def search(self, query: str) -> list[Record]:
+    async def search(self, query: str) -> Found:
         return await self._feed({"search_query": f'ti:"{query}"', "max_results": HITS})
 
-    async def _by_id(self, ids: Sequence[str]) -> list[Record]:
+    async def _by_id(self, ids: Sequence[str]) -> Found:
         return await self._feed({"id_list": ",".join(ids), "max_results": len(ids)}) if ids else []
 
-    async def _feed(self, query: dict[str, str | int]) -> list[Record]:
+    async def _feed(self, query: dict[str, str | int]) -> Found:
         try:
             feed = fromstring(
                 await self.get("api/query", query, "application/atom+xml", may_lack=False) or b""
@@ -58,7 +72,7 @@ class Arxiv(Resolver, Searcher):
             raise ValueError("not XML") from error
         if feed.tag != f"{{{_NAMES['']}}}feed":
             raise ValueError("not an Atom feed")
-        return [self._record(entry) for entry in feed.findall("entry", _NAMES)]
+        return read_each(feed.findall("entry", _NAMES), self._record)
 
     def _record(self, entry: Element) -> Record:
         def text(tag: str) -> str:

@@ -1,6 +1,7 @@
 """The services that may be asked, with the batching and the cache in front of them."""
 
 from collections.abc import Awaitable, Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 from yarl import URL
@@ -8,8 +9,9 @@ from yarl import URL
 from demur.config.registries import RegistriesConfig
 from demur.core.manuscript import Reference
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.http import FetchError, HttpClient
+from demur.outbound.http import HttpClient
 from demur.outbound.lanes import Outbound
+from demur.outbound.pacing import RequestError
 from demur.references.matching.genres import genre_of
 from demur.references.matching.records import Answer, Record
 from demur.references.registries.csl import MALFORMED
@@ -21,15 +23,18 @@ from demur.references.registries.online.dblp import Dblp
 from demur.references.registries.online.doi import Agencies, DoiOrg
 from demur.references.registries.online.openalex import OpenAlex
 from demur.references.registries.online.service import (
+    Found,
     NotSentError,
     Resolver,
     Searcher,
     Service,
     ServiceAccess,
+    UnreadableRecord,
     breaks_list,
 )
 
 AnyService = TypeVar("AnyService", bound=Service)
+_UNREADABLE = "its answer could not be read"
 
 
 class RegistryClient:
@@ -46,27 +51,29 @@ class RegistryClient:
             doi: Answer(service.name, tuple(found)) for doi, found in known.items() if found is not None
         }
         for batch in _batches([doi for doi in known if doi not in answers], service.batch):
-            if whole := await _attempt(service, service.resolve(batch)):
+            if (outcome := await _attempt(service, service.resolve(batch))) is not None:
                 for doi in batch:
-                    records = tuple(record for record in whole.records if record.doi == doi)
-                    answers[doi] = Answer(service.name, records, failure=whole.failure)
-                    if not whole.failure:
-                        self._cache.put(_question(service, "doi", doi), records)
+                    answers[doi] = _answer(service, outcome, doi)
+                    self._keep(service, _question(service, "doi", doi), answers[doi])
         return answers
 
     async def search(self, kind: type[Searcher], reference: Reference) -> Answer | None:
         if not (service := self._open(kind)) or not (query := service.query(reference)):
             return None
         question = _question(service, "search", query)
-        records: Iterable[Record] | None = self._cache.get(question)
-        if records is None:
-            answer = await _attempt(service, service.search(query))
-            if answer is None or answer.failure:
-                return answer
-            self._cache.put(question, records := answer.records)
-        return Answer(
-            service.name, tuple(records), should_hold=service.should_hold(reference, genre_of(reference))
-        )
+        if (records := self._cache.get(question)) is not None:
+            answer = Answer(service.name, tuple(records))
+        elif (outcome := await _attempt(service, service.search(query))) is not None:
+            answer = _answer(service, outcome)
+            self._keep(service, question, answer)
+        else:
+            return None
+        should_hold = not answer.failure and service.should_hold(reference, genre_of(reference))
+        return replace(answer, should_hold=should_hold)
+
+    def _keep(self, service: Service, question: str, answer: Answer) -> None:
+        if not answer.failure and (answer.records or not service.empty_may_be_outage):
+            self._cache.put(question, answer.records)
 
     def _open(self, kind: type[AnyService]) -> AnyService | None:
         return next((service for service in self._services if isinstance(service, kind)), None)
@@ -118,13 +125,26 @@ def _batches(dois: list[str], size: int) -> Iterator[list[str]]:
     yield from ([doi] for doi in dois if breaks_list(doi))
 
 
-async def _attempt(service: Service, request: Awaitable[list[Record]]) -> Answer | None:
+async def _attempt(service: Service, request: Awaitable[Found]) -> Found | str | None:
+    """Gives what was found, or why the look-up failed, or None in a dry run."""
     try:
-        return Answer(service.name, tuple(await request))
+        return await request
     except NotSentError:
         return None
-    except FetchError as error:
-        return Answer(service.name, failure=str(error))
+    except RequestError as error:
+        return str(error)
     except MALFORMED:
-        service.failures.append("its answer could not be read")
-        return Answer(service.name, failure=service.failures[-1])
+        service.failures.append(_UNREADABLE)
+        return _UNREADABLE
+
+
+def _answer(service: Service, outcome: Found | str, doi: str | None = None) -> Answer:
+    """Picks out what concerns one DOI; for a search, everything does."""
+    if isinstance(outcome, str):
+        return Answer(service.name, failure=outcome)
+    records = tuple(one for one in outcome if isinstance(one, Record) and doi in (None, one.doi))
+    unreadable = any(isinstance(one, UnreadableRecord) and one.doi in (None, doi) for one in outcome)
+    if not unreadable or (doi and records):
+        return Answer(service.name, records)
+    service.failures.append(_UNREADABLE)
+    return Answer(service.name, records, failure=_UNREADABLE)

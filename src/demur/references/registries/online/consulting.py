@@ -34,12 +34,16 @@ _SEARCHES: dict[Genre, tuple[type[Searcher], ...]] = {
     Genre.OTHER: (Crossref, Dblp, Arxiv, OpenAlex),
     Genre.LEGAL: (),
 }
+_KNOW_RETRACTIONS = (Crossref, OpenAlex)
 
 
 async def consult_online(
     lookups: Sequence[ReferenceLookup], config: RegistriesConfig, outbound: Outbound, cache: Path
-) -> list[str]:
-    """Adds to each lookup what the services and its own URL say. Gives notes on what was not consulted."""
+) -> tuple[list[str], bool]:
+    """Adds to each look-up what the services and its own URL say.
+
+    Gives notes on what was not consulted, and whether a service that knows of retractions had consent.
+    """
     async with aclosing(HttpClient()) as client:
         services, refused = open_services(config, outbound, client)
         pages = Pages(outbound, client)
@@ -53,7 +57,8 @@ async def consult_online(
     notes = [f"Not consulted, for lack of consent: {', '.join(refused)}."] if refused else []
     if pages.refused and not outbound.dry_run:
         notes.append(f"Cited URLs not fetched, for lack of consent: {pages.refused}.")
-    return notes + [f"Look-ups failed at {one.name}: {one.failures[-1]}." for one in services if one.failures]
+    notes += [f"Look-ups failed at {one.name}: {one.failures[-1]}." for one in services if one.failures]
+    return notes, any(isinstance(service, _KNOW_RETRACTIONS) for service in services)
 
 
 async def _by_identifier(registries: RegistryClient, lookups: Sequence[ReferenceLookup]) -> None:
@@ -70,23 +75,35 @@ async def _by_identifier(registries: RegistryClient, lookups: Sequence[Reference
     preprints = [doi for doi in answers if is_arxiv(doi) and arxiv_year(doi)]
     others = [doi for doi in answers if not is_arxiv(doi)]
     keep(await registries.resolve(Crossref, others))
-    keep(_as_authority(await registries.resolve(Arxiv, preprints)))
-    keep(await registries.resolve(DataCite, lacking([*preprints, *others])))
-    registered = _as_authority(await registries.resolve(DoiOrg, lacking(others)))
-    keep({doi: replace(answer, records=()) for doi, answer in registered.items()})
-    keep(await registries.resolve(Agencies, [doi for doi, answer in registered.items() if answer.records]))
+    keep(at_arxiv := await registries.resolve(Arxiv, preprints))
+    keep(at_datacite := await registries.resolve(DataCite, lacking([*preprints, *others])))
+    # arXiv answers with an empty feed while it is overloaded, so an absence there needs a second witness.
+    absent = [doi for doi, answer in at_arxiv.items() if _is_empty(answer)]
+    unconfirmed = lacking(doi for doi in absent if not _is_empty(at_datacite.get(doi)))
+    at_doi_org = await registries.resolve(DoiOrg, [*lacking(others), *unconfirmed])
+    for doi in absent:
+        confirmed = _is_empty(at_datacite.get(doi)) or _is_empty(at_doi_org.get(doi))
+        doubt = "it gave an empty answer, which neither DataCite nor doi.org confirmed"
+        answers[doi][0] = (
+            Answer(Arxiv.name, unregistered=doi) if confirmed else Answer(Arxiv.name, failure=doubt)
+        )
+    # What the issuer of DOIs does not know does not exist. No other service can say so.
+    keep(
+        {
+            doi: replace(answer, records=(), unregistered=doi if _is_empty(answer) else None)
+            for doi, answer in at_doi_org.items()
+            if not is_arxiv(doi)
+        }
+    )
+    keep(await registries.resolve(Agencies, [doi for doi, answer in at_doi_org.items() if answer.records]))
     keep(await registries.resolve(OpenAlex, lacking(others)))
     for lookup in lookups:
         for answer in (answer for doi in cited_dois(lookup.reference) for answer in answers[doi]):
             lookup.add(answer)
 
 
-def _as_authority(answers: dict[str, Answer]) -> dict[str, Answer]:
-    """What the issuer of identifiers does not know does not exist. No other service can say so."""
-    return {
-        doi: answer if answer.records or answer.failure else replace(answer, unregistered=doi)
-        for doi, answer in answers.items()
-    }
+def _is_empty(answer: Answer | None) -> bool:
+    return answer is not None and not answer.records and not answer.failure
 
 
 async def _by_search(registries: RegistryClient, lookup: ReferenceLookup) -> None:
@@ -100,7 +117,7 @@ async def _by_search(registries: RegistryClient, lookup: ReferenceLookup) -> Non
 async def _for_retractions(registries: RegistryClient, lookups: Sequence[ReferenceLookup]) -> None:
     """Each of the two misses retractions that the other knows. These answers do not reopen the match."""
     dois = [doi for lookup in lookups if lookup.record for doi in lookup.dois if not is_arxiv(doi)]
-    for service in (Crossref, OpenAlex):
+    for service in _KNOW_RETRACTIONS:
         answers = await registries.resolve(service, dois)
         for lookup in lookups:
             for answer in (answers[doi] for doi in lookup.dois if doi in answers):

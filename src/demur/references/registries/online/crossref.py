@@ -6,12 +6,19 @@ from datetime import date
 from demur.core.items import Json
 from demur.core.manuscript import Reference
 from demur.outbound.http import HttpResponse
-from demur.outbound.lanes import RateLimiter
+from demur.outbound.pacing import RateLimiter
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Nature, Notice, Record
 from demur.references.matching.titles import marked_retracted
 from demur.references.registries.csl import record_from_csl
-from demur.references.registries.online.service import QUERY_CHARS, Resolver, Searcher, breaks_list
+from demur.references.registries.online.service import (
+    QUERY_CHARS,
+    Found,
+    Resolver,
+    Searcher,
+    breaks_list,
+    read_each,
+)
 
 HITS = 10
 
@@ -33,12 +40,12 @@ class Crossref(Resolver, Searcher):
     name = "Crossref"
     lists = frozenset({Genre.ARTICLE})
 
-    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+    async def resolve(self, dois: Sequence[str]) -> Found:
         if breaks_list(dois[0]):
             answer = await self.get_json(f"works/{dois[0]}", {}, may_lack=True)
             return [self._record(answer["message"])] if answer is not None else []
         works = await self._works({"filter": ",".join(f"doi:{doi}" for doi in dois), "rows": len(dois)})
-        return [self._record(work) for work in works]
+        return read_each(works, self._record)
 
     def query(self, reference: Reference) -> str:
         if not reference.structured:
@@ -47,9 +54,9 @@ class Crossref(Resolver, Searcher):
         parts = (reference.title, *reference.authors[:2], reference.venue, reference.year, *place)
         return " ".join(str(part) for part in parts if part)[:QUERY_CHARS]
 
-    async def search(self, query: str) -> list[Record]:
+    async def search(self, query: str) -> Found:
         works = await self._works({"query.bibliographic": query, "rows": HITS})
-        return [self._record(work) for work in works if work.get("type") not in _APPENDAGES]
+        return read_each((work for work in works if work.get("type") not in _APPENDAGES), self._record)
 
     def learn_pace(self, response: HttpResponse, limiter: RateLimiter) -> None:
         with suppress(KeyError, ValueError, ZeroDivisionError):

@@ -1,21 +1,25 @@
 from collections.abc import Sequence
 
 from demur.core.items import Json
-from demur.references.matching.records import Record
 from demur.references.registries.csl import record_from_csl
-from demur.references.registries.online.service import Resolver, breaks_list
+from demur.references.registries.online.service import (
+    Found,
+    Resolver,
+    breaks_list,
+    read_each,
+)
 
 
 class DataCite(Resolver):
     name = "DataCite"
 
-    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+    async def resolve(self, dois: Sequence[str]) -> Found:
         if breaks_list(dois[0]):
             answer = await self.get_json(f"dois/{dois[0]}", {}, may_lack=True)
             entries = [answer["data"]] if answer is not None else []
         else:
             entries = (await self.get_json("dois", {"ids": ",".join(dois), "page[size]": len(dois)}))["data"]
-        return [record_from_csl(self.name, _as_csl(entry["attributes"])) for entry in entries]
+        return read_each(entries, lambda entry: record_from_csl(self.name, _as_csl(entry["attributes"])))
 
 
 def _as_csl(work: Json) -> Json:
@@ -29,6 +33,6 @@ def _as_csl(work: Json) -> Json:
         "issued": work.get("publicationYear"),
         "container-title": (work.get("container") or {}).get("title"),
         "abstract": [
-            one.get("description") or "" for one in descriptions if one["descriptionType"] == "Abstract"
+            one.get("description") or "" for one in descriptions if one.get("descriptionType") == "Abstract"
         ],
     }

@@ -11,7 +11,12 @@ from demur.core.manuscript import Reference
 from demur.references.matching.records import Record
 from demur.references.matching.titles import title_key
 from demur.references.registries.csl import record_from_csl
-from demur.references.registries.online.service import QUERY_CHARS, Searcher
+from demur.references.registries.online.service import (
+    QUERY_CHARS,
+    Found,
+    Searcher,
+    read_each,
+)
 
 OPENING_CHARS = 40
 HITS = 6
@@ -30,7 +35,7 @@ class Dblp(Searcher):
     def query(self, reference: Reference) -> str:
         return " ".join((reference.title or "")[:QUERY_CHARS].lower().split()).rstrip(".")
 
-    async def search(self, query: str) -> list[Record]:
+    async def search(self, query: str) -> Found:
         # The endpoint sorts without regard to case, so a range finds a title however it is capitalised.
         opening = query[:OPENING_CHARS].rstrip()
         low, high = (json.dumps(text, ensure_ascii=False) for text in (opening, f"{opening}zzz"))
@@ -39,7 +44,7 @@ class Dblp(Searcher):
         nearest = process.extract(query, titles, scorer=fuzz.ratio, processor=title_key, limit=HITS)
         return await self._records([publication for _, _, publication in nearest]) if nearest else []
 
-    async def _records(self, publications: list[str]) -> list[Record]:
+    async def _records(self, publications: list[str]) -> Found:
         pattern = (
             f"VALUES ?pub {{ {' '.join(f'<{publication}>' for publication in publications)} }} "
             "?pub dblp:title ?title ; dblp:hasSignature ?by . "
@@ -50,7 +55,7 @@ class Dblp(Searcher):
         signatures = defaultdict(list)
         for row in await self._select("?pub ?title ?name ?ord ?year ?venue ?doi", pattern, 10_000):
             signatures[row["pub"]].append(row)
-        return [self._record(rows) for rows in signatures.values()]
+        return read_each(signatures.values(), self._record)
 
     def _record(self, rows: list[Binding]) -> Record:
         work, names = rows[0], {int(row["ord"]): _HOMONYM_NUMBER.sub("", row["name"]) for row in rows}

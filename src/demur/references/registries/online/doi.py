@@ -4,13 +4,19 @@ from collections.abc import Sequence
 
 import orjson
 
+from demur.outbound.pacing import RequestError
 from demur.references.matching.records import Record
-from demur.references.registries.csl import record_from_csl
-from demur.references.registries.online.service import Resolver, breaks_list
+from demur.references.registries.csl import MALFORMED, record_from_csl
+from demur.references.registries.online.service import (
+    Found,
+    Resolver,
+    UnreadableRecord,
+    breaks_list,
+)
 
 _CSL = "application/vnd.citationstyles.csl+json"
 _HANDLE_EXISTS = {1: True, 200: True, 100: False}
-_NO_SUCH_DOI = {"DOI does not exist": False, "Invalid DOI": False}
+_NO_SUCH_DOI = ("DOI does not exist", "Invalid DOI")
 
 
 class DoiOrg(Resolver):
@@ -18,15 +24,25 @@ class DoiOrg(Resolver):
 
     name = "doi.org"
 
-    async def resolve(self, dois: Sequence[str]) -> list[Record]:
-        if breaks_list(dois[0]):
-            answer = await self.get_json(f"api/handles/{dois[0]}", {}, may_lack=True)
-            exist = [answer is not None and _HANDLE_EXISTS[answer["responseCode"]]]
-        else:
-            entries = await self.get_json(f"doiRA/{','.join(dois)}", {})
-            by_doi = {entry["DOI"].lower(): entry for entry in entries}
-            exist = ["RA" in by_doi[doi] or _NO_SUCH_DOI[by_doi[doi]["status"]] for doi in dois]
-        return [Record(self.name, doi, doi=doi) for doi, exists in zip(dois, exist, strict=True) if exists]
+    async def resolve(self, dois: Sequence[str]) -> Found:
+        entries = [] if breaks_list(dois[0]) else await self.get_json(f"doiRA/{','.join(dois)}", {})
+        by_doi = {str(entry.get("DOI")).lower(): entry for entry in entries}
+        found: Found = []
+        for doi in dois:
+            entry = by_doi.get(doi, {})
+            if "RA" in entry:
+                found.append(Record(self.name, doi, doi=doi))
+            elif entry.get("status") not in _NO_SUCH_DOI:  # Such as "Unknown": it could not tell.
+                found += await self._by_handle(doi)
+        return found
+
+    async def _by_handle(self, doi: str) -> Found:
+        try:
+            answer = await self.get_json(f"api/handles/{doi}", {}, may_lack=True)
+            exists = answer is not None and _HANDLE_EXISTS[answer["responseCode"]]
+        except (RequestError, *MALFORMED):
+            return [UnreadableRecord(doi)]
+        return [Record(self.name, doi, doi=doi)] if exists else []
 
 
 class Agencies(Resolver):
@@ -36,6 +52,6 @@ class Agencies(Resolver):
     batch = 1
     refers_on = True
 
-    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+    async def resolve(self, dois: Sequence[str]) -> Found:
         body = await self.get(dois[0], {}, _CSL, may_lack=True)
         return [] if body is None else [record_from_csl(DoiOrg.name, orjson.loads(body))]

@@ -1,4 +1,5 @@
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -6,9 +7,15 @@ from demur.core.items import Json
 from demur.core.manuscript import Reference
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Nature, Notice, Record
-from demur.references.matching.text import words
 from demur.references.registries.csl import record_from_csl
-from demur.references.registries.online.service import QUERY_CHARS, Resolver, Searcher, breaks_list
+from demur.references.registries.online.service import (
+    QUERY_CHARS,
+    Found,
+    Resolver,
+    Searcher,
+    breaks_list,
+    read_each,
+)
 
 HITS = 25
 
@@ -17,6 +24,7 @@ _FIELDS = (
     "abstract_inverted_index"
 )
 _MOST_AUTHORS = 100
+_WORD = re.compile(r"\w+(?:['.]\w+)*")  # alzheimer's, pm2.5, β
 
 
 class OpenAlex(Resolver, Searcher):
@@ -27,22 +35,23 @@ class OpenAlex(Resolver, Searcher):
     def credentials(self) -> Mapping[str, str]:
         return {"api_key": key} if (key := os.environ.get("OPENALEX_API_KEY")) else {}
 
-    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+    async def resolve(self, dois: Sequence[str]) -> Found:
         if breaks_list(dois[0]):
             work = await self.get_json(f"works/doi:{dois[0]}", {"select": _FIELDS}, may_lack=True)
             return [self._record(work)] if work is not None else []
         return await self._works(f"doi:{'|'.join(dois)}")
 
     def query(self, reference: Reference) -> str:
-        # Punctuation and upper-case AND, OR and NOT are operators in a filter.
-        return " ".join(words((reference.title or "")[:QUERY_CHARS]))
+        """Every word must be in the title as OpenAlex spells it, so none is split or spelt out."""
+        # Other punctuation, and upper-case AND, OR and NOT, are operators in a filter.
+        return " ".join(_WORD.findall((reference.title or "")[:QUERY_CHARS].lower().replace("’", "'")))
 
-    async def search(self, query: str) -> list[Record]:
+    async def search(self, query: str) -> Found:
         return await self._works(f"title.search:{query}")
 
-    async def _works(self, condition: str) -> list[Record]:
+    async def _works(self, condition: str) -> Found:
         answer = await self.get_json("works", {"filter": condition, "per-page": HITS, "select": _FIELDS})
-        return [self._record(work) for work in answer["results"]]
+        return read_each(answer["results"], self._record)
 
     def _record(self, work: Json) -> Record:
         place, numbers = work.get("primary_location") or {}, work.get("biblio") or {}

@@ -10,8 +10,9 @@ from yarl import URL
 
 from demur.core import limits
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.http import FetchError, HttpClient, HttpResponse
-from demur.outbound.lanes import Outbound, RateLimiter
+from demur.outbound.http import HttpClient, HttpResponse
+from demur.outbound.lanes import Outbound
+from demur.outbound.pacing import RateLimiter, RequestError
 from demur.references.matching.identifiers import linked_doi
 from demur.references.matching.pages import Visit
 from demur.references.matching.text import plain
@@ -78,8 +79,8 @@ class Pages:
                     url, self._limiter, {"User-Agent": USER_AGENT}, configured=False
                 )
             if response.status not in (200, 404, 410):
-                raise FetchError(f"HTTP {response.status}")
-        except FetchError as error:
+                raise RequestError(f"HTTP {response.status}")
+        except RequestError as error:
             visit = Visit(address, host, failure=str(error))
         else:
             visit = Visit(address, host, _titles(response), gone=response.status != 200)

@@ -1,26 +1,39 @@
 """What every service shares: one paced connection, and failures that stay failures."""
 
-import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import orjson
 from yarl import URL
 
 from demur.core.manuscript import Reference
 from demur.outbound.consent import Destination
-from demur.outbound.http import FetchError, HttpClient, HttpResponse
-from demur.outbound.lanes import Outbound, RateLimiter
+from demur.outbound.http import HttpClient, HttpResponse
+from demur.outbound.lanes import Outbound
+from demur.outbound.pacing import Failure, RateLimiter, RequestError
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Record
+from demur.references.registries.csl import MALFORMED
 
-PATIENCE = 2
-"""After this many failures in a row, a service is left alone for the rest of the run."""
 QUERY_CHARS = 300
 USER_AGENT = f"demur/{version('demur')}"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadableRecord:
+    """Stands for one entry of an answer, so that it spoils no other entry and never counts as absent."""
+
+    doi: str | None = None
+    """It is None where even the DOI is in doubt."""
+
+
+Found = list[Record | UnreadableRecord]
 
 
 class NotSentError(Exception):
@@ -43,14 +56,14 @@ class Service(ABC):
     name: ClassVar[str]
     interval: ClassVar[float] = 1.0
     """Seconds between requests, until the service's own headers say otherwise."""
+    empty_may_be_outage: ClassVar[bool] = False
+    """It has been known to answer with nothing while it is overloaded."""
     refers_on: ClassVar[bool] = False
     """Its job is to redirect, so consent to it covers the host that it names."""
 
     def __init__(self, access: ServiceAccess) -> None:
         self.access = access
         self.failures: list[str] = []
-        self._in_a_row = 0
-        self._turn = asyncio.Lock()
 
     def credentials(self) -> Mapping[str, str]:
         """Parameters that are sent, and never shown or stored."""
@@ -69,20 +82,15 @@ class Service(ABC):
             access.outbound.withhold(access.destination, f"GET {url.human_repr()}")
             raise NotSentError
         agent = f"{USER_AGENT} (mailto:{access.mailto})" if access.mailto else USER_AGENT
-        async with self._turn:
-            if self._in_a_row >= PATIENCE:
-                raise FetchError(self.failures[-1])
-            self._in_a_row += 1
-            try:
-                url, headers = url.update_query(self.credentials()), {"User-Agent": agent, "Accept": accept}
-                response = await access.client.get(url, self._limiter_for, headers, configured=True)
-                self.learn_pace(response, limiter)
-                body = self._body(response, may_lack)
-            except FetchError as error:
-                self.failures.append(str(error))
-                raise
-            self._in_a_row = 0
-            return body
+        url, headers = url.update_query(self.credentials()), {"User-Agent": agent, "Accept": accept}
+        check = partial(_check, may_lack=may_lack)
+        try:
+            response = await access.client.get(url, self._limiter_for, headers, configured=True, check=check)
+        except RequestError as error:
+            self.failures.append(str(error))
+            raise
+        self.learn_pace(response, limiter)
+        return response.body if response.status == 200 else None
 
     async def get_json(self, path: str, query: Mapping[str, str | int], *, may_lack: bool = False) -> Any:
         body = await self.get(path, query, "application/json", may_lack=may_lack)
@@ -91,23 +99,21 @@ class Service(ABC):
     def _limiter_for(self, url: URL) -> RateLimiter | None:
         return self.access.limiter if self.refers_on or url.host == self.access.url.host else None
 
-    def _body(self, response: HttpResponse, may_lack: bool) -> bytes | None:
-        if response.status == 404 and may_lack:
-            return None
-        if response.status == 400:
-            self._in_a_row = 0  # The fault is this request's, and the service is up.
-        if response.status != 200:
-            raise FetchError(f"HTTP {response.status}")
-        if "html" in response.headers.get("content-type", ""):
-            raise FetchError("it answered with a web page, perhaps a bot check")
-        return response.body
+
+def _check(response: HttpResponse, *, may_lack: bool) -> None:
+    if response.status == 404 and may_lack:
+        return
+    if response.status != 200:
+        raise RequestError(f"HTTP {response.status}", Failure.of_status(response.status))
+    if "html" in response.headers.get("content-type", ""):
+        raise RequestError("it answered with a web page, perhaps a bot check", Failure.DENIED)
 
 
 class Resolver(Service):
     batch: ClassVar[int] = 20
 
     @abstractmethod
-    async def resolve(self, dois: Sequence[str]) -> list[Record]:
+    async def resolve(self, dois: Sequence[str]) -> Found:
         """The records of those that it knows. A DOI that would break a list comes alone."""
 
 
@@ -123,7 +129,17 @@ class Searcher(Service):
         """What to search for; empty if the reference gives this service nothing to go on."""
 
     @abstractmethod
-    async def search(self, query: str) -> list[Record]: ...
+    async def search(self, query: str) -> Found: ...
+
+
+def read_each(entries: Iterable[T], read: Callable[[T], Record]) -> Found:
+    found: Found = []
+    for entry in entries:
+        try:
+            found.append(read(entry))
+        except MALFORMED:
+            found.append(UnreadableRecord())
+    return found
 
 
 def breaks_list(doi: str) -> bool:
