@@ -108,7 +108,7 @@ def test_a_changed_response_shape_fails_the_run(bakeoff, server):
 
 def test_a_baseline_that_never_answers_is_nothing_to_match(bakeoff, server):
     script = scripted()
-    server.script = lambda request: failure(404) if request.json["model"] == BASELINE else script(request)
+    server.script = lambda request: failure(400) if request.json["model"] == BASELINE else script(request)
     ran = bakeoff()
     assert ran.status == 1
     assert "nothing to match" in ran.json["notes"][0]
@@ -139,7 +139,7 @@ def test_a_stopped_run_resumes_on_the_same_day_only(bakeoff, server, monkeypatch
     assert len(server.received) == 21
 
 
-@pytest.mark.parametrize(("fault", "status"), [(503, 1), (429, 2)])
+@pytest.mark.parametrize(("fault", "status"), [(400, 1), (503, 2), (429, 2)])
 def test_after_an_outage_only_the_failed_calls_are_repeated(bakeoff, server, fault, status):
     script, answered = scripted(), []
 

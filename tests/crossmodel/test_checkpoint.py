@@ -293,3 +293,11 @@ def test_a_checkpoint_runs_against_a_real_llama_server(hold):
     held = next((held for held in attempts if "ended with length" not in str(held["problem"])), None)
     assert held["status"] in ("agreement", "divergence"), held["problem"]
     assert held["decision"] == "sound"
+
+
+def test_a_divergence_without_drivers_must_be_answered_too(hold, demur, server):
+    server.script = in_turn(chat(says("fundamental_concern", [])))
+    held = hold().json
+    assert held["awaits_rebuttal"]
+    answer = ("--answer", "blueprint.md:1 sets out a design that can answer it.")
+    assert not demur("checkpoint", "rebut", held["id"], *answer, "--format", "json").json["awaits_rebuttal"]

@@ -82,6 +82,17 @@ class Truth(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class CriterionVote:
+    """A judge's answer on one criterion of a rubric. It abstains where a part of the item could not tell."""
+
+    criterion: str
+    verdict: Verdict
+    quotation: str = ""
+    quotation_found: bool = True
+    """It is False when the words that the judge quotes are not in the item."""
+
+
+@dataclass(frozen=True, slots=True)
 class Vote:
     """One seat on the panel. A judge without a verdict abstains, and `cause` says why."""
 
@@ -92,6 +103,11 @@ class Vote:
     cause: str | None = None
     same_family: bool = False
     """The judge is of the producer's own model family."""
+    criteria: tuple[CriterionVote, ...] = ()
+    parts: int = 0
+    """The number of parts in which the judge read an item that was too long to read whole."""
+    needs_whole: bool = False
+    """It is a pass on parts, which the user has not allowed to stand alone."""
 
 
 @dataclass(frozen=True, slots=True)
