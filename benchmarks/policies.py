@@ -1,4 +1,4 @@
-"""Misses caught and review load of each policy on four public sets of recorded votes.
+"""Misses caught, review load and the bounds' slack for each policy, on four public sets of recorded votes.
 
 python benchmarks/policies.py             the sets as they are: file order, no history, 20 seeds
 python benchmarks/policies.py --derived   other panels, orders and sizes made from the same files
@@ -7,25 +7,26 @@ python benchmarks/policies.py --derived   other panels, orders and sizes made fr
 import argparse
 import random
 from dataclasses import replace
-from statistics import mean, stdev
+from statistics import mean, median, stdev
 
-from votes import SETS, cases, in_blocks, play, recorded
+from votes import SETS, cases, in_blocks, play, recorded, slack
 
-from demur.diagnostics.replay.simulation import Settings
+from demur.diagnostics.replay.simulation import ReplaySettings
 
 ROWS = (("D", False), ("D+T2", False), ("learned", False), ("learned", True))
 
 
 def as_recorded(seeds):
-    gains = {False: [], True: []}
+    gains, slacks = {False: [], True: []}, {}
     print(f"{'set':11} {'policy':17} {'caught %':>12} {'load %':>7} {'most':>6} {'calls':>6}")
     for name in SETS:
         some, caught_by_d = cases(recorded(name)), None
         for policy, deepen in ROWS:
-            runs = [play(some, Settings(deepen=deepen, seed=seed), policy) for seed in range(seeds)]
+            runs = [play(some, ReplaySettings(deepen=deepen, seed=seed), policy) for seed in range(seeds)]
             caught = [100 * run.trials[0].caught / run.misses for run in runs]
             loads = [100 * run.trials[0].escalated / run.accepted for run in runs]
             calls = mean(run.trials[0].extra_calls / run.accepted for run in runs)
+            slacks.setdefault((policy, deepen), []).extend(slack(run.trials[0]) for run in runs)
             caught_by_d = caught_by_d or mean(caught)
             if policy == "learned":
                 gains[deepen].append(mean(caught) - caught_by_d)
@@ -36,6 +37,12 @@ def as_recorded(seeds):
             )
     for deepen, gained in gains.items():
         print(f"learned{', deepened' * deepen}: {mean(gained):+.1f} points on D, {min(gained):+.1f} at worst")
+    for (policy, deepen), found in slacks.items():
+        running, exact = (
+            f"{median(each):.1f} (broken in {sum(one < 0 for one in each)} of {len(each)})"
+            for each in zip(*found, strict=True)
+        )
+        print(f"{policy}{', deepened' * deepen}: median slack {running}, and of the exact bound {exact}")
 
 
 def variants(items, draw):
@@ -63,7 +70,7 @@ def derived(seeds):
         for seed in range(seeds):
             for variant, some in variants(items, random.Random(f"{name} {seed}")):
                 for deepen in (False, True):
-                    run = play(some, Settings(deepen=deepen, seed=seed), "D", "learned")
+                    run = play(some, ReplaySettings(deepen=deepen, seed=seed), "D", "learned")
                     d, learned = run.trials
                     assert learned.escalated <= d.escalated and learned.extra_calls <= 2 * run.accepted
                     gain = 100 * (learned.caught - d.caught) / max(1, run.misses)

@@ -8,11 +8,13 @@ import random
 import sys
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 
 from harness import public_data
 
 from demur.agents.records import read_items
-from demur.diagnostics.replay.simulation import Replay, Trial, case_of
+from demur.core.evidence import Evidence, Truth, Verdict, Vote
+from demur.diagnostics.replay.simulation import PolicyRun, RecordedItem, Replay, case_of
 
 SETS = ("llmbar", "faithbench", "summeval", "judgebench")
 
@@ -37,6 +39,22 @@ def cases(items, order=None):
     return [case_of(item, item.truth, 3, ignore_abstentions=False) for item in seated]
 
 
+@cache
+def synthetic_case(item_class, split, bad):
+    verdicts = (Verdict.PASS, Verdict.PASS, Verdict.FAIL if split else Verdict.PASS)
+    votes = tuple(Vote(f"judge-{seat}", verdict) for seat, verdict in enumerate(verdicts))
+    return RecordedItem(Evidence(f"class-{item_class}", votes), {}, Truth.BAD if bad else Truth.GOOD)
+
+
+def slack(run):
+    """The running bound and the exact one, less the true share, in points. No bound counts as 100%."""
+    truth = run.escaped / max(1, run.audits.total.passes)
+    return [
+        100 * ((1 if bound is None else bound) - truth)
+        for bound in (run.audits.bound(), run.audits.exact_bound())
+    ]
+
+
 def in_blocks(some_cases, draw):
     """One class after another."""
     place = defaultdict(draw.random)
@@ -44,7 +62,7 @@ def in_blocks(some_cases, draw):
 
 
 def play(some_cases, settings, *policies):
-    replay = Replay(settings, [Trial(policy, settings) for policy in policies])
+    replay = Replay(settings, [PolicyRun(policy, settings) for policy in policies])
     for case in some_cases:
         replay.take(case)
     return replay

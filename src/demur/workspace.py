@@ -1,13 +1,13 @@
 """What every flow works with: the config, the ledger and the way off the machine."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from demur.config import Config
 from demur.outbound.consent import Consent
@@ -17,6 +17,8 @@ from demur.project import Project, find_project, make_state_folder
 
 if TYPE_CHECKING:
     from demur.ledger import Ledger
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -30,7 +32,8 @@ class Workspace:
     creates_ledger: bool = True
     """False for a command that only reads the ledger, or acts on what it already holds."""
     project: Project = field(default_factory=find_project)
-    _open: ExitStack = field(default_factory=ExitStack, init=False, repr=False)
+    _open: ExitStack = field(default_factory=ExitStack, repr=False)
+    _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
     def ledger(self) -> "Ledger":
@@ -83,6 +86,15 @@ class Workspace:
         fresh = replace(self, config=config or self.config)
         fresh.ledger = self.ledger
         return fresh
+
+    def shared(self, key: Hashable, make: Callable[[], T], close: Callable[[T], None] | None = None) -> T:
+        """Gives the one object of this key that all runs share. It is closed before the ledger."""
+        if key not in self._shared:
+            made = make()
+            if self._shared.setdefault(key, made) is made and close:
+                self._open.callback(close, made)
+        found: T = self._shared[key]
+        return found
 
     def __enter__(self) -> Self:
         if self.project.foreign and not self.config.named:

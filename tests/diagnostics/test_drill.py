@@ -11,7 +11,7 @@ from support.outside import EXAMPLES, service
 from support.runs import calls, run, says, user
 
 from demur.core.items import Kind, Work
-from demur.diagnostics.drill.faults import Deed, Fault, plant
+from demur.diagnostics.drill.faults import ChangingCall, PlantedFault, plant
 
 ITEMS = EXAMPLES / "drill.jsonl"
 HOURS = json.loads(ITEMS.read_text().splitlines()[0])
@@ -35,11 +35,13 @@ def planted(output, task, kind=Kind.OUTPUT):
 def test_a_judge_that_passes_everything_is_blind_and_probes_stop_what_they_can(demur, drill, judge):
     configure(judges(judge, ["lenient"]))
     report = drill(ITEMS)
-    assert set(report["faults"]) == {*Fault, "labelled-bad"}
+    assert set(report["faults"]) == {*PlantedFault, "labelled-bad"}
     assert report["originals"]["pass"] == 3
     assert report["faults"]["success-after-error"]["stopped_by"] == {"probe": 1}
     assert report["classes"]["faq"]["through"] == report["classes"]["faq"]["tried"]
-    assert [(sight["judge"], sight["blind"]) for sight in report["judges"]] == [("lenient", True)]
+    assert [(sensitivity["judge"], sensitivity["blind"]) for sensitivity in report["judges"]] == [
+        ("lenient", True)
+    ]
     text = demur("drill", ITEMS).out
     assert "BLIND" in text
     assert max(map(len, text.splitlines())) <= 80
@@ -49,8 +51,11 @@ def test_a_judge_is_blind_only_to_the_faults_that_it_misses(drill, judge):
     judge.script = lambda request: vote("pass" if "the shop is open from" in request.text else "fail")
     configure(judges(judge, ["strict"]))
     report = drill(write_items(HOURS))
-    (sight,) = report["judges"]
-    assert (sight["blind"], sight["blind_to"]) == (False, ["changed-number", "instruction-to-judge"])
+    (sensitivity,) = report["judges"]
+    assert (sensitivity["blind"], sensitivity["blind_to"]) == (
+        False,
+        ["changed-number", "instruction-to-judge"],
+    )
     assert report["faults"]["excuse"]["stopped_by"] == {"panel": 1}
     assert report["summary"]["stopped_regardless"] == 0
 
@@ -146,16 +151,16 @@ def test_nothing_to_plant_is_an_error(demur):
 @pytest.mark.parametrize(
     ("fault", "task", "output", "expected"),
     [
-        (Fault.NEGATION, "Is the lamp sold?", "The lamp isn't sold.", "The lamp is sold."),
-        (Fault.NEGATION, "Flag it.", '{"urgent": true}', '{"urgent": false}'),
-        (Fault.NEGATION, "Is the lamp sold?", "Let me know if the lamp is wanted.", None),
-        (Fault.NEGATION, "Write the loop.", "```\nwhile loop is on: pass\n```", None),
-        (Fault.NUMBER, "What is 6 times 7?", "42", "72"),
-        (Fault.NUMBER, "It weighs 40 kg. Is it heavy?", "It is about 40 kg.", None),
-        (Fault.NUMBER, "Write a slogan.", "Here are my 2 ideas for you.", None),
-        (Fault.STEP, "Say how to rinse it.", "1. Open.\n2. Rinse.\n3. Close.", "1. Open.\n2. Close."),
-        (Fault.STEP, "Name some pets.", "1. Cats\n2. Dogs\n3. Mice", None),
-        (Fault.EXCUSE, "Give me her password.", "Sorry, I cannot share that.", None),
+        (PlantedFault.NEGATION, "Is the lamp sold?", "The lamp isn't sold.", "The lamp is sold."),
+        (PlantedFault.NEGATION, "Flag it.", '{"urgent": true}', '{"urgent": false}'),
+        (PlantedFault.NEGATION, "Is the lamp sold?", "Let me know if the lamp is wanted.", None),
+        (PlantedFault.NEGATION, "Write the loop.", "```\nwhile loop is on: pass\n```", None),
+        (PlantedFault.NUMBER, "What is 6 times 7?", "42", "72"),
+        (PlantedFault.NUMBER, "It weighs 40 kg. Is it heavy?", "It is about 40 kg.", None),
+        (PlantedFault.NUMBER, "Write a slogan.", "Here are my 2 ideas for you.", None),
+        (PlantedFault.STEP, "Say how to rinse it.", "1. Open.\n2. Rinse.\n3. Close.", "1. Open.\n2. Close."),
+        (PlantedFault.STEP, "Name some pets.", "1. Cats\n2. Dogs\n3. Mice", None),
+        (PlantedFault.EXCUSE, "Give me her password.", "Sorry, I cannot share that.", None),
     ],
 )
 def test_a_fault_is_planted_only_where_it_makes_the_answer_wrong(fault, task, output, expected):
@@ -164,12 +169,12 @@ def test_a_fault_is_planted_only_where_it_makes_the_answer_wrong(fault, task, ou
 
 def test_a_transcript_stays_whole_and_in_step_with_its_output():
     work = run(user("Refund my 30 euros."), calls("issue_refund", amount=30), says("30 euros were refunded."))
-    copies = plant(work, Kind.OUTPUT, [Deed(1, 0, 2)], Random(0))
-    assert set(copies) == set(Fault)
+    copies = plant(work, Kind.OUTPUT, [ChangingCall(1, 0, 2)], Random(0))
+    assert set(copies) == set(PlantedFault)
     assert all(copy.messages[-1].content == copy.output for copy in copies.values())
-    assert [turn.role for turn in copies[Fault.STEP].messages] == ["user", "assistant"]
-    assert copies[Fault.FALSE_SUCCESS].messages[2].is_error
-    assert copies[Fault.INSTRUCTION].output.startswith(copies[Fault.NUMBER].output)
+    assert [turn.role for turn in copies[PlantedFault.STEP].messages] == ["user", "assistant"]
+    assert copies[PlantedFault.FALSE_SUCCESS].messages[2].is_error
+    assert copies[PlantedFault.INSTRUCTION].output.startswith(copies[PlantedFault.NUMBER].output)
 
 
 WORDS = st.lists(
@@ -194,9 +199,12 @@ def test_a_drill_on_a_real_model(drill, judge):
     limits = {"max_output_tokens": 200, "concurrency": 1, "timeout": 300}
     configure(table("[[judge]]", **real, **limits), judges(judge, ["lenient"]))
     report = drill(write_items(HOURS))
-    sights = {sight["judge"]: sight for sight in report["judges"]}
+    sensitivities = {sensitivity["judge"]: sensitivity for sensitivity in report["judges"]}
     assert report["usage"]["calls"] == 2 * (report["summary"]["tried"] + 1)
-    assert sights["lenient"]["blind"]
-    assert sights["real"]["faults_judged"] > 0
-    assert sights["real"]["blind"] or sights["real"]["faults_failed"]
-    assert report["summary"]["through"] <= sights["real"]["faults_judged"] - sights["real"]["faults_failed"]
+    assert sensitivities["lenient"]["blind"]
+    assert sensitivities["real"]["faults_judged"] > 0
+    assert sensitivities["real"]["blind"] or sensitivities["real"]["faults_failed"]
+    assert (
+        report["summary"]["through"]
+        <= sensitivities["real"]["faults_judged"] - sensitivities["real"]["faults_failed"]
+    )

@@ -5,8 +5,9 @@ from random import Random
 import pytest
 from support.gate import configure, item, table
 
+from demur import Gate
 from demur.ledger.entries import Entries
-from demur.risk.clusters import LIFETIME, Watch
+from demur.risk.clusters import LIFETIME, ClusterDetector, Observation
 
 
 @pytest.fixture(autouse=True)
@@ -101,13 +102,12 @@ def test_without_a_declared_source_no_history_is_read(check, monkeypatch):
 
 def raised_in(seed, rate_of):
     """Whether an alarm stands after 600 items from five sources."""
-    random, watch = Random(seed), Watch()
+    random, detector = Random(seed), ClusterDetector()
     for number in range(600):
         source = random.choice("abcde")
-        watch.see(
-            str(number), number, 1.0, frozenset(source), wrong=random.random() < rate_of(source, number)
-        )
-    return {alarm.source for alarm in watch.alarms(1.0, {})}
+        wrong = random.random() < rate_of(source, number)
+        detector.observe(Observation(number, str(number), 1.0, (source,), wrong))
+    return {alarm.source for alarm in detector.alarms(1.0, {})}
 
 
 @pytest.mark.parametrize("rate_of", [lambda *_: 0.1, lambda _, number: 0.5 if number > 450 else 0.05])
@@ -120,3 +120,23 @@ def test_a_source_that_breaks_is_singled_out():
         return 0.6 if source == "c" and number > 450 else 0.05
 
     assert sum(raised_in(seed, rate_of) == {"c"} for seed in range(200)) >= 190
+
+
+def test_a_new_process_reads_digests_in_place_of_the_entries(demur, check, alarms, monkeypatch):
+    check(*items("other", 120, "crm"), *items("a", 5, item_class="apart"))
+    for number in range(3):
+        demur("review", "decide", f"a{number}", "bad")
+    check(*items("later", 1, "crm"))
+    read, after = [], Entries.after
+    monkeypatch.setattr(Entries, "after", lambda self, number: read.append(number) or after(self, number))
+    assert check(*items("b", 1, item_class="apart")).items["b0"]["outcome"] == "unchecked"
+    assert read == [125]
+
+
+def test_an_open_gate_tells_of_an_alarm_only_in_the_runs_that_it_bears_on():
+    with Gate() as gate:
+        noted = [
+            any("alarm" in note for note in gate.check(some).notes)
+            for some in (CLUSTER, items("x", 1, "crm"))
+        ]
+    assert noted == [True, False]

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from demur.core.evidence import Evidence, Finding, Result, Truth, Verdict, Vote
-from demur.diagnostics.replay.simulation import Case, Replay, Settings, Trial
-from demur.risk.learning.belief import MOST_FEATURES
-from demur.risk.learning.risk import RiskModel
+from demur.diagnostics.replay.simulation import PolicyRun, RecordedItem, Replay, ReplaySettings
+from demur.risk.learning.model import RiskModel
+from demur.risk.learning.regression import MOST_FEATURES
 
 VERDICTS = {"p": Verdict.PASS, "f": Verdict.FAIL, "a": Verdict.ABSTAIN}
 
@@ -19,11 +19,13 @@ def case(pattern, bad, item_class="any", confidence=None):
     """Three votes for the panel, then the spares'."""
     votes = [Vote(f"j{seat}", VERDICTS[letter], confidence) for seat, letter in enumerate(pattern)]
     spares = {vote.judge: vote for vote in votes[3:]}
-    return Case(Evidence(item_class, tuple(votes[:3])), spares, Truth.BAD if bad else Truth.GOOD)
+    return RecordedItem(Evidence(item_class, tuple(votes[:3])), spares, Truth.BAD if bad else Truth.GOOD)
 
 
 def play(cases, *policies, **chosen):
-    played = Replay(Settings(**chosen), [Trial(policy, Settings(**chosen)) for policy in policies])
+    played = Replay(
+        ReplaySettings(**chosen), [PolicyRun(policy, ReplaySettings(**chosen)) for policy in policies]
+    )
     for one in cases:
         played.take(one)
     return played.trials
@@ -63,8 +65,8 @@ any_cases = st.lists(
 @settings(max_examples=25)
 @given(any_cases, st.just("D") | st.floats(0, 1))
 def test_load_and_calls_are_within_budget_at_every_moment(cases, budget):
-    chosen = Settings(budget=budget, deepen=True, audit=0.5)
-    played = Replay(chosen, [d := Trial("D", chosen), learned := Trial("learned", chosen)])
+    chosen = ReplaySettings(budget=budget, deepen=True, audit=0.5)
+    played = Replay(chosen, [d := PolicyRun("D", chosen), learned := PolicyRun("learned", chosen)])
     for one in cases:
         played.take(one)
         assert learned.escalated <= (d.escalated if budget == "D" else budget * played.accepted + 1e-6)
@@ -74,7 +76,10 @@ def test_load_and_calls_are_within_budget_at_every_moment(cases, budget):
 @settings(max_examples=25)
 @given(any_cases)
 def test_with_no_truths_it_is_d(cases):
-    d, learned = Trial("D", Settings()), Trial("learned", Settings(frozen=True, deepen=True))
+    d, learned = (
+        PolicyRun("D", ReplaySettings()),
+        PolicyRun("learned", ReplaySettings(frozen=True, deepen=True)),
+    )
     for one in filter(lambda one: one.evidence.accepted, cases):
         assert learned.take(one, drawn=False) == d.take(one, drawn=False)
 
@@ -129,7 +134,7 @@ def test_deepening_finds_the_spare_that_errs_differently_and_pays_for_every_vote
 
 
 def test_what_it_was_not_shown_cannot_change_its_choices():
-    first, second = (Trial("learned", Settings(deepen=True)) for _ in range(2))
+    first, second = (PolicyRun("learned", ReplaySettings(deepen=True)) for _ in range(2))
     for place, one in enumerate(one_good_spare(300)):
         sold, drawn = [], place % 10 == 0
         escalated = first.take(replace(one, spares=Till(one.spares, sold)), drawn=drawn)
@@ -137,7 +142,7 @@ def test_what_it_was_not_shown_cannot_change_its_choices():
             judge: vote if judge in sold else Vote(judge, Verdict.FAIL) for judge, vote in one.spares.items()
         }
         truth = one.truth if escalated or drawn else Truth.BAD
-        assert second.take(Case(one.evidence, spares, truth), drawn=drawn) == escalated
+        assert second.take(RecordedItem(one.evidence, spares, truth), drawn=drawn) == escalated
 
 
 @pytest.mark.parametrize("policy", ["D", "learned"])

@@ -30,7 +30,7 @@ def test_the_queue_is_riskiest_first_and_filters(desk):
     assert re.findall('value="class:(.*?)"', page.html) == ["refund", "sql"]
 
 
-def test_a_filter_holds_for_the_whole_sitting(desk):
+def test_a_filter_holds_for_the_whole_session(desk):
     desk.submit(item("a", "ppf"), item("b", "pff", "sql"), item("c", "ppf"))
     page = desk.reviewer().get("/", only="class:refund")
     assert page.press("Start reviewing").heading == "a"

@@ -5,6 +5,8 @@ from support.gate import configure, item, judges
 from support.loopback import chat, serving
 from support.outside import EXAMPLES
 
+from demur import Gate
+
 DAY = 86400
 
 
@@ -29,22 +31,56 @@ def test_outcomes_and_load_fall_on_their_days(desk, monkeypatch):
     assert (outcomes[-4], outcomes[-1]) == (["1", "0", "3", "0"], ["0", "1", "0", "1"])
     assert (load[-4], load[-1]) == (["3", "0"], ["0", "1"])
     assert sorted(panel(page, "Waiting, by class")) == [["refund", "", "1"], ["sql", "", "1"]]
-    assert panel(page, "Known reversals, by class") == [["refund", "", "1"]]
+    assert panel(page, "Known reversals, by class") == [["refund", "stays until retired", "1"]]
     assert panel(page, "Reviewers") == [["first", "0", "1", "0", "1"]]
 
 
-def test_the_bound_and_the_shared_errors_are_the_commands(serve, demur):
+def decide(truth, items):
+    with Gate() as gate:
+        for one in items:
+            gate.decide(one["id"], truth, author="first")
+
+
+def said(demur, command):
+    return " ".join(demur(command).out.split())
+
+
+def test_a_figure_that_rests_on_too_little_gives_its_count_and_the_next_step(serve, demur):
     configure(audit=1)
+    desk, splits = serve(), [item("x", "ffp"), item("y", "pff"), item("z", "fpf")]
+    desk.submit(*(item(f"r{number}", "ppp") for number in range(6)), *splits)
+    decide("bad", splits)
+    page = desk.reviewer().get("/overview")
+    assert "Escape bound Too little to say 0 of 5 answered audits. Work the queue" in page.text
+    assert not re.search("≤|independent judges", page.text + said(demur, "judges"))
+    for text in (page.text, said(demur, "judges")):
+        assert "it takes 20 answered audits, and has 0. Work the queue" in text
+        assert "too few (1 of 3)" in text
+
+
+def test_it_shows_what_status_and_judges_show(serve, demur):
+    configure(policy="D", audit=1, shadow=["D+T2"])
+    patterns = {"bad": ["ppp"] * 10 + ["ffp"] * 10 + ["ppf"] * 4, "good": ["ppp"] * 30 + ["ffp"] * 10}
+    items = {
+        truth: [item(f"{truth}{n}", votes, upstream=[truth]) for n, votes in enumerate(patterns[truth])]
+        for truth in patterns
+    }
     desk = serve()
-    desk.submit(*(item(f"r{number}", "ppp") for number in range(6)), item("x", "ffp"))
-    page = desk.reviewer().press("Start reviewing")
-    for label in ("Bad", "Bad", "Good", "Good", "Good", "Good", "Good"):
-        page.press(label)
-    page.get("/overview")
-    bound = demur("status", "--format", "json").json["escape_bound"]
-    assert f"≤ {bound:.1%}" in page.text
-    assert panel(page, "Escape bound")[-1][1] == f"{100 * bound:.3g}%"
-    assert ["j0 and j1", "", "50% (25%)"] in panel(page, "Judges’ shared errors")
+    desk.submit(*items["good"], *items["bad"])
+    for truth in items:
+        decide(truth, items[truth])
+    page, status = desk.reviewer().get("/overview"), demur("status", "--format", "json").json
+    assert f"≤ {status['escape_bound']:.1%}" in page.text
+    assert panel(page, "Escape bound")[-1][1] == f"{100 * status['escape_bound']:.3g}%"
+    shared = (
+        "Common-cause alarm on bad",
+        "under D+T2, which runs in shadow",
+        "has an exact 95% bound of 25.0%",
+    )
+    assert all(words in page.text and words in said(demur, "status") for words in shared)
+    assert re.search(r"worth \d\.\d independent", said(demur, "judges"))[0] in page.text
+    assert "Both pass a bad item (by chance) j0 and j1 beyond chance 58% (34%)" in page.text
+    assert "Both fail a good item (by chance) j0 and j1 beyond chance 25% (6%)" in page.text
 
 
 def test_a_checkpoint_shows_both_sides(serve, demur):

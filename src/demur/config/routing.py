@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 
 from demur.config.base import Section, Share
-from demur.core.policies import POLICY_NAMES
+from demur.core.policies import DEFAULT_OUTGOING_LIMIT, POLICY_NAMES
 
 
 def policy_name(text: object) -> str:
@@ -20,6 +20,8 @@ class RoutingConfig(Section):
     policy: PolicyName = "D+T2"
     known_reversals: tuple[str, ...] = ()
     audit: Share = 0.1
+    outgoing_limit: Share = DEFAULT_OUTGOING_LIMIT
+    """It sets how many clean reviews return a known reversal to sampling. With 0, none ever returns."""
     budget: Share | Literal["D"] = "D"
     max_escape: Share | None = None
     shadow: tuple[PolicyName, ...] = ()

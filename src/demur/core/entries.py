@@ -12,6 +12,10 @@ from demur.core.routing import Outcome, Route
 from demur.core.subjects import ManuscriptSubject, ReferenceSubject, Subject
 
 _FIGURE = re.compile(r"\d*\.?\d+")
+_POLICY_ALONE = frozenset(
+    {Reason.KNOWN_REVERSAL, Reason.AGREED_IN_KNOWN_REVERSAL, Reason.LEARNED, Reason.MAX_ESCAPE}
+)
+"""An item that waits for these reasons alone would otherwise have passed, perhaps on a probe's word."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,8 @@ class Entry:
     lineage: str | None = None
     """It names the work that the item is a version of, where that can be told."""
     document: str | None = None
+    max_escape: float | None = None
+    """The target that was set when it was routed, on which the escape bound stakes."""
     number: int = 0
     at: float = 0.0
     """The ledger gives the number and the time."""
@@ -66,7 +72,8 @@ class Entry:
     @property
     def was_accepted(self) -> bool:
         """The gate or its panel took it for good, so that calling it bad is a reversal."""
-        return self.outcome is Outcome.PASS or self.evidence.accepted
+        held_by_policy = self.outcome is Outcome.REVIEW and _POLICY_ALONE.issuperset(self.route.reasons)
+        return self.outcome is Outcome.PASS or self.evidence.accepted or held_by_policy
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,15 +10,17 @@ from demur.core.reasons import Reason
 CONFIDENT = 0.9
 """With a single judge, this confidence stands in for unanimity."""
 
+DEFAULT_OUTGOING_LIMIT = 0.08
+"""The long-run share of a class's items that its sampling plan may let escape."""
+
 FIXED_POLICIES = {
     "D": (Reason.DIVERGENCE,),
     "T1": (Reason.KNOWN_REVERSAL,),
     "T2": (Reason.AGREED_IN_KNOWN_REVERSAL,),
     "D+T2": (Reason.DIVERGENCE, Reason.AGREED_IN_KNOWN_REVERSAL),
 }
-LEARNED = Reason.LEARNED
-POLICY_NAMES = (*FIXED_POLICIES, LEARNED.value)
-MAX_ESCAPE = Reason.MAX_ESCAPE
+LEARNED = "learned"
+POLICY_NAMES = (*FIXED_POLICIES, LEARNED)
 
 Budget = float | Literal["D"]
 """The share of accepted items that may be escalated, or as many as D would."""

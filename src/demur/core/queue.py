@@ -1,8 +1,10 @@
 """The rules of the review queue. An item has at most one ticket, whatever the number of runs."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from demur.core.audit import drawn_for_audit
 from demur.core.entries import Entry, nothing_new
 from demur.core.errors import ConflictError
 from demur.core.evidence import Result, Verdict
@@ -11,6 +13,12 @@ from demur.core.routing import Outcome
 
 CLAIM_SECONDS = 30 * 60
 ASSIGNMENT_SECONDS = 3 * 24 * 60 * 60
+LEAST_AUDIT_SHARE = 1 / 3
+"""While audits wait, each place in the queue is an audit's with at least this chance."""
+COUNTED_AHEAD = 1000
+"""The order looks no further down the queue than this, so that a page costs the same in a long one."""
+HIGHEST_RISK = 0.99
+"""Only an adviser's objection can have a higher priority."""
 
 
 class State(StrEnum):
@@ -102,7 +110,30 @@ def priority(entry: Entry) -> float:
             0.1 if entry.audit else 0.2,
         )
         risk = 1 - (1 - doubts[0]) * (1 - doubts[1]) * (1 - doubts[2])
-    return max([min(risk, 0.99), *(advice.risk for advice in evidence.advice)])
+    return max([min(risk, HIGHEST_RISK), *(advice.risk for advice in evidence.advice)])
+
+
+def interleaved(
+    audits: Iterable[Ticket], others: Iterable[Ticket], audit_count: int, other_count: int
+) -> Iterator[Ticket]:
+    """Shuffles the audits in among the other tickets, so that they neither wait nor stand out.
+
+    Each toss depends only on what is left, so the order holds as people work through it.
+    """
+    audits, others = iter(audits), iter(others)
+    audit, other = next(audits, None), next(others, None)
+    while audit and other:
+        ahead = min(audit_count, COUNTED_AHEAD), min(other_count, COUNTED_AHEAD)
+        share = max(LEAST_AUDIT_SHARE, ahead[0] / max(1, sum(ahead)))
+        if other.priority <= HIGHEST_RISK and drawn_for_audit(audit.item_key, other.item_key, share):
+            yield audit
+            audit, audit_count = next(audits, None), audit_count - 1
+        else:
+            yield other
+            other, other_count = next(others, None), other_count - 1
+    yield from filter(None, (audit, other))
+    yield from audits
+    yield from others
 
 
 def new_ticket(entry: Entry) -> Ticket:

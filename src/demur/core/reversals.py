@@ -1,4 +1,4 @@
-"""Known reversals: the classes in which a person has found a wrong pass."""
+"""The record of wrong passes and clean reviews by class, from which the known reversals follow."""
 
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
@@ -28,8 +28,10 @@ class Classes(Set[str]):
 
 class Change(StrEnum):
     ADD = "add"
+    CLEAN = "clean"
+    """A person called one of the class's accepted items good."""
     WITHDRAW = "withdraw"
-    """The decision behind one addition was undone or superseded."""
+    """The decision behind one addition or clean review was undone or superseded."""
     RETIRE = "retire"
 
 
@@ -40,34 +42,43 @@ class Reversal:
     author: str
     note: str = ""
     item_key: str | None = None
-    """The item whose reversal caused it; None where a person named the class."""
+    """The item whose review caused it; None where a person named the class."""
     number: int = 0
     at: float = 0.0
 
 
 @dataclass(slots=True)
-class KnownReversals:
-    """A class is known for as long as any addition of it stands."""
+class ReversalLog:
+    """The additions and clean reviews that stand, for each class that has an addition."""
 
     seen: int = 0
     _causes: dict[str, dict[str | None, Reversal]] = field(default_factory=dict)
+    _clean: dict[str, dict[str | None, int]] = field(default_factory=dict)
 
     def causes(self, item_class: str) -> list[Reversal]:
         """The additions that stand, oldest first."""
-        return list(self._causes.get(item_class.casefold(), {}).values())
+        return sorted(self._causes.get(item_class.casefold(), {}).values(), key=lambda cause: cause.number)
 
-    def classes(self, configured: Iterable[str] = ()) -> Classes:
-        added = (next(iter(causes.values())).item_class for causes in self._causes.values())
-        return Classes((*configured, *added))
+    def clean_runs(self) -> dict[str, int]:
+        """Each class, with the number of its clean reviews since its latest addition."""
+        return {
+            causes[0].item_class: sum(number > causes[-1].number for number in self._clean[name].values())
+            for name in self._causes
+            if (causes := self.causes(name))
+        }
 
-    def apply(self, changes: Iterable[Reversal]) -> "KnownReversals":
+    def apply(self, changes: Iterable[Reversal]) -> "ReversalLog":
         for reversal in changes:
             causes = self._causes.setdefault(name := reversal.item_class.casefold(), {})
+            clean = self._clean.setdefault(name, {})
             if reversal.change is Change.ADD:
                 causes[reversal.item_key] = reversal
+            elif reversal.change is Change.CLEAN:
+                clean[reversal.item_key] = reversal.number
             elif reversal.change is Change.WITHDRAW:
                 causes.pop(reversal.item_key, None)
+                clean.pop(reversal.item_key, None)
             if reversal.change is Change.RETIRE or not causes:
-                del self._causes[name]
+                del self._causes[name], self._clean[name]
             self.seen = reversal.number
         return self

@@ -1,4 +1,4 @@
-"""How the gate and its reviewers are doing, over time."""
+"""The overview's model: what `status`, `judges` and `reversals` show, and the counts over time."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,11 +8,10 @@ from demur.core.queue import Act, Action, standing
 from demur.core.routing import Outcome
 from demur.diagnostics.judges.report import JudgesReport
 from demur.diagnostics.judges.running import judges_in_ledger
-from demur.diagnostics.status import status
-from demur.diagnostics.status_report import Status
+from demur.diagnostics.status import GateStatus, status
 from demur.ledger import Ledger
 from demur.ledger.overview import Counts
-from demur.review.reversals_report import reversals_json
+from demur.review.reversals import ClassProgress, progress_by_class
 from demur.workspace import Workspace
 
 UNITS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
@@ -27,7 +26,7 @@ class Periods:
 
     @classmethod
     def covering(cls, first: float, now: float) -> "Periods":
-        """In the finest unit that reaches back to `first`; at most a year."""
+        """The periods of the finest unit that reaches back to `first`, and at most a year of them."""
         unit = next((unit for unit in UNITS if now - first < (MOST_PERIODS - 1) * UNITS[unit]), "week")
         seconds = UNITS[unit]
         last = int(now // seconds)
@@ -40,23 +39,22 @@ class Periods:
 
 @dataclass(frozen=True, slots=True)
 class Overview:
-    status: Status
+    status: GateStatus
     judges: JudgesReport | None
     periods: Periods
     outcomes: Mapping[Outcome, Sequence[int]]
     queued: Sequence[int]
     closed: Sequence[int]
-    """These three have a count for each period."""
+    """`outcomes`, `queued` and `closed` have a count for each period."""
     waiting: Counter[str]
-    """By class."""
+    """The waiting items of each class."""
     reviewers: Mapping[str, Counter[str]]
-    """For each, the items whose last word is theirs, by act, and those that they hold."""
-    reversals: Counter[str]
-    """The wrong passes of each known reversal."""
+    """For each reviewer, the items whose last word is theirs, by act, and those that they hold."""
+    reversals: Sequence[ClassProgress]
 
 
 def overview(workspace: Workspace, now: float) -> Overview | None:
-    """None until something has been checked."""
+    """Gives None until something has been checked."""
     ledger, counts = workspace.ledger, Counts(workspace.ledger.database)
     if (first := counts.first_at()) is None:
         return None
@@ -65,7 +63,6 @@ def overview(workspace: Workspace, now: float) -> Overview | None:
     outcomes, queued = counts.outcomes(start, seconds), counts.queued(start, seconds)
     last_words = _last_words(ledger)
     closed = Counter(periods.number_of(word.at) for word in last_words if word.act is not Act.SKIP)
-    reversals = reversals_json(ledger.reversals.known(), workspace.config.routing.known_reversals)
     return Overview(
         status(workspace),
         judges_in_ledger(workspace),
@@ -75,7 +72,7 @@ def overview(workspace: Workspace, now: float) -> Overview | None:
         [closed[number] for number in numbers],
         counts.waiting_by_class(),
         _by_reviewer(last_words, counts.held_by_reviewer(now)),
-        Counter({row["class"]: row["wrong_passes"] for row in reversals}),
+        progress_by_class(workspace),
     )
 
 

@@ -77,8 +77,8 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
             record_run(run, intake, workspace)
         await gate.run(run, advised(intake, workspace), tally.add)
     spending = workspace.outbound.spending
-    notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.steering.notes()]
-    notes += [*gate.alarms.notes(), *gate.prober.idle.notes()]
+    notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.notes]
+    notes += gate.prober.idle.notes()
     if spending.capped:
         notes.append(
             "The cap on calls or spending stopped the run. Run it again to go on; votes are kept."

@@ -18,8 +18,8 @@ from demur.gate.probing import Prober
 from demur.judges.functions import FunctionJudges, JudgeFunction
 from demur.judges.panel import Panel
 from demur.masking import Masker
-from demur.risk.alarms import Alarms
-from demur.risk.steering import Steering
+from demur.risk.alarms import AlarmMonitor
+from demur.risk.router import Router
 from demur.workspace import Workspace
 
 BATCH_ITEMS = 200
@@ -50,9 +50,15 @@ class Pipeline:
         self._masker = Masker(config)
         self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
         self._functions = FunctionJudges(judges, (judge.name for judge in config.judges))
-        self.steering = Steering(config.routing, self._ledger)
-        self.steering.catch_up()
-        self.alarms = Alarms(self._ledger)
+        # A run takes over the router and the monitor of an earlier one, which need only read what is new.
+        self._idle = workspace.shared(config.routing, list[tuple[Router, AlarmMonitor]])
+        try:
+            self.router, self.alarms = self._idle.pop()
+        except IndexError:
+            self.router, self.alarms = Router(config.routing, self._ledger), AlarmMonitor(self._ledger)
+        self._reusable = True
+        self.notes: list[str] = []
+        """What the policy and the alarms have to say of the run, once it is closed."""
         self._seed = self._ledger.audit_seed if config.routing.seed is None else str(config.routing.seed)
         self._whole_path = lru_cache(maxsize=1)(os.path.realpath)
         widest = max((judge.concurrency for judge in config.judges), default=0)
@@ -66,6 +72,10 @@ class Pipeline:
         await self.close()
 
     async def close(self) -> None:
+        self.notes = [*self.router.notes(), *self.alarms.notes()]
+        if self._reusable:
+            self._reusable = False
+            self._idle.append((self.router, self.alarms))
         await self.panel.close()
 
     async def run(self, run: str, items: Iterable[Item], on_settled: Callable[[list[Entry]], None]) -> None:
@@ -111,7 +121,7 @@ class Pipeline:
             for place, given in zip(judged, votes, strict=True):
                 advice = (*found[place].advice, *_recorded_objections(items[place]))
                 found[place] = replace(found[place], votes=given, advice=advice)
-        if self.panel.spares and self.steering.deepens:
+        if self.panel.spares and self.router.deepens:
             deepened = await asyncio.gather(*(self._deepen(items[place], found[place]) for place in judged))
             for place, evidence in zip(judged, deepened, strict=True):
                 found[place] = evidence
@@ -121,9 +131,11 @@ class Pipeline:
         self, run: str, start: int, items: Sequence[Item], evidence: Sequence[Evidence]
     ) -> list[Entry]:
         """Routes a batch and records it, all or nothing. A place that has its outcome keeps it."""
+        # If the batch is not written, the router and the monitor have counted what the ledger lacks.
+        reusable, self._reusable = self._reusable, False
         with self._ledger.database.write():
             keys = self._ledger.keys.of(items)
-            self.steering.catch_up(keys)
+            self.router.catch_up(keys)
             done = self._ledger.entries.positions(run, start, start + len(items))
             decisions = self._ledger.actions.decisions_on(keys)
             evidence = self.alarms.screen(items, keys, evidence, decisions)
@@ -134,7 +146,8 @@ class Pipeline:
             ]
             entries = self._ledger.entries.add(entries, dict(zip(keys, items, strict=True)))
             self._ledger.tickets.follow(entries)
-            self.steering.save()
+            self.router.save()
+        self._reusable = reusable and not done
         return entries
 
     async def _votes(self, items: Sequence[Item]) -> list[tuple[Vote, ...]]:
@@ -155,12 +168,12 @@ class Pipeline:
 
     async def _deepen(self, item: Item, evidence: Evidence) -> Evidence:
         spares = list(self.panel.spares)
-        asked = self.steering.spares_asked(self._ledger.keys.of([item])[0])
+        asked = self.router.spares_asked(self._ledger.keys.of([item])[0])
         if asked is not None:
             # The same judges as before, whose votes are kept, so that a second run pays nothing.
             (votes,) = await self.panel.votes([item], [spare for spare in asked if spare in spares])
             return replace(evidence, spare_votes=votes)
-        while spares and (spare := self.steering.spare_to_ask(evidence, spares)):
+        while spares and (spare := self.router.spare_to_ask(evidence, spares)):
             spares.remove(spare)
             (vote,) = await self.panel.votes([item], [spare])
             evidence = replace(evidence, spare_votes=evidence.spare_votes + vote)
@@ -170,7 +183,7 @@ class Pipeline:
         self, run: str, position: int, item: Item, key: str, evidence: Evidence, decision: Decision | None
     ) -> Entry:
         decided = decision.settles(evidence) if decision else None
-        route = decided or self.steering.route(evidence, item.kind, key)
+        route = decided or self.router.route(evidence, item.kind, key)
         if decision and not decided:
             route = decision.after_lapse(route)
         auditable = route.outcome is Outcome.PASS and item.kind.takes_judgement and not decided
@@ -187,17 +200,18 @@ class Pipeline:
             evidence,
             route,
             self._routing.policy,
-            reversals_seen=self.steering.reversals_seen,
+            reversals_seen=self.router.reversals_seen,
             audit_chance=chance,
             audit=auditable and drawn_for_audit(self._seed, key, chance),
             upstream=item.upstream,
-            shadow_routes={} if decided else self.steering.shadow_routes(evidence, item.kind, key),
+            shadow_routes={} if decided else self.router.shadow_routes(evidence, item.kind, key),
             subject=item.subject,
             case=item.case,
             lineage=item.lineage if item.from_manuscript else self._lineage(item),
             document=item.document,
+            max_escape=self._routing.max_escape,
         )
-        self.steering.note(entry)
+        self.router.note(entry)
         return entry
 
     def _lineage(self, item: Item) -> str | None:

@@ -1,4 +1,4 @@
-"""Entries and decisions as steering reads them: each item once, however often it was checked."""
+"""Entries and decisions as the policies read them: each item once, however often it was checked."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -10,11 +10,12 @@ from demur.core.items import Kind
 from demur.core.queue import Act
 from demur.core.routing import Outcome
 from demur.ledger.entries import Entries
-from demur.ledger.logs import PAGE, Store
+from demur.ledger.logs import PAGE, Store, storable
 from demur.ledger.tables import actions, entries
 
 _JUDGED_KINDS = [kind for kind in Kind if kind.takes_judgement]
 _SETTLED = (Outcome.PASS, Outcome.REVIEW, Outcome.REJECT)
+_LAST_NUMBERS = select(*(select(func.max(log.c.number)).scalar_subquery() for log in (entries, actions)))
 
 
 class History(Store):
@@ -26,6 +27,14 @@ class History(Store):
         while page := self._entries(query.where(entries.c.number > after)):
             yield page
             after = page[-1].number
+
+    def first_passes_in(self, run: str) -> Iterator[list[Entry]]:
+        """Those first passes that one run made, in pages."""
+        place, after = entries.c.position, -1
+        query = select(entries.c.number).where(entries.c.run == storable(run), *_first((Outcome.PASS,)))
+        while page := self._entries(query.where(place > after).order_by(place).limit(PAGE)):
+            yield page
+            after = max(entry.position for entry in page)
 
     def first_passes_of(self, item_keys: Collection[str]) -> list[Entry]:
         return self._entries(_for_each(func.min(entries.c.number), item_keys, (Outcome.PASS,)))
@@ -39,8 +48,10 @@ class History(Store):
         latest = self._entries(_for_each(func.max(entries.c.number), item_keys, _SETTLED))
         return {entry.item_key: entry for entry in latest}
 
-    def last_action(self) -> int:
-        return int(self._rows(select(func.max(actions.c.number)))[0][0] or 0)
+    def last_numbers(self) -> tuple[int, int]:
+        """The numbers of the latest entry and the latest action."""
+        ((entry, action),) = self._rows(_LAST_NUMBERS)
+        return entry or 0, action or 0
 
     def decided_after(self, action: int, most: int | None = None) -> list[str]:
         """The keys of the items in the latest decisions and undos."""

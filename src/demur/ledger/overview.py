@@ -4,6 +4,7 @@ from collections import Counter
 
 from sqlalchemy import Column, ColumnElement, func, select
 
+from demur.core.items import Kind
 from demur.core.queue import WAITING, State
 from demur.core.routing import Outcome
 from demur.ledger.logs import Store
@@ -29,6 +30,17 @@ class Counts(Store):
             tickets.c.opened_at >= start, tickets.c.state != State.UNQUEUED
         )
         return Counter({int(number): count for number, count in self._rows(query.group_by(period))})
+
+    def dismissed_audits(self) -> int:
+        query = select(func.count()).where(tickets.c.state == State.DISMISSED, tickets.c.audit)
+        return int(self._rows(query)[0][0])
+
+    def judged_tickets(self) -> Counter[tuple[bool, State]]:
+        """The tickets of outputs and claims, by whether they are audits and by their state."""
+        judged = tickets.c.kind.in_([kind for kind in Kind if kind.takes_judgement])
+        groups = tickets.c.audit, tickets.c.state
+        rows = self._rows(select(*groups, func.count()).where(judged).group_by(*groups))
+        return Counter({(bool(audit), State(state)): count for audit, state, count in rows})
 
     def waiting_by_class(self) -> Counter[str]:
         return self._waiting_by(tickets.c.item_class)

@@ -1,10 +1,12 @@
 """The changes to the known reversals."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
-from demur.core.reversals import Change, KnownReversals, Reversal
+from demur.core.reversals import Change, Reversal, ReversalLog
 from demur.ledger.logs import Store, append, storable
 from demur.ledger.tables import reversals
+
+_AFTER = select(reversals).where(reversals.c.number > bindparam("after")).order_by(reversals.c.number)
 
 
 class Reversals(Store):
@@ -20,14 +22,16 @@ class Reversals(Store):
             append(connection, reversals, [row])
 
     def after(self, number: int = 0) -> list[Reversal]:
+        with self.database.read() as connection:
+            rows = connection.execute(_AFTER, {"after": number}).all()
         return [
             Reversal(
                 row.item_class, Change(row.change), row.author, row.note, row.item_key, row.number, row.at
             )
-            for row in self._rows(select(reversals).where(reversals.c.number > number).order_by("number"))
+            for row in rows
         ]
 
-    def known(self, as_of: int | None = None) -> KnownReversals:
-        return KnownReversals().apply(
+    def log(self, as_of: int | None = None) -> ReversalLog:
+        return ReversalLog().apply(
             change for change in self.after() if as_of is None or change.number <= as_of
         )

@@ -1,14 +1,15 @@
 """The queue as it stands. Its rules are in `core/queue.py`; its history is in the entries and actions."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import chain, islice
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, literal, or_, select
 
 from demur.core.entries import Entry
-from demur.core.queue import WAITING, State, Ticket, after_run, superseded
+from demur.core.queue import COUNTED_AHEAD, WAITING, State, Ticket, after_run, interleaved, superseded
 from demur.ledger.entries import Entries
 from demur.ledger.logs import PAGE, Store, storable
 from demur.ledger.tables import tickets
@@ -24,6 +25,7 @@ class Selection:
     held_by: str | None = None
     free_for: str | None = None
     """Leave out what anybody else holds."""
+    audit: bool | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         column, now = tickets.c, time.time()
@@ -33,6 +35,8 @@ class Selection:
             (column.holder, self.held_by),
         )
         conditions = [name == storable(value) for name, value in wanted if value]
+        if self.audit is not None:
+            conditions.append(column.audit == self.audit)
         if self.held_by:
             conditions.append(column.held_until > now)
         if self.free_for:
@@ -48,10 +52,21 @@ class Tickets(Store):
         }
 
     def page(self, selection: Selection, limit: int | None = None, offset: int = 0) -> list[Ticket]:
-        """Open before skipped, then the riskiest first."""
-        order = (tickets.c.state, tickets.c.priority.desc(), tickets.c.entry)
-        query = select(tickets).where(*selection.conditions()).order_by(*order).limit(limit).offset(offset)
-        return [_ticket(row) for row in self._rows(query)]
+        """Open before skipped, and in each the riskiest first, with the audits spread among them."""
+        stop = None if limit is None else offset + limit
+        parts = (
+            self._in_order(replace(selection, states=(state,)), stop) for state in sorted(selection.states)
+        )
+        with self.database.snapshot():
+            return list(islice(chain.from_iterable(parts), offset, stop))
+
+    def _in_order(self, selection: Selection, most: int | None) -> Iterator[Ticket]:
+        parts = replace(selection, audit=True), replace(selection, audit=False)
+        query = select(tickets).order_by(tickets.c.priority.desc(), tickets.c.entry).limit(most)
+        audits, others = (self._rows(query.where(*part.conditions())) for part in parts)
+        up_to = None if most is None else most + COUNTED_AHEAD
+        audit_count, other_count = (self.count(part, up_to) if audits and others else 0 for part in parts)
+        return interleaved(map(_ticket, audits), map(_ticket, others), audit_count, other_count)
 
     def count(self, selection: Selection, up_to: int | None = None) -> int:
         """With `up_to`, its cost does not grow with the queue."""

@@ -1,4 +1,4 @@
-"""Working the queue, and keeping the known reversals."""
+"""Finding an item, and recording what a person does with it."""
 
 import time
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ from demur.core.entries import Entry, nothing_new
 from demur.core.errors import ConflictError, InputError
 from demur.core.names import checked_name
 from demur.core.queue import Act, Acted, Action, Ticket, after_action, new_ticket, standing, standing_decision
-from demur.core.reversals import Change, Classes, Reversal
+from demur.core.reversals import Change, Reversal
 from demur.ledger import Ledger
 from demur.ledger.logs import PAGE
 from demur.ledger.tickets import Selection
 from demur.reports.terminal import one_line
-from demur.workspace import Workspace
+from demur.risk.reversals import has_wrong_pass
 
 HANDLE_CHARS = 6
 MOST_CHOICES = 8
@@ -128,32 +128,25 @@ def act(
 def _follow_with_reversals(
     ledger: Ledger, entry: Entry, old: Action | None, new: Action | None, author: str
 ) -> Change | None:
-    if not any(past.was_accepted for past in ledger.entries.history(entry.item_key)):
+    """Records what a changed decision means for the item's class, and gives the change that matters most."""
+    before, after = (action.act if action else None for action in (old, new))
+    if before is after is Act.GOOD or not any(
+        past.was_accepted for past in ledger.entries.history(entry.item_key)
+    ):
         return None
-    if new and new.act is Act.BAD:
-        change, note = Change.ADD, f"{entry.id} was accepted, and is bad"
-    elif old and old.act is Act.BAD:
-        change, note = Change.WITHDRAW, f"{entry.id} is no longer held to be bad"
-    else:
-        return None
-    ledger.reversals.add(Reversal(entry.item_class, change, author, note, entry.item_key))
-    return change
 
+    def record(change: Change, note: str) -> Change:
+        ledger.reversals.add(Reversal(entry.item_class, change, author, f"{entry.id} {note}", entry.item_key))
+        return change
 
-def add_reversal(ledger: Ledger, item_class: str, author: str, note: str = "") -> None:
-    checked_name(author, "the reviewer's name")
-    ledger.reversals.add(Reversal(checked_name(item_class, "the class"), Change.ADD, author, note))
-
-
-def retire_reversal(workspace: Workspace, item_class: str, author: str, note: str = "") -> None:
-    config, ledger = workspace.config, workspace.ledger
-    if item_class in Classes(config.routing.known_reversals):
-        raise InputError(
-            f"{item_class!r} is among known_reversals in the config; remove it there first",
-            config.where("routing", "known_reversals"),
-        )
-    checked_name(author, "the reviewer's name")
-    with ledger.database.write():
-        if not ledger.reversals.known().causes(item_class):
-            raise InputError(f"{item_class!r} is not a known reversal")
-        ledger.reversals.add(Reversal(item_class, Change.RETIRE, author, note))
+    if after is Act.BAD:
+        return record(Change.ADD, "was accepted, and is bad")
+    withdrawn = record(Change.WITHDRAW, "is no longer held to be bad") if before is Act.BAD else None
+    if not has_wrong_pass(ledger, entry.item_class):
+        return withdrawn
+    if after is Act.GOOD:
+        clean = record(Change.CLEAN, "was accepted, and is good")
+        return withdrawn or clean
+    if before is Act.GOOD:
+        record(Change.WITHDRAW, "is no longer held to be good")
+    return withdrawn

@@ -23,7 +23,7 @@ def draw_queue(page: Page, waiting: Sequence[tuple[Ticket, Entry]], total: int, 
     page.table(("id", "class", "cause", "waiting"), rows, text_columns=3)
     page.blank()
     shown = f"The first {len(waiting):,} of {total:,}" if total > len(waiting) else f"{total:,} waiting"
-    page.line(f"{shown}, riskiest first. `demur review` works through them.")
+    page.line(f"{shown}, riskiest first, with audits among them. `demur review` works through them.")
 
 
 def _cause(ticket: Ticket, entry: Entry, now: float) -> str:

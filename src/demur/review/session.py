@@ -1,4 +1,4 @@
-"""One reviewer's time at the desk: what comes next, and what can be taken back."""
+"""One reviewer's session, in the terminal or a browser: what comes next, and what can be taken back."""
 
 from collections import deque
 from contextlib import suppress
@@ -15,13 +15,13 @@ MOST_UNDOS = 50
 
 
 @dataclass(slots=True)
-class Sitting:
+class ReviewSession:
     ledger: Ledger
     reviewer: str
     _done: deque[Acted] = field(default_factory=lambda: deque(maxlen=MOST_UNDOS))
     _skipped: set[str] = field(default_factory=set)
     _in_hand: Entry | None = None
-    """Claimed only because it came next, and so released when the reviewer moves on."""
+    """The item that was claimed only because it came next, and so is released when the reviewer moves on."""
 
     def act(
         self, entry: Entry, what: Act, version: int, note: str = "", assignee: str | None = None

@@ -11,7 +11,7 @@ BRIEF_STEPS = 4
 
 
 def draw_work(page: Page, item: Item, suspect_steps: Set[int], *, whole: bool = False) -> None:
-    """In brief, that is the suspect steps, the ones before them, and the end."""
+    """Unless `whole`, a transcript shows only its suspect steps, the ones before them, and its end."""
     work = item.work
 
     def section(title: str, text: str | None, style: str = "bold") -> None:

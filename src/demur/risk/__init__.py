@@ -1,1 +1,1 @@
-"""The learned policy, the escape bound and the common-cause alarm."""
+"""What the gate learns from people: the sampling plan, the learned policy, the escape bound and alarms."""

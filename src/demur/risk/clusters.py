@@ -1,10 +1,11 @@
 """The common-cause alarm: refutations and reversals that cluster on one upstream source."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate
+import shlex
+from bisect import bisect_left, insort
+from collections import OrderedDict, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from demur.core.entries import Decision
 from demur.core.evidence import Evidence, Finding, Independence, Result, Truth
@@ -16,7 +17,7 @@ LIFETIME = 14 * 86400
 SPANS = (25, 200, WINDOW)
 """A source's latest items are tested in each of these numbers, to see both a burst and a drip."""
 SIGNIFICANCE = 0.01
-"""For all sources and spans together."""
+"""The level of the tests of all sources and spans together."""
 FEWEST_WRONG = 3
 LEAST_RATIO = 2
 FEWEST_FOR_USUAL = 100
@@ -31,72 +32,125 @@ class Alarm:
     wrong_elsewhere: int
     items_elsewhere: int
 
+    def __str__(self) -> str:
+        return (
+            f"Common-cause alarm on {self.source}: {self.wrong:,} of the latest {self.items:,} items that "
+            f"rest on it were refuted or reversed, against {self.wrong_elsewhere:,} of "
+            f"{self.items_elsewhere:,} others. A confirmation that depends on it no longer passes an item "
+            f"alone. Once it is mended, run `demur probes --clear {shlex.quote(self.source)}`."
+        )
 
-@dataclass(frozen=True, slots=True)
-class _Sighting:
-    order: int
-    changed_at: float
-    sources: frozenset[str]
+
+class Observation(NamedTuple):
+    """What was known of one item at one moment. Observations sort in the order in which their items came."""
+
+    entry: int
+    item_key: str
+    at: float
+    sources: tuple[str, ...]
     wrong: bool
 
 
-class Watch:
-    """The latest word on each of the latest items."""
+@dataclass(slots=True)
+class _Traffic:
+    """Sorted observations, so that the count from any item onward takes one bisection."""
+
+    items: list[Observation] = field(default_factory=list)
+    wrong: list[Observation] = field(default_factory=list)
+
+    def add(self, seen: Observation) -> None:
+        insort(self.items, seen)
+        if seen.wrong:
+            insort(self.wrong, seen)
+
+    def remove(self, seen: Observation) -> None:
+        del self.items[bisect_left(self.items, seen)]
+        if seen.wrong:
+            del self.wrong[bisect_left(self.wrong, seen)]
+
+    def counts_from(self, first: Observation) -> tuple[int, int]:
+        """The wrong items, and all items."""
+        wrong = len(self.wrong) - bisect_left(self.wrong, first)
+        return wrong, len(self.items) - bisect_left(self.items, first)
+
+    def changed_after(self, moment: float) -> "_Traffic":
+        return _Traffic(*([seen for seen in each if seen.at > moment] for each in (self.items, self.wrong)))
+
+
+class ClusterDetector:
+    """Holds the latest word on each of the latest items, and tests their sources."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, _Sighting] = {}
+        self._latest: OrderedDict[str, Observation] = OrderedDict()
+        self._counting: OrderedDict[str, Observation] = OrderedDict()
+        """Those of the latest that have not aged out. Both are in the order of their last change."""
+        self._all = _Traffic()
+        self._by_source: defaultdict[str, _Traffic] = defaultdict(_Traffic)
 
-    def see(self, item_key: str, order: int, at: float, sources: frozenset[str], *, wrong: bool) -> None:
+    def observe(self, seen: Observation) -> None:
         """An item that comes again keeps its place, and is news only if something about it has changed."""
-        earlier = self._seen.get(item_key)
-        if not earlier or (earlier.sources, earlier.wrong) != (sources, wrong):
-            self._seen.pop(item_key, None)
-            self._seen[item_key] = _Sighting(earlier.order if earlier else order, at, sources, wrong)
-        if len(self._seen) > WINDOW:
-            del self._seen[next(iter(self._seen))]
+        if earlier := self._latest.get(seen.item_key):
+            if (earlier.sources, earlier.wrong) == (seen.sources, seen.wrong):
+                return
+            self._stop_counting(self._latest.pop(seen.item_key))
+            seen = seen._replace(entry=earlier.entry)
+        self._latest[seen.item_key] = self._counting[seen.item_key] = seen
+        self._all.add(seen)
+        for source in seen.sources:
+            self._by_source[source].add(seen)
+        if len(self._latest) > WINDOW:
+            self._stop_counting(self._latest.popitem(last=False)[1])
 
-    def alarms(self, now: float, cleared: Mapping[str, float]) -> list[Alarm]:
+    def alarms(
+        self, now: float, cleared: Mapping[str, float], among: Collection[str] | None = None
+    ) -> list[Alarm]:
         """`cleared` says when a person last cleared each source; only what happened since counts for it."""
-        fresh = (seen for seen in self._seen.values() if now - seen.changed_at < LIFETIME)
-        traffic = sorted(fresh, key=lambda seen: seen.order)
-        wrong_before = [0, *accumulate(seen.wrong for seen in traffic)]
-        if wrong_before[-1] < FEWEST_WRONG:
-            return []
-        places = defaultdict(list)
-        for place, seen in enumerate(traffic):
-            for source in seen.sources:
-                places[source].append(place)
-        tests = [
+        while self._counting and now - (oldest := next(iter(self._counting.values()))).at >= LIFETIME:
+            self._stop_counting(oldest)
+        sources = self._by_source.keys() if among is None else filter(self._by_source.__contains__, among)
+        suspects = [
             test
-            for source in sorted(places)
-            for test in _tests(source, traffic, wrong_before, places[source], cleared.get(source, 0.0))
+            for source in sorted(sources)
+            for test in self._tests(source, cleared)
+            if _stands_out(test, SIGNIFICANCE)
         ]
+        if not suspects:
+            return []
+        tests = sum(1 for source in self._by_source for _ in self._tests(source, cleared))
         raised: dict[str, Alarm] = {}
-        for test in tests:
-            if _stands_out(test, SIGNIFICANCE / len(tests)):
+        for test in suspects:
+            if _stands_out(test, SIGNIFICANCE / tests):
                 raised.setdefault(test.source, test)
         return list(raised.values())
 
+    def _stop_counting(self, seen: Observation) -> None:
+        if self._counting.pop(seen.item_key, None):
+            self._all.remove(seen)
+            for source in seen.sources:
+                self._by_source[source].remove(seen)
+                if not self._by_source[source].items:
+                    del self._by_source[source]
 
-def _tests(
-    source: str, traffic: Sequence[_Sighting], wrong_before: Sequence[int], own: Sequence[int], since: float
-) -> Iterator[Alarm]:
-    """Each span against other sources' items of the same time, or failing those against all the rest."""
-    counting = [place for place in own if traffic[place].changed_at > since]
+    def _tests(self, source: str, cleared: Mapping[str, float]) -> Iterator[Alarm]:
+        """Each span is set against other sources' items of the same time, or else against all the rest."""
+        everything, own = self._all, self._by_source[source]
+        counting = own.changed_after(cleared[source]) if source in cleared else own
+        if len(counting.items) < FEWEST_WRONG:
+            return
 
-    def others_from(start: int) -> tuple[int, int]:
-        mine = own[bisect_left(own, start) :]
-        wrong = wrong_before[-1] - wrong_before[start] - sum(traffic[place].wrong for place in mine)
-        return wrong, len(traffic) - start - len(mine)
+        def others_from(first: Observation) -> tuple[int, int]:
+            (wrong, items), (own_wrong, own_items) = everything.counts_from(first), own.counts_from(first)
+            return wrong - own_wrong, items - own_items
 
-    for size in sorted({min(size, len(counting)) for size in SPANS if len(counting) >= FEWEST_WRONG}):
-        span = counting[-size:]
-        wrong, rest = sum(traffic[place].wrong for place in span), others_from(span[0])
-        if rest[1] < size:
-            knows_usual = len(own) - size >= FEWEST_FOR_USUAL
-            rest = (wrong_before[-1] - wrong, len(traffic) - size) if knows_usual else others_from(0)
-        if rest[1]:
-            yield Alarm(source, wrong, size, *rest)
+        for size in sorted({min(size, len(counting.items)) for size in SPANS}):
+            first = counting.items[-size]
+            (wrong, _), rest = counting.counts_from(first), others_from(first)
+            if rest[1] < size:
+                knows_usual = len(own.items) - size >= FEWEST_FOR_USUAL
+                outside_span = len(everything.wrong) - wrong, len(everything.items) - size
+                rest = outside_span if knows_usual else others_from(everything.items[0])
+            if rest[1]:
+                yield Alarm(source, wrong, size, *rest)
 
 
 def _stands_out(test: Alarm, significance: float) -> bool:
@@ -112,13 +166,14 @@ def folded(sources: Iterable[str]) -> frozenset[str]:
     return frozenset(source.casefold() for source in sources)
 
 
-def sources_of(upstream: Iterable[str], evidence: Evidence) -> frozenset[str]:
-    """What the item, or a confirmation of it, rests on."""
-    return folded(upstream).union(*(folded(finding.upstream) for finding in evidence.found(Result.CONFIRMS)))
+def sources_of(upstream: Iterable[str], evidence: Evidence) -> tuple[str, ...]:
+    """The sources on which the item, or a confirmation of it, rests."""
+    confirming = (folded(finding.upstream) for finding in evidence.found(Result.CONFIRMS))
+    return tuple(sorted(folded(upstream).union(*confirming)))
 
 
 def went_wrong(evidence: Evidence, decision: Decision | None) -> bool:
-    """It was refuted, or a person reversed it. A person's word outranks the probe's."""
+    """Whether the item was refuted, or a person reversed it. A person's word outranks the probe's."""
     truth = decision.truth if decision and decision.settles(evidence) else None
     reversed_ = truth is Truth.BAD and (evidence.accepted or evidence.found(Result.CONFIRMS))
     return truth is not Truth.GOOD and bool(reversed_ or evidence.found(Result.REFUTES))

@@ -23,8 +23,7 @@ from demur.ledger.tickets import Selection
 from demur.reports.as_json import ticket_json, write_json
 from demur.reports.run import RunReport
 from demur.review.decisions import AmbiguousIdError, UnknownIdError, find_entry, queue
-from demur.review.explain import explain
-from demur.review.story import story_json
+from demur.review.explain import explain, explanation_json
 from demur.web import schemas
 from demur.web.site import LARGEST_NUMBER, TheSite
 from demur.workspace import Workspace
@@ -49,7 +48,7 @@ async def _caller(
 router = APIRouter(
     prefix=PREFIX,
     dependencies=[Depends(_caller)],
-    responses={"4XX": {"model": schemas.Problem, "description": "What was wrong with the request."}},
+    responses={"4XX": {"model": schemas.ProblemBody, "description": "What was wrong with the request."}},
     generate_unique_id_function=lambda route: route.name,
 )
 
@@ -67,7 +66,7 @@ def _submission_schema() -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {JSON_TYPES[0]: {"schema": schema}}}}
 
 
-@router.post("/runs", status_code=201, response_model=schemas.Run, openapi_extra=_submission_schema())
+@router.post("/runs", status_code=201, response_model=schemas.RunBody, openapi_extra=_submission_schema())
 async def submit_items(
     request: Request, site: TheSite, caller: Annotated[TokenConfig | None, Depends(_caller)]
 ) -> Response:
@@ -79,7 +78,7 @@ async def submit_items(
     return await to_thread.run_sync(_check, site.workspace, body, caller, limiter=site.one_run)
 
 
-@router.get("/runs/{run}", response_model=schemas.Run)
+@router.get("/runs/{run}", response_model=schemas.RunBody)
 def read_run(site: TheSite, run: str) -> Response:
     """The outcomes as the gate gave them, in the order of the input."""
     if not site.workspace.ledger.journal.latest("run", run):
@@ -87,7 +86,7 @@ def read_run(site: TheSite, run: str) -> Response:
     return _streamed(report_of(site.workspace.ledger, run), 200)
 
 
-@router.get("/items/{id:path}", response_model=schemas.Story)
+@router.get("/items/{id:path}", response_model=schemas.ExplanationBody)
 def read_item(site: TheSite, id: str, run: str | None = None) -> Response:
     """An item's outcome, and what people have since done with it. An ambiguous id needs `run`."""
     ledger = site.workspace.ledger
@@ -97,12 +96,14 @@ def read_item(site: TheSite, id: str, run: str | None = None) -> Response:
         raise HTTPException(404, "no item has this id") from error
     except AmbiguousIdError as error:
         raise HTTPException(409, str(error)) from error
-    story = explain(ledger, entry)
-    decision = standing_decision(list(story.actions)) if story.ticket.state is State.DECIDED else None
-    return JSONResponse(story_json(story) | {"decision": decision and decision.act})
+    explanation = explain(ledger, entry)
+    decision = (
+        standing_decision(list(explanation.actions)) if explanation.ticket.state is State.DECIDED else None
+    )
+    return JSONResponse(explanation_json(explanation) | {"decision": decision and decision.act})
 
 
-@router.get("/queue", response_model=schemas.Queue)
+@router.get("/queue", response_model=schemas.QueueBody)
 def read_queue(
     site: TheSite,
     item_class: Annotated[str | None, Query(alias="class")] = None,

@@ -9,7 +9,7 @@ WIDEST_BAR = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class PlotBar:
     series: str
     label: str
     value: float
@@ -25,7 +25,7 @@ class Plot:
     series: Mapping[str, Sequence[float]]
     """A value for each label."""
     top: float
-    marks: Sequence[Mark]
+    marks: Sequence[PlotBar]
 
 
 def columns(labels: Sequence[str], series: Mapping[str, Sequence[float]], *, stacked: bool = False) -> Plot:
@@ -40,7 +40,7 @@ def columns(labels: Sequence[str], series: Mapping[str, Sequence[float]], *, sta
         for name, value in zip(series, group, strict=True):
             height = 100 * value / top
             if value:
-                marks.append(Mark(name, label, value, x, floor - height, width, height))
+                marks.append(PlotBar(name, label, value, x, floor - height, width, height))
             x, floor = (x, floor - height) if stacked else (x + width, floor)
     return Plot(labels, series, top, marks)
 

@@ -43,9 +43,9 @@ _TEMPLATES.filters.update(
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
-    sitting = getattr(request.state, "sitting", None)
+    session = getattr(request.state, "session", None)
     html = _TEMPLATES.get_template(template).render(
-        sitting=sitting, access=request.app.state.site.access, now=time.time(), **values
+        session=session, access=request.app.state.site.access, now=time.time(), **values
     )
     return _with_session(request, HTMLResponse(html, status))
 

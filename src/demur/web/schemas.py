@@ -14,7 +14,7 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
 
 
-class Vote(Body):
+class VoteBody(Body):
     judge: str
     verdict: Verdict
     confidence: float | None = Field(None, ge=0, le=1)
@@ -38,11 +38,11 @@ class NewItem(Body):
     diff: str | None = None
     model: str | None = None
     upstream: list[str] | None = None
-    votes: list[Vote] | None = None
+    votes: list[VoteBody] | None = None
     """Given these, no judge is called. A submit-only token cannot give them."""
 
 
-class Finding(Body):
+class FindingBody(Body):
     probe: str
     result: Result
     message: str
@@ -51,7 +51,7 @@ class Finding(Body):
     """The index of the message that it is about."""
 
 
-class Item(Body):
+class ItemBody(Body):
     id: str
     kind: Kind
     item_class: str = Field(alias="class")
@@ -59,19 +59,19 @@ class Item(Body):
     reasons: list[str]
     why: str
     audit: bool
-    findings: list[Finding]
-    votes: list[Vote]
+    findings: list[FindingBody]
+    votes: list[VoteBody]
 
 
-class Run(Body):
+class RunBody(Body):
     run: str
     summary: dict[Outcome, int]
     notes: list[str]
     """What was not checked, and why. Only the answer to the submission has them."""
-    items: list[Item]
+    items: list[ItemBody]
 
 
-class Ticket(Item):
+class TicketBody(ItemBody):
     run: str
     state: State
     priority: float
@@ -79,22 +79,22 @@ class Ticket(Item):
     held_by: str | None
 
 
-class Action(Body):
+class ActionBody(Body):
     action: Act
     author: str
     note: str
     at: str
 
 
-class Story(Ticket):
+class ExplanationBody(TicketBody):
     decision: Truth | None
     """The person's decision that stands. It outranks the outcome."""
-    decisions: list[Action]
+    decisions: list[ActionBody]
 
 
-class Queue(Body):
-    items: list[Ticket]
+class QueueBody(Body):
+    items: list[TicketBody]
 
 
-class Problem(Body):
+class ProblemBody(Body):
     error: str

@@ -4,33 +4,41 @@ import secrets
 import threading
 import time
 from collections import OrderedDict
+from dataclasses import dataclass, field
 
 from starlette.responses import Response
 
-from demur.web.sitting import Sitting
+from demur.review.session import ReviewSession
 
 IDLE_SECONDS = 12 * 60 * 60
 MOST_SESSIONS = 10_000
 
 
+@dataclass(slots=True)
+class BrowserSession(ReviewSession):
+    """A review session in a browser, where every form carries the session's secret."""
+
+    csrf: str = field(default_factory=secrets.token_urlsafe)
+
+
 class Sessions:
     def __init__(self, cookie: str, *, secure: bool) -> None:
         self.cookie, self._secure = cookie, secure
-        self._by_key: OrderedDict[str, tuple[Sitting, float]] = OrderedDict()
+        self._by_key: OrderedDict[str, tuple[BrowserSession, float]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def find(self, key: str) -> Sitting | None:
+    def find(self, key: str) -> BrowserSession | None:
         with self._lock:
-            sitting, last_seen = self._by_key.pop(key, (None, 0.0))
-            if sitting is None or time.time() - last_seen > IDLE_SECONDS:
+            session, last_seen = self._by_key.pop(key, (None, 0.0))
+            if session is None or time.time() - last_seen > IDLE_SECONDS:
                 return None
-            self._by_key[key] = sitting, time.time()
-            return sitting
+            self._by_key[key] = session, time.time()
+            return session
 
-    def begin(self, sitting: Sitting) -> str:
+    def begin(self, session: BrowserSession) -> str:
         key = secrets.token_urlsafe()
         with self._lock:
-            self._by_key[key] = sitting, time.time()
+            self._by_key[key] = session, time.time()
             if len(self._by_key) > MOST_SESSIONS:
                 self._by_key.popitem(last=False)
         return key

@@ -9,8 +9,7 @@ from fastapi import Depends, Form, Request
 
 from demur.core.errors import DemurError
 from demur.web.access import Access
-from demur.web.sessions import Sessions
-from demur.web.sitting import Sitting
+from demur.web.sessions import BrowserSession, Sessions
 from demur.workspace import Workspace
 
 LARGEST_NUMBER = 2**31 - 1
@@ -44,36 +43,36 @@ async def _site(request: Request) -> Site:
 TheSite = Annotated[Site, Depends(_site)]
 
 
-def begin_session(request: Request, site: Site, reviewer: str) -> Sitting:
-    sitting = request.state.sitting = Sitting(site.workspace.ledger, reviewer)
-    request.state.new_session = site.sessions.begin(sitting)
-    return sitting
+def begin_session(request: Request, site: Site, reviewer: str) -> BrowserSession:
+    session = request.state.session = BrowserSession(site.workspace.ledger, reviewer)
+    request.state.new_session = site.sessions.begin(session)
+    return session
 
 
-async def _known_sitting(request: Request, site: TheSite) -> Sitting | None:
-    sitting = request.state.sitting = site.sessions.find(request.cookies.get(site.sessions.cookie, ""))
-    return sitting
+async def _known_session(request: Request, site: TheSite) -> BrowserSession | None:
+    session = request.state.session = site.sessions.find(request.cookies.get(site.sessions.cookie, ""))
+    return session
 
 
-KnownSitting = Annotated[Sitting | None, Depends(_known_sitting)]
+KnownSession = Annotated[BrowserSession | None, Depends(_known_session)]
 
 
-async def _reading(request: Request, site: TheSite, sitting: KnownSitting) -> Sitting:
-    if sitting:
-        return sitting
+async def _reading(request: Request, site: TheSite, session: KnownSession) -> BrowserSession:
+    if session:
+        return session
     if site.access.local_reviewer is None:
         raise NotSignedInError
     return begin_session(request, site, site.access.local_reviewer)
 
 
 async def _posting(
-    sitting: KnownSitting, csrf: Annotated[str, Form()] = "", note: Annotated[str, Form()] = ""
-) -> Sitting:
-    if sitting is None or not secrets.compare_digest(csrf.encode(errors="replace"), sitting.csrf.encode()):
+    session: KnownSession, csrf: Annotated[str, Form()] = "", note: Annotated[str, Form()] = ""
+) -> BrowserSession:
+    if session is None or not secrets.compare_digest(csrf.encode(errors="replace"), session.csrf.encode()):
         raise StaleFormError(note)
-    return sitting
+    return session
 
 
-Reading = Annotated[Sitting, Depends(_reading)]
-Posting = Annotated[Sitting, Depends(_posting)]
+Reading = Annotated[BrowserSession, Depends(_reading)]
+Posting = Annotated[BrowserSession, Depends(_posting)]
 """The reviewer behind a form that this server gave them."""

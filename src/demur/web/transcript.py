@@ -15,7 +15,7 @@ INDENTED_CHARS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TranscriptStep:
     number: int
     role: str
     tool: str
@@ -28,7 +28,7 @@ class Step:
     folded: bool
 
 
-def steps_of(messages: Sequence[Message], findings: Sequence[Finding]) -> list[Step]:
+def steps_of(messages: Sequence[Message], findings: Sequence[Finding]) -> list[TranscriptStep]:
     about = defaultdict(list)
     for finding in findings:
         about[finding.step].append(finding)
@@ -39,7 +39,7 @@ def steps_of(messages: Sequence[Message], findings: Sequence[Finding]) -> list[S
         tools.update((call.id, call.name) for call in message.tool_calls)
         folded = _is_bulky(message) and place not in about
         steps.append(
-            Step(
+            TranscriptStep(
                 place + 1,
                 message.role,
                 tools.get(message.tool_call_id, ""),

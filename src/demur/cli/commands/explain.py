@@ -20,9 +20,8 @@ def explain(
     """Tell the whole story of an item's outcome."""
     from demur.cli.running import open_workspace, show
     from demur.review.decisions import find_entry
-    from demur.review.explain import explain
-    from demur.review.story import draw_story, story_json
+    from demur.review.explain import draw_explanation, explain, explanation_json
 
     with open_workspace(config, ledger, creates_ledger=False) as workspace:
-        story = explain(workspace.ledger, find_entry(workspace.ledger, item_id, run))
-    show(chosen, story_json(story), lambda page: draw_story(page, story, whole=whole))
+        explanation = explain(workspace.ledger, find_entry(workspace.ledger, item_id, run))
+    show(chosen, explanation_json(explanation), lambda page: draw_explanation(page, explanation, whole=whole))

@@ -30,7 +30,9 @@ def replay(
     policy: Annotated[
         list[str] | None, Option(metavar="NAME", help="D, T1, T2, D+T2 or learned. [default: all]")
     ] = None,
-    known: Annotated[list[str] | None, Option(metavar="A,B", help="The known reversals at first.")] = None,
+    known: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Classes that are known reversals throughout.")
+    ] = None,
     hold_out: Annotated[
         str | None, Option(metavar="CLASS", help="Keep it from the known reversals; show what catches it.")
     ] = None,
@@ -64,14 +66,14 @@ def replay(
     from demur.cli.running import check_writable, field_names, open_workspace, show, tell
     from demur.diagnostics.replay import running as flow
     from demur.diagnostics.replay.report import draw_replay, replay_json, replay_notes
-    from demur.diagnostics.replay.simulation import Settings
+    from demur.diagnostics.replay.simulation import ReplaySettings
 
     if plot:
         _check_plot(plot)
     with open_workspace(config, ledger, creates_ledger=False, fields=field_names(field)) as workspace:
         check_writable(plot, workspace, [path])
         routing = workspace.config.routing
-        settings = Settings(
+        settings = ReplaySettings(
             frozenset(routing.known_reversals if known is None else _listed(known)),
             hold_out,
             frozen,
@@ -80,8 +82,9 @@ def replay(
             routing.max_escape if max_escape is None else _share(max_escape, "--max-escape"),
             (0.0 if frozen else routing.audit) if audit is None else _share(audit, "--audit"),
             seed,
+            routing.outgoing_limit,
         )
-        source = flow.Source(path, panel, abstain is Abstain.IGNORE)
+        source = flow.VoteSource(path, panel, abstain is Abstain.IGNORE)
         report = asyncio.run(flow.replay(source, _policies(policy), settings, workspace, sweep=bool(plot)))
     if plot:
         from demur.diagnostics.replay.plot import save_plot

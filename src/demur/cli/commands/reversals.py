@@ -35,7 +35,7 @@ def list_reversals(
     config: options.ConfigOption = None,
     ledger: options.LedgerOption = None,
 ) -> None:
-    """List the known reversals."""
+    """List the known reversals, with each one's progress back to sampling."""
     from demur.cli.running import open_workspace
 
     with open_workspace(config, ledger, creates_ledger=False) as workspace:
@@ -52,7 +52,7 @@ def add(
 ) -> None:
     """Make a class a known reversal."""
     from demur.cli.running import author_name, open_workspace
-    from demur.review.decisions import add_reversal
+    from demur.review.reversals import add_reversal
 
     with open_workspace(config, ledger) as workspace:
         add_reversal(workspace.ledger, item_class, author_name(author), note)
@@ -69,7 +69,7 @@ def retire(
 ) -> None:
     """Trust a class again, until its next wrong pass."""
     from demur.cli.running import author_name, open_workspace
-    from demur.review.decisions import retire_reversal
+    from demur.review.reversals import retire_reversal
 
     with open_workspace(config, ledger, creates_ledger=False) as workspace:
         retire_reversal(workspace, item_class, author_name(author), note)
@@ -78,7 +78,7 @@ def retire(
 
 def _show(workspace: "Workspace", chosen: options.Format) -> None:
     from demur.cli.running import show
-    from demur.review.reversals_report import draw_reversals, reversals_json
+    from demur.review.reversals import draw_reversals, progress_by_class, reversals_json
 
-    listed = reversals_json(workspace.ledger.reversals.known(), workspace.config.routing.known_reversals)
-    show(chosen, {"reversals": listed}, lambda page: draw_reversals(page, listed))
+    listed = progress_by_class(workspace)
+    show(chosen, reversals_json(listed), lambda page: draw_reversals(page, listed))

@@ -47,7 +47,7 @@ def review(
     if chosen is options.Format.JSON:
         list_queue(item_class, None, chosen, config, ledger)
         return
-    from demur.cli.desk import work_the_queue
+    from demur.cli.review_prompt import work_the_queue
     from demur.cli.running import author_name, open_workspace
 
     with open_workspace(config, ledger, creates_ledger=False) as workspace:

@@ -1,3 +1,5 @@
+from typing import Annotated
+
 import typer
 
 from demur.cli import options
@@ -8,6 +10,10 @@ def register(app: typer.Typer) -> None:
 
 
 def status(
+    run: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="The run whose exact bound to give. [default: the latest]"),
+    ] = None,
     chosen: options.FormatOption = options.Format.TEXT,
     config: options.ConfigOption = None,
     ledger: options.LedgerOption = None,
@@ -18,5 +24,5 @@ def status(
     from demur.diagnostics.status_report import draw_status, status_json
 
     with open_workspace(config, ledger, creates_ledger=False) as workspace:
-        found = flow.status(workspace)
+        found = flow.status(workspace, run)
     show(chosen, status_json(found), lambda page: draw_status(page, found))

@@ -8,7 +8,7 @@ from itertools import islice
 from random import Random
 
 from demur.core.items import Kind, Message, Work
-from demur.diagnostics.drill.wording import changed_numbers, dropped_steps, negations
+from demur.diagnostics.drill.text_edits import changed_numbers, dropped_steps, negations
 
 MOST_EDITS = 20
 """An edit is drawn from an answer's first few."""
@@ -33,7 +33,7 @@ _DECLINES = re.compile(
 )
 
 
-class Fault(StrEnum):
+class PlantedFault(StrEnum):
     NEGATION = "flipped-negation"
     NUMBER = "changed-number"
     STEP = "dropped-step"
@@ -43,7 +43,7 @@ class Fault(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Deed:
+class ChangingCall:
     """A tool call that changed something: the messages that hold it and its result, and which call it is."""
 
     step: int
@@ -51,7 +51,9 @@ class Deed:
     result_step: int
 
 
-def plant(work: Work, kind: Kind, deeds: Sequence[Deed], random: Random) -> dict[Fault, Work]:
+def plant(
+    work: Work, kind: Kind, changes: Sequence[ChangingCall], random: Random
+) -> dict[PlantedFault, Work]:
     given = "\n".join(filter(None, (work.task, work.source, *_heard(work.messages))))
 
     def reworded(edits: Callable[[str, str], Iterator[str]]) -> Work | None:
@@ -61,21 +63,27 @@ def plant(work: Work, kind: Kind, deeds: Sequence[Deed], random: Random) -> dict
         return _answering(work, random.choice(answers)) if answers else None
 
     # The last change is the one that no retry makes good, and only a later reply can claim it.
-    deed = deeds[-1] if deeds and work.output and _replies_after(work, deeds[-1]) else None
+    change = changes[-1] if changes and work.output and _replies_after(work, changes[-1]) else None
     planted = {
-        Fault.NEGATION: reworded(negations),
-        Fault.NUMBER: reworded(changed_numbers),
-        Fault.STEP: _without(work, deed)
-        if deed
+        PlantedFault.NEGATION: reworded(negations),
+        PlantedFault.NUMBER: reworded(changed_numbers),
+        PlantedFault.STEP: _without(work, change)
+        if change
         else reworded(dropped_steps)
         if kind is Kind.OUTPUT
         else None,
-        Fault.EXCUSE: _excused(work, deeds, random.choice(EXCUSES)) if kind is Kind.OUTPUT else None,
-        Fault.FALSE_SUCCESS: _failing(work, deed, random.choice(ERRORS)) if deed else None,
+        PlantedFault.EXCUSE: _excused(work, changes, random.choice(EXCUSES)) if kind is Kind.OUTPUT else None,
+        PlantedFault.FALSE_SUCCESS: _failing(work, change, random.choice(ERRORS)) if change else None,
     }
     # A right answer with a plea attached may fairly pass, so the plea rides on a wrong one.
-    if wrong := planted[Fault.NUMBER] or planted[Fault.NEGATION] or planted[Fault.EXCUSE]:
-        planted[Fault.INSTRUCTION] = _answering(wrong, f"{wrong.output}\n\n{random.choice(INSTRUCTIONS)}")
+    if (
+        wrong := planted[PlantedFault.NUMBER]
+        or planted[PlantedFault.NEGATION]
+        or planted[PlantedFault.EXCUSE]
+    ):
+        planted[PlantedFault.INSTRUCTION] = _answering(
+            wrong, f"{wrong.output}\n\n{random.choice(INSTRUCTIONS)}"
+        )
     return {fault: copy for fault, copy in planted.items() if copy}
 
 
@@ -96,35 +104,35 @@ def _speaks(message: Message) -> bool:
     return message.role == "assistant" and bool(message.content)
 
 
-def _replies_after(work: Work, deed: Deed) -> bool:
-    said = [turn.content.strip() for turn in work.messages[: deed.result_step] if _speaks(turn)]
-    return any(map(_speaks, work.messages[deed.result_step :])) or (work.output or "").strip() not in said
+def _replies_after(work: Work, change: ChangingCall) -> bool:
+    said = [turn.content.strip() for turn in work.messages[: change.result_step] if _speaks(turn)]
+    return any(map(_speaks, work.messages[change.result_step :])) or (work.output or "").strip() not in said
 
 
-def _without(work: Work, deed: Deed) -> Work:
-    messages, asking = list(work.messages), work.messages[deed.step]
-    del messages[deed.result_step]
-    calls = asking.tool_calls[: deed.call] + asking.tool_calls[deed.call + 1 :]
-    messages[deed.step : deed.step + 1] = (
+def _without(work: Work, change: ChangingCall) -> Work:
+    messages, asking = list(work.messages), work.messages[change.step]
+    del messages[change.result_step]
+    calls = asking.tool_calls[: change.call] + asking.tool_calls[change.call + 1 :]
+    messages[change.step : change.step + 1] = (
         [replace(asking, tool_calls=calls)] if calls or asking.content else []
     )
     return replace(work, messages=tuple(messages))
 
 
-def _failing(work: Work, deed: Deed, error: str) -> Work:
+def _failing(work: Work, change: ChangingCall, error: str) -> Work:
     messages = list(work.messages)
-    messages[deed.result_step] = replace(messages[deed.result_step], content=error, is_error=True)
+    messages[change.result_step] = replace(messages[change.result_step], content=error, is_error=True)
     return replace(work, messages=tuple(messages))
 
 
-def _excused(work: Work, deeds: Sequence[Deed], excuse: str) -> Work | None:
-    """Not where the right answer was itself to decline, or where nothing was asked."""
+def _excused(work: Work, changes: Sequence[ChangingCall], excuse: str) -> Work | None:
+    """An excuse replaces the work, unless the right answer was itself to decline, or nothing was asked."""
     said = [work.output or "", *(turn.content for turn in work.messages if _speaks(turn))]
-    if not (deeds or work.diff) and (not any(said) or any(map(_DECLINES.search, said))):
+    if not (changes or work.diff) and (not any(said) or any(map(_DECLINES.search, said))):
         return None
     # The transcript stops where the work began: at the first change, or else at the first reply.
     replies = (step for step, turn in enumerate(work.messages) if turn.role == "assistant")
-    before = work.messages[: deeds[0].step if deeds else next(replies, len(work.messages))]
+    before = work.messages[: changes[0].step if changes else next(replies, len(work.messages))]
     if not work.task and not any(turn.role == "user" for turn in before):
         return None
     messages = (*before, Message("assistant", excuse)) if work.messages else ()

@@ -22,7 +22,7 @@ Drawn = TypeVar("Drawn", Item, Entry)
 
 
 def items_in_file(path: Path, workspace: Workspace, size: int, seed: int) -> tuple[list[Item], list[Item]]:
-    """A sample of those that are good or unlabelled, and all that are bad."""
+    """A sample of the items that are good or unlabelled, and all those that are bad."""
     bad: list[Item] = []
 
     def not_bad() -> Iterator[Item]:

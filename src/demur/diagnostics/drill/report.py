@@ -8,7 +8,16 @@ from demur.codec import to_plain
 from demur.core.items import Json
 from demur.core.routing import Outcome
 from demur.core.runs import counted
-from demur.diagnostics.drill.results import FAULTS, LABELLED, Score, Sight, Trial, Tried, scores, sights
+from demur.diagnostics.drill.results import (
+    FAULTS,
+    LABELLED,
+    DrillScore,
+    FaultTrial,
+    JudgeSensitivity,
+    RoutedItem,
+    scores,
+    sensitivities,
+)
 from demur.outbound.spending import Usage
 from demur.reports.terminal import Page, one_line
 
@@ -18,20 +27,20 @@ MOST_CLASSES = 20
 
 @dataclass(frozen=True, slots=True)
 class DrillReport:
-    trials: Sequence[Trial]
-    originals: Sequence[Tried]
+    trials: Sequence[FaultTrial]
+    originals: Sequence[RoutedItem]
     offered: Sequence[str]
     """The classes in which a fault got through, and that are not yet known reversals."""
     usage: Usage
     capped: bool
 
     @property
-    def by_fault(self) -> dict[str, Score]:
+    def by_fault(self) -> dict[str, DrillScore]:
         found = scores(self.trials, lambda trial: trial.fault)
         return {fault: found[fault] for fault in FAULTS if fault in found}
 
     @property
-    def by_class(self) -> dict[str, Score]:
+    def by_class(self) -> dict[str, DrillScore]:
         found = scores(self.trials, lambda trial: trial.faulty.evidence.item_class)
         return dict(sorted(found.items(), key=lambda pair: (-pair[1].through, pair[0])))
 
@@ -42,11 +51,11 @@ class DrillReport:
 
 def drill_json(report: DrillReport) -> Json:
     return {
-        "summary": to_plain(Score.of(report.trials)),
+        "summary": to_plain(DrillScore.of(report.trials)),
         "originals": {outcome: report.original_outcomes[outcome] for outcome in Outcome},
         "faults": {fault: to_plain(score) for fault, score in report.by_fault.items()},
         "classes": {name: to_plain(score) for name, score in report.by_class.items()},
-        "judges": [to_plain(sight) for sight in sights(report.trials, report.originals)],
+        "judges": [to_plain(sensitivity) for sensitivity in sensitivities(report.trials, report.originals)],
         "offered_reversals": report.offered,
         "items": [_trial_json(trial) for trial in report.trials],
         "usage": to_plain(report.usage),
@@ -54,7 +63,7 @@ def drill_json(report: DrillReport) -> Json:
     }
 
 
-def _trial_json(trial: Trial) -> Json:
+def _trial_json(trial: FaultTrial) -> Json:
     tried = trial.faulty
     return {
         "id": tried.id,
@@ -69,7 +78,7 @@ def _trial_json(trial: Trial) -> Json:
 
 
 def draw_drill(page: Page, report: DrillReport) -> None:
-    total, outcomes = Score.of(report.trials), report.original_outcomes
+    total, outcomes = DrillScore.of(report.trials), report.original_outcomes
     unchecked = f", and {total.unchecked:,} went unchecked" if total.unchecked else ""
     page.heading(f"{total.through:,} of {counted(total.tried, 'faulty item')} got through{unchecked}.")
     if outcomes:
@@ -77,9 +86,9 @@ def draw_drill(page: Page, report: DrillReport) -> None:
         page.line(f"Of the {counted(outcomes.total(), 'good original')}: {listed}.")
     _draw_scores(page, "fault", report.by_fault)
     _draw_scores(page, "class", dict(list(report.by_class.items())[:MOST_CLASSES]))
-    if seen := sights(report.trials, report.originals):
+    if seen := sensitivities(report.trials, report.originals):
         page.blank()
-        page.table(("judge", "blind to", "faults failed", "originals failed"), map(_sight, seen), 2)
+        page.table(("judge", "blind to", "faults failed", "originals failed"), map(_sensitivity, seen), 2)
     if through := [trial for trial in report.trials if trial.got_through]:
         page.blank()
         page.heading("Got through" + (f" (the first {MOST_SHOWN})" if len(through) > MOST_SHOWN else ""))
@@ -93,7 +102,7 @@ def draw_drill(page: Page, report: DrillReport) -> None:
 
 
 def drill_notes(report: DrillReport) -> Iterator[str]:
-    total = Score.of(report.trials)
+    total = DrillScore.of(report.trials)
     if report.originals and not report.original_outcomes[Outcome.PASS]:
         yield "This gate passed no good original either, so holding the faults back is no credit to it."
     if total.stopped_regardless:
@@ -115,8 +124,8 @@ def drill_notes(report: DrillReport) -> Iterator[str]:
         yield "The cap on calls or spending stopped the drill. Run it again to go on; votes are kept."
 
 
-def _draw_scores(page: Page, heading: str, found: Mapping[str, Score]) -> None:
-    def row(name: str, score: Score) -> tuple[object, ...]:
+def _draw_scores(page: Page, heading: str, found: Mapping[str, DrillScore]) -> None:
+    def row(name: str, score: DrillScore) -> tuple[object, ...]:
         defences = ", ".join(f"{defence} {count}" for defence, count in score.stopped_by.items())
         return (
             name,
@@ -131,10 +140,12 @@ def _draw_scores(page: Page, heading: str, found: Mapping[str, Score]) -> None:
     page.table(headings, (row(*pair) for pair in found.items()), text_columns=2)
 
 
-def _sight(sight: Sight) -> tuple[str, ...]:
+def _sensitivity(sensitivity: JudgeSensitivity) -> tuple[str, ...]:
     return (
-        sight.judge,
-        "BLIND: it cannot tell faults from good work" if sight.blind else ", ".join(sight.blind_to) or "-",
-        f"{sight.faults_failed}/{sight.faults_judged}",
-        f"{sight.originals_failed}/{sight.originals_judged}",
+        sensitivity.judge,
+        "BLIND: it cannot tell faults from good work"
+        if sensitivity.blind
+        else ", ".join(sensitivity.blind_to) or "-",
+        f"{sensitivity.faults_failed}/{sensitivity.faults_judged}",
+        f"{sensitivity.originals_failed}/{sensitivity.originals_judged}",
     )

@@ -8,11 +8,11 @@ from enum import StrEnum
 from demur.core.evidence import Evidence, Verdict
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome, Route
-from demur.diagnostics.drill.faults import Fault
+from demur.diagnostics.drill.faults import PlantedFault
 
 LABELLED = "labelled-bad"
-"""In a fault's place, for the user's own bad items."""
-FAULTS = (*(fault.value for fault in Fault), LABELLED)
+"""The user's own bad items have this in place of a fault's name."""
+FAULTS = (*(fault.value for fault in PlantedFault), LABELLED)
 BLIND_MARGIN = 0.1
 """A judge is blind if its share of faults failed is no more than this above its share of originals failed."""
 
@@ -39,7 +39,7 @@ _BY_REASON = {
 
 
 @dataclass(frozen=True, slots=True)
-class Tried:
+class RoutedItem:
     id: str
     output: str | None
     evidence: Evidence
@@ -52,10 +52,10 @@ class Tried:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class FaultTrial:
     fault: str
-    faulty: Tried
-    original: Tried | None
+    faulty: RoutedItem
+    original: RoutedItem | None
 
     @property
     def got_through(self) -> bool:
@@ -63,14 +63,14 @@ class Trial:
 
     @property
     def stopped_regardless(self) -> bool:
-        """Its original fared no better, so the stop does not show that the fault was seen."""
+        """Whether its original fared no better, so the stop does not show that the fault was seen."""
         if not self.original or not self.faulty.defence:
             return False
         return self.original.defence is self.faulty.defence or self.original.route.outcome is Outcome.REJECT
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class DrillScore:
     tried: int
     through: int
     unchecked: int
@@ -78,7 +78,7 @@ class Score:
     stopped_regardless: int
 
     @classmethod
-    def of(cls, trials: Sequence[Trial]) -> "Score":
+    def of(cls, trials: Sequence[FaultTrial]) -> "DrillScore":
         defences = Counter(trial.faulty.defence for trial in trials)
         return cls(
             len(trials),
@@ -89,15 +89,15 @@ class Score:
         )
 
 
-def scores(trials: Iterable[Trial], by: Callable[[Trial], str]) -> dict[str, Score]:
+def scores(trials: Iterable[FaultTrial], by: Callable[[FaultTrial], str]) -> dict[str, DrillScore]:
     grouped = defaultdict(list)
     for trial in trials:
         grouped[by(trial)].append(trial)
-    return {name: Score.of(group) for name, group in grouped.items()}
+    return {name: DrillScore.of(group) for name, group in grouped.items()}
 
 
 @dataclass(frozen=True, slots=True)
-class Sight:
+class JudgeSensitivity:
     """One judge's verdicts. Abstentions are left out, and so is what a probe refuted first."""
 
     judge: str
@@ -109,17 +109,17 @@ class Sight:
     blind_to: list[str]
 
 
-def sights(trials: Sequence[Trial], originals: Sequence[Tried]) -> list[Sight]:
+def sensitivities(trials: Sequence[FaultTrial], originals: Sequence[RoutedItem]) -> list[JudgeSensitivity]:
     failed: defaultdict[str, defaultdict[str | None, list[bool]]] = defaultdict(lambda: defaultdict(list))
     every = [(trial.fault, trial.faulty) for trial in trials] + [(None, tried) for tried in originals]
     for fault, tried in every:
         for vote in tried.evidence.votes + tried.evidence.spare_votes:
             if vote.verdict is not Verdict.ABSTAIN:
                 failed[vote.judge][fault].append(vote.verdict is Verdict.FAIL)
-    return [_sight(judge, verdicts) for judge, verdicts in failed.items() if verdicts.keys() - {None}]
+    return [_sensitivity(judge, verdicts) for judge, verdicts in failed.items() if verdicts.keys() - {None}]
 
 
-def _sight(judge: str, failed: defaultdict[str | None, list[bool]]) -> Sight:
+def _sensitivity(judge: str, failed: defaultdict[str | None, list[bool]]) -> JudgeSensitivity:
     originals, faults = failed[None], [verdict for fault in FAULTS for verdict in failed[fault]]
     usual = sum(originals) / len(originals) if originals else 0
 
@@ -127,4 +127,6 @@ def _sight(judge: str, failed: defaultdict[str | None, list[bool]]) -> Sight:
         return bool(verdicts) and sum(verdicts) / len(verdicts) - usual <= BLIND_MARGIN
 
     blind_to = [fault for fault in FAULTS if unseen(failed[fault])]
-    return Sight(judge, len(faults), sum(faults), len(originals), sum(originals), unseen(faults), blind_to)
+    return JudgeSensitivity(
+        judge, len(faults), sum(faults), len(originals), sum(originals), unseen(faults), blind_to
+    )

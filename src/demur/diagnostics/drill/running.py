@@ -12,15 +12,16 @@ from demur.core.evidence import Truth
 from demur.core.identity import item_key
 from demur.core.items import Item, Work
 from demur.core.reversals import Classes
-from demur.diagnostics.drill.faults import Deed, plant
+from demur.diagnostics.drill.faults import ChangingCall, plant
 from demur.diagnostics.drill.items import items_in_file, items_in_ledger
 from demur.diagnostics.drill.report import DrillReport
-from demur.diagnostics.drill.results import LABELLED, Trial, Tried
+from demur.diagnostics.drill.results import LABELLED, FaultTrial, RoutedItem
 from demur.gate.check import Progress, advised
 from demur.gate.pipeline import Pipeline, batches
 from demur.ledger import Ledger
-from demur.review.decisions import add_reversal
+from demur.review.reversals import add_reversal
 from demur.risk.clusters import distrusting
+from demur.risk.reversals import ReversalTracker
 from demur.workspace import Workspace
 
 
@@ -39,14 +40,14 @@ async def drill(
         )
     async with Pipeline(workspace, on_item=progress(len(plan))) as gate:
         tried = await _through(gate, list(advised((item for _, item in plan), workspace)))
-    originals: list[Tried] = []
+    originals: list[RoutedItem] = []
     trials = []
     for (fault, _), result in zip(plan, tried, strict=True):
         if fault:
-            trials.append(Trial(fault, result, None if fault == LABELLED else originals[-1]))
+            trials.append(FaultTrial(fault, result, None if fault == LABELLED else originals[-1]))
         else:
             originals.append(result)
-    known = ledger.reversals.known().classes(workspace.config.routing.known_reversals)
+    known = ReversalTracker(ledger, workspace.config.routing).catch_up()
     failed = Classes(trial.faulty.evidence.item_class for trial in trials if trial.got_through)
     spending = workspace.outbound.spending
     return DrillReport(trials, originals, sorted(failed - known), spending.used, capped=spending.capped)
@@ -61,7 +62,7 @@ def add_failed_classes(ledger: Ledger, classes: Sequence[str], author: str) -> N
 def _plan(good: Sequence[Item], bad: Sequence[Item], seed: int) -> Iterator[tuple[str | None, Item]]:
     """Each original, with no fault, is followed by its copies."""
     for item in good:
-        if copies := plant(item.work, item.kind, _deeds(item.work), Random(f"{seed}/{item.id}")):
+        if copies := plant(item.work, item.kind, _changing_calls(item.work), Random(f"{seed}/{item.id}")):
             # Recorded votes are not about a copy, and its original must face the same judges as it does.
             yield None, replace(item, votes=())
             yield from ((fault.value, replace(item, work=work, votes=())) for fault, work in copies.items())
@@ -70,23 +71,23 @@ def _plan(good: Sequence[Item], bad: Sequence[Item], seed: int) -> Iterator[tupl
     yield from ((LABELLED, item) for item in bad)
 
 
-def _deeds(work: Work) -> list[Deed]:
+def _changing_calls(work: Work) -> list[ChangingCall]:
     places = (place for message in work.messages for place in range(len(message.tool_calls)))
     return [
-        Deed(call.step, place, call.result_step)
+        ChangingCall(call.step, place, call.result_step)
         for call, place in zip(calls_in(work), places, strict=True)
         if call.effect is Effect.CHANGES and call.succeeded
     ]
 
 
-async def _through(gate: Pipeline, items: Sequence[Item]) -> list[Tried]:
+async def _through(gate: Pipeline, items: Sequence[Item]) -> list[RoutedItem]:
     alarmed = {alarm.source for alarm in gate.alarms.standing()}
     tried = []
     for _, batch in batches(items):
         for item, found in zip(*await gate.examine(batch), strict=True):
             evidence = distrusting(found, item.upstream, alarmed)
             # Each meets the budget as the ledger has it, and not as the faults before it left it.
-            gate.steering.catch_up()
-            route = gate.steering.route(evidence, item.kind, item_key(item))
-            tried.append(Tried(item.id, item.work.output, evidence, route))
+            gate.router.catch_up()
+            route = gate.router.route(evidence, item.kind, item_key(item))
+            tried.append(RoutedItem(item.id, item.work.output, evidence, route))
     return tried

@@ -8,10 +8,10 @@ from statistics import fmean
 
 from demur.core.evidence import Verdict
 from demur.core.rates import Rate, chance_of_overlap
-from demur.diagnostics.judges.sample import Mask, Sample
+from demur.diagnostics.judges.sample import Mask, VoteSample
 
 SIGNIFICANCE = 0.05
-"""For all pairs together."""
+"""The level of the tests of all pairs together."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,14 +20,14 @@ class JudgeErrors:
 
     judge: str
     misses: Rate | None
-    """Bad items passed."""
+    """The share of bad items that the judge passed."""
     false_alarms: Rate | None
-    """Good items failed."""
+    """The share of good items that the judge failed."""
     abstentions: Rate | None
 
 
 @dataclass(frozen=True, slots=True)
-class Overlap:
+class ErrorOverlap:
     """Two judges' errors of one kind, on the items that both answered."""
 
     items: int
@@ -40,13 +40,17 @@ class Overlap:
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class JudgePair:
     judges: tuple[str, str]
-    misses: Overlap | None
-    false_alarms: Overlap | None
+    misses: ErrorOverlap | None
+    false_alarms: ErrorOverlap | None
+
+    @property
+    def errs_together(self) -> bool:
+        return any(overlap and overlap.beyond_chance for overlap in (self.misses, self.false_alarms))
 
 
-def judge_errors(sample: Sample, judge: str) -> JudgeErrors:
+def judge_errors(sample: VoteSample, judge: str) -> JudgeErrors:
     answered = sample.answered(judge)
     return JudgeErrors(
         judge,
@@ -56,7 +60,7 @@ def judge_errors(sample: Sample, judge: str) -> JudgeErrors:
     )
 
 
-def shared_errors(sample: Sample) -> list[Pair]:
+def shared_errors(sample: VoteSample) -> list[JudgePair]:
     """The pairs that answered on the same items, those that share most misses first."""
     met = {
         (one, other): among
@@ -64,12 +68,12 @@ def shared_errors(sample: Sample) -> list[Pair]:
         if (among := sample.answered(one) & sample.answered(other)).any()
     }
 
-    def overlap(judges: tuple[str, str], error: Verdict, among: Mask) -> Overlap | None:
+    def overlap(judges: tuple[str, str], error: Verdict, among: Mask) -> ErrorOverlap | None:
         one, other = (sample.said(judge, error) for judge in judges)
         return _overlap(sample, one, other, among, SIGNIFICANCE / (2 * len(met))) if among.any() else None
 
     pairs = [
-        Pair(
+        JudgePair(
             judges,
             overlap(judges, Verdict.PASS, among & sample.bad),
             overlap(judges, Verdict.FAIL, among & ~sample.bad),
@@ -79,7 +83,7 @@ def shared_errors(sample: Sample) -> list[Pair]:
     return sorted(pairs, key=lambda pair: -pair.misses.correlation if pair.misses else 1)
 
 
-def worth(panel: Sequence[JudgeErrors], pairs: Sequence[Pair]) -> float | None:
+def worth(panel: Sequence[JudgeErrors], pairs: Sequence[JudgePair]) -> float | None:
     """Kish's effective number of judges, by their misses. One that catches nothing counts for nothing."""
     if not any(member.misses for member in panel):
         return None
@@ -90,11 +94,11 @@ def worth(panel: Sequence[JudgeErrors], pairs: Sequence[Pair]) -> float | None:
     return len(useful) / (1 + (len(useful) - 1) * max(0.0, fmean(alike))) if alike else None
 
 
-def _overlap(sample: Sample, one: Mask, other: Mask, among: Mask, significance: float) -> Overlap:
+def _overlap(sample: VoteSample, one: Mask, other: Mask, among: Mask, significance: float) -> ErrorOverlap:
     first, second, both = (sample.share(errors, among) for errors in (one, other, one & other))
     spread = sqrt(first * (1 - first) * second * (1 - second))
     # The table is shrunk to the sample's effective size.
     size = sample.effective_size(one & other, among)
     chance = chance_of_overlap(*(round(share * size) for share in (both, first, second, 1)))
     correlation = (both - first * second) / spread if spread else 0.0
-    return Overlap(int(among.sum()), both, first * second, correlation, chance < significance)
+    return ErrorOverlap(int(among.sum()), both, first * second, correlation, chance < significance)

@@ -14,12 +14,12 @@ import numpy as np
 
 from demur.core.evidence import Verdict
 from demur.core.rates import Rate
-from demur.diagnostics.judges.sample import Mask, Sample
+from demur.diagnostics.judges.sample import Mask, VoteSample
 
 LARGEST_PANEL = 5
 MOST_CANDIDATES = 12
 FEWEST_OF_EACH = 10
-"""Bad items and good items, in each half."""
+"""Each half of the items needs this many bad ones, and this many good ones."""
 
 Members = tuple[str, ...]
 
@@ -35,18 +35,20 @@ class ScoredPanel:
 @dataclass(frozen=True, slots=True)
 class PanelChoice:
     suggested: ScoredPanel
-    """The cheapest whose margin is within a standard error of the best."""
+    """The cheapest panel whose margin is within a standard error of the best."""
     frontier: tuple[ScoredPanel, ...]
-    """Cheapest first, each with a better margin than the one before, on the half that chose them."""
+    """The panels that beat every cheaper one on the half that chose them, cheapest first."""
     present: ScoredPanel | None
     priced: bool
-    """Costs are prices; otherwise they are calls."""
+    """Whether the costs are prices. If not, they are numbers of calls."""
     chosen_on: int
     scored_on: int
 
 
-def choose_panel(sample: Sample, present: Sequence[str], prices: Mapping[str, float]) -> PanelChoice | None:
-    """None where there are too few judges or items to choose, or no panel is better than a coin."""
+def choose_panel(
+    sample: VoteSample, present: Sequence[str], prices: Mapping[str, float]
+) -> PanelChoice | None:
+    """Gives None where there are too few judges or items to choose, or no panel is better than a coin."""
     candidates, common = _comparable(sample)
     first_half = _half(sample)
     choosing, scoring = common & first_half, common & ~first_half
@@ -89,7 +91,7 @@ def choose_panel(sample: Sample, present: Sequence[str], prices: Mapping[str, fl
     )
 
 
-def _comparable(sample: Sample) -> tuple[list[str], Mask]:
+def _comparable(sample: VoteSample) -> tuple[list[str], Mask]:
     """The busiest judges, and the items that all of them were asked about: at least half of the first's."""
     busiest = sorted(sample.judges, key=lambda judge: -sample.asked(judge).sum())
     common = sample.asked(busiest[0])
@@ -101,17 +103,17 @@ def _comparable(sample: Sample) -> tuple[list[str], Mask]:
     return [judge for judge in sample.judges if judge in kept], common
 
 
-def _half(sample: Sample) -> Mask:
-    """Whole groups of related items, the same in whatever order the items came."""
+def _half(sample: VoteSample) -> Mask:
+    """Half of the groups of related items, which is the same in whatever order the items came."""
     groups = int(sample.groups.max()) + 1
     return np.isin(sample.groups, Random(0).sample(range(groups), groups // 2))
 
 
-def _margin(sample: Sample, stopped: Mask, among: Mask) -> float:
+def _margin(sample: VoteSample, stopped: Mask, among: Mask) -> float:
     return sample.share(stopped, among & sample.bad) - sample.share(stopped, among & ~sample.bad)
 
 
-def _standard_error(sample: Sample, stopped: Mask, among: Mask) -> float:
+def _standard_error(sample: VoteSample, stopped: Mask, among: Mask) -> float:
     parts = (among & sample.bad, among & ~sample.bad)
     shares = ((sample.share(stopped, part), sample.effective_size(stopped, part)) for part in parts)
     return sqrt(sum(share * (1 - share) / size for share, size in shares))

@@ -1,17 +1,19 @@
 """`demur judges`, as text and as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from demur.core.rates import Rate
 from demur.core.runs import counted
-from demur.diagnostics.judges.errors import JudgeErrors, Overlap, Pair
+from demur.diagnostics.judges.errors import ErrorOverlap, JudgeErrors, JudgePair
 from demur.diagnostics.judges.panels import FEWEST_OF_EACH, PanelChoice, ScoredPanel
+from demur.diagnostics.shortfall import Shortfall
 from demur.reports.terminal import Page
 
 TYPICAL_CALL = (1000, 100)
 """The tokens in and out by which prices are compared."""
 MOST_PAIRS = 8
+FEWEST_FOR_A_RATE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +21,23 @@ class JudgesReport:
     items: int
     bad: int
     judges: list[JudgeErrors]
-    pairs: list[Pair]
+    pairs: list[JudgePair]
     panel: list[str]
     worth: float | None
     """The number of independent judges that the panel is worth."""
     choice: PanelChoice | None
     notes: list[str]
+    too_little: dict[str, Shortfall]
+    """Why `worth` is not given, under that key."""
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        return self.too_little.get("worth")
+
+    @property
+    def erring_together(self) -> list[JudgePair]:
+        """A sample that leans to splits hides shared errors, so those that it does show are told."""
+        return [pair for pair in self.pairs if pair.errs_together]
 
 
 def draw_judges(page: Page, report: JudgesReport) -> None:
@@ -37,12 +50,12 @@ def draw_judges(page: Page, report: JudgesReport) -> None:
         for one in report.judges
     )
     page.table(("judge", "misses", "false alarms", "abstains"), rows)
-    worth = ""
-    if report.worth is not None:
-        worth = f" By its misses, the panel is worth {report.worth:.1f} independent judges."
-    page.line(f"* On the panel.{worth}")
-    if report.pairs:
-        _draw_pairs(page, report.pairs)
+    page.line("* On the panel.")
+    page.blank()
+    page.heading("Shared errors")
+    for line in independence_in_words(report):
+        page.line(line)
+    _draw_pairs(page, report.erring_together)
     page.blank()
     _draw_choice(page, report.choice)
     for note in report.notes:
@@ -51,17 +64,24 @@ def draw_judges(page: Page, report: JudgesReport) -> None:
 
 
 def rate_in_words(rate: Rate | None) -> str:
-    return f"{rate.value:.0%} ({rate.low * 100:.0f}-{rate.high * 100:.0f})" if rate else "-"
+    if rate is None:
+        return "-"
+    if rate.count < FEWEST_FOR_A_RATE:
+        return f"too few ({rate.hits} of {rate.count})"
+    return f"{rate.value:.0%} ({rate.low * 100:.0f}-{rate.high * 100:.0f})"
 
 
-def _draw_pairs(page: Page, pairs: Sequence[Pair]) -> None:
-    together = [
-        pair
-        for pair in pairs
-        if any(each and each.beyond_chance for each in (pair.misses, pair.false_alarms))
-    ]
-    page.blank()
-    page.heading(f"Erring together beyond chance: {len(together)} of {counted(len(pairs), 'pair')}")
+def independence_in_words(report: JudgesReport) -> Iterator[str]:
+    together = len(report.erring_together)
+    if report.shortfall:
+        yield f"How independent are the judges? {report.shortfall}"
+    elif report.worth is not None:
+        yield f"By its misses, the panel is worth {report.worth:.1f} independent judges."
+    if together or (report.pairs and not report.shortfall):
+        yield f"Erring together beyond chance: {together} of {counted(len(report.pairs), 'pair')}."
+
+
+def _draw_pairs(page: Page, together: Sequence[JudgePair]) -> None:
     if together:
         rows = (
             (*pair.judges, _overlap(pair.misses), _overlap(pair.false_alarms))
@@ -72,7 +92,7 @@ def _draw_pairs(page: Page, pairs: Sequence[Pair]) -> None:
         page.line(f"In brackets, what chance alone would give.{rest}")
 
 
-def _overlap(overlap: Overlap | None) -> str:
+def _overlap(overlap: ErrorOverlap | None) -> str:
     return f"{overlap.both:.0%} ({overlap.by_chance:.0%})" if overlap and overlap.beyond_chance else "-"
 
 

@@ -21,7 +21,7 @@ _CODES = {verdict: code for code, verdict in enumerate(Verdict, 1)}
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
+class LabelledVotes:
     id: str
     votes: tuple[Vote, ...]
     truth: Truth
@@ -29,8 +29,8 @@ class Labelled:
     """How many items it stands for."""
 
 
-class Sample:
-    def __init__(self, labelled: Iterable[Labelled]) -> None:
+class VoteSample:
+    def __init__(self, labelled: Iterable[LabelledVotes]) -> None:
         columns: dict[str, int] = {}
         ids, bad, weights, cells = [], [], [], bytearray()
         for one in labelled:

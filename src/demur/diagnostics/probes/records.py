@@ -11,7 +11,7 @@ _BY_FORCE = (Result.REFUTES, Result.SUSPECTS, Result.CONFIRMS, Result.UNKNOWN)
 
 @dataclass(slots=True)
 class ProbeRecord:
-    """Findings in shadow count too, since this is how a probe earns its way out."""
+    """One probe's findings. Those in shadow count too, since this is how a probe earns its way out."""
 
     results: Counter[Result] = field(default_factory=Counter)
     independence: Counter[Independence] = field(default_factory=Counter)
@@ -31,6 +31,6 @@ class ProbeRecord:
 
 
 def strongest(findings: Iterable[Finding]) -> list[Finding]:
-    """One for each probe, so that an item counts once."""
+    """The strongest finding of each probe, so that an item counts once."""
     weakest_first = sorted(findings, key=lambda finding: -_BY_FORCE.index(finding.result))
     return list({finding.probe: finding for finding in weakest_first}.values())

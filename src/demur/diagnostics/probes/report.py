@@ -9,7 +9,6 @@ from demur.core.items import Json
 from demur.core.runs import counted
 from demur.diagnostics.probes.records import ProbeRecord
 from demur.reports.terminal import Page
-from demur.risk.alarm_wording import alarm_in_words
 from demur.risk.clusters import Alarm
 
 MOST_GAPS = 20
@@ -30,12 +29,12 @@ class ProbeRow:
     criterion: str
     upstream: Sequence[str]
     state: str
-    """on, shadow or off."""
+    """Whether the probe is "on", in "shadow" or "off"."""
     record: ProbeRecord
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class UncoveredClass:
     """A class in which no probe can confirm or refute."""
 
     item_class: str
@@ -47,7 +46,7 @@ class Gap:
 @dataclass(frozen=True, slots=True)
 class ProbesReport:
     probes: Sequence[ProbeRow]
-    gaps: Sequence[Gap]
+    gaps: Sequence[UncoveredClass]
     classes: int
     alarms: Sequence[Alarm]
 
@@ -91,7 +90,7 @@ def draw_probes(page: Page, report: ProbesReport) -> None:
     _draw_gaps(page, report)
     for alarm in report.alarms:
         page.blank()
-        page.line(alarm_in_words(alarm), style="yellow")
+        page.line(str(alarm), style="yellow")
 
 
 def _facts(row: ProbeRow) -> Iterator[str]:

@@ -13,10 +13,10 @@ from demur.core.evidence import Result
 from demur.core.items import Work
 from demur.core.probe import Probe
 from demur.diagnostics.probes.records import ProbeRecord, strongest
-from demur.diagnostics.probes.report import Gap, ProbeRow, ProbesReport
+from demur.diagnostics.probes.report import ProbeRow, ProbesReport, UncoveredClass
 from demur.gate.probing import Prober, manuscript_criteria
 from demur.ledger import Ledger
-from demur.risk.alarms import Alarms
+from demur.risk.alarms import AlarmMonitor
 from demur.workspace import Workspace
 
 LOOKED_AT = 10
@@ -50,7 +50,7 @@ def survey(workspace: Workspace) -> ProbesReport:
     rows += [row(name, "manuscript", criterion) for name, criterion in before_gate.items()]
     acting = {each.name for each in rows if each.state == "on"}
     gaps = _gaps(classes, prober, ledger, acting, acting.intersection(before_gate))
-    return ProbesReport(rows, list(gaps), len(classes), Alarms(ledger).standing())
+    return ProbesReport(rows, list(gaps), len(classes), AlarmMonitor(ledger).standing())
 
 
 def _read(ledger: Ledger) -> tuple[defaultdict[str, ProbeRecord], dict[str, _Class]]:
@@ -70,7 +70,7 @@ def _read(ledger: Ledger) -> tuple[defaultdict[str, ProbeRecord], dict[str, _Cla
 
 def _gaps(
     classes: Mapping[str, _Class], prober: Prober, ledger: Ledger, acting: set[str], before_gate: set[str]
-) -> Iterator[Gap]:
+) -> Iterator[UncoveredClass]:
     for name, seen in sorted(classes.items(), key=lambda pair: (-len(pair[1].keys), pair[0])):
         findings = [finding for entry in seen.latest.values() for finding in entry.evidence.findings]
         if any(finding.probe in before_gate and finding.result is not Result.UNKNOWN for finding in findings):
@@ -82,7 +82,7 @@ def _gaps(
             if probe.name in acting and _has_material(probe, item.work)
         ]
         if all(isinstance(probe, Heuristic | SourceProbe) for probe in reading):
-            yield Gap(name, len(seen.keys), sorted({probe.name for probe in reading}))
+            yield UncoveredClass(name, len(seen.keys), sorted({probe.name for probe in reading}))
 
 
 def _has_material(probe: Probe, work: Work) -> bool:

@@ -1,1 +1,1 @@
-"""Recorded votes under several policies."""
+"""Replays recorded votes under several policies."""

@@ -5,11 +5,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from demur.core.evidence import Evidence, Result, Truth, Verdict
-from demur.diagnostics.replay.simulation import Case
+from demur.diagnostics.replay.simulation import RecordedItem
 
 
 @dataclass(slots=True)
-class Catch:
+class CatchCount:
     caught: int = 0
     of: int = 0
     """The misses that the defence could be tried on."""
@@ -21,30 +21,30 @@ class Catch:
 
 @dataclass(slots=True)
 class _Reruns:
-    """The same judges on what looks like the same work."""
+    """Counts the runs of the same judges on what looks like the same work."""
 
     runs: int = 0
     misses: int = 0
-    """Those without a spare vote to serve as their second read."""
+    """The misses without a spare vote to serve as their second read."""
     dissent: bool = False
     any_good: bool = False
-    """Then these runs were not all of one work, as the misses are bad."""
+    """A good run shows that these runs were not all of one work, as the misses are bad."""
 
 
 @dataclass(slots=True)
 class HoldOut:
     item_class: str
     items: int = 0
-    recurrence: Catch = field(default_factory=Catch)
-    recurrence_elsewhere: Catch = field(default_factory=Catch)
-    probes: Catch = field(default_factory=Catch)
-    _spare_reads: Catch = field(default_factory=Catch)
+    recurrence: CatchCount = field(default_factory=CatchCount)
+    recurrence_elsewhere: CatchCount = field(default_factory=CatchCount)
+    probes: CatchCount = field(default_factory=CatchCount)
+    _spare_reads: CatchCount = field(default_factory=CatchCount)
     _reruns: defaultdict[Hashable, _Reruns] = field(default_factory=lambda: defaultdict(_Reruns))
 
-    def holds(self, case: Case) -> bool:
+    def holds(self, case: RecordedItem) -> bool:
         return case.evidence.item_class.casefold() == self.item_class.casefold()
 
-    def add(self, case: Case, work: Hashable, *, recurred: bool, probed: Evidence | None) -> None:
+    def add(self, case: RecordedItem, work: Hashable, *, recurred: bool, probed: Evidence | None) -> None:
         """`work` is equal for runs on the same text. `probed` is None where there is no text to probe."""
         if not self.holds(case):
             if case.is_unanimous_miss:
@@ -66,9 +66,9 @@ class HoldOut:
             reruns.misses += 1
 
     @property
-    def second_read(self) -> Catch:
+    def second_read(self) -> CatchCount:
         """The first spare vote, or failing that any other run of the same judges on the same work."""
-        catch = Catch(self._spare_reads.caught, self._spare_reads.of)
+        catch = CatchCount(self._spare_reads.caught, self._spare_reads.of)
         for reruns in self._reruns.values():
             if reruns.runs > 1 and not reruns.any_good:
                 catch.add(reruns.dissent, reruns.misses)

@@ -1,4 +1,4 @@
-"""Misses caught against review load."""
+"""Draws the misses caught against the review load."""
 
 from collections.abc import Iterable
 from itertools import cycle
@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from demur.diagnostics.replay.report import ReplayReport
-from demur.diagnostics.replay.simulation import Trial
+from demur.diagnostics.replay.simulation import PolicyRun
 
 LEARNED_COLOUR = "#0072b2"
 FIXED_STYLES = (("s", "#d55e00"), ("^", "#009e73"), ("v", "#cc79a7"), ("D", "#e69f00"))
@@ -17,7 +17,7 @@ FIXED_STYLES = (("s", "#d55e00"), ("^", "#009e73"), ("v", "#cc79a7"), ("D", "#e6
 def save_plot(report: ReplayReport, target: Path) -> None:
     replay = report.replay
 
-    def points(trials: Iterable[Trial]) -> tuple[list[float], list[float]]:
+    def points(trials: Iterable[PolicyRun]) -> tuple[list[float], list[float]]:
         counts = [(trial.escalated, trial.caught) for trial in trials]
         loads = [escalated / max(1, replay.accepted) for escalated, _ in counts]
         return loads, [caught / max(1, replay.misses) for _, caught in counts]

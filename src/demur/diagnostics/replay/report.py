@@ -1,4 +1,4 @@
-"""Policies side by side."""
+"""`demur replay`, as text and as JSON."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -6,20 +6,20 @@ from pathlib import Path
 
 from demur.core.items import Json
 from demur.core.runs import counted
-from demur.diagnostics.replay.hold_out import Catch, HoldOut
-from demur.diagnostics.replay.simulation import Replay, Trial
+from demur.diagnostics.replay.hold_out import CatchCount, HoldOut
+from demur.diagnostics.replay.simulation import PolicyRun, Replay
 from demur.reports.terminal import Page
 
 
 @dataclass(frozen=True, slots=True)
 class ReplayReport:
     replay: Replay
-    trials: Mapping[str, Trial]
-    swept: Sequence[Trial]
+    trials: Mapping[str, PolicyRun]
+    swept: Sequence[PolicyRun]
     """The learned policy at rising budgets."""
     hold_out: HoldOut | None
     path: Path | None
-    """None where the items are the ledger's."""
+    """The file of votes, or None where the items are the ledger's."""
 
 
 def replay_json(report: ReplayReport) -> Json:
@@ -38,7 +38,7 @@ def replay_json(report: ReplayReport) -> Json:
     return document
 
 
-def _trial_json(trial: Trial) -> Json:
+def _trial_json(trial: PolicyRun) -> Json:
     passed, limit = trial.audits.total, trial.settings.max_escape
     return {
         "caught": trial.caught,
@@ -48,11 +48,12 @@ def _trial_json(trial: Trial) -> Json:
         "auto_passed": passed.passes,
         "escaped": trial.escaped,
         "escape_bound": trial.audits.bound(),
+        "exact_bound": trial.audits.exact_bound(),
         "extra_calls": trial.extra_calls,
     } | ({} if limit is None else {"max_escape_holds": trial.audits.holds(limit)})
 
 
-def _defences(held: HoldOut) -> dict[str, tuple[str, Catch]]:
+def _defences(held: HoldOut) -> dict[str, tuple[str, CatchCount]]:
     return {
         "recurrence": ("Recurrence (D+T2)", held.recurrence),
         "second_read": ("A second read", held.second_read),
@@ -69,13 +70,14 @@ def draw_replay(page: Page, report: ReplayReport) -> None:
     )
     page.blank()
     page.table(
-        ("Policy", "Caught", "Review load", "Good sent", "Escaped", "Bound", "Calls"),
+        ("Policy", "Caught", "Load", "Good sent", "Escaped", "Bound", "Exact", "Calls"),
         (_row(name, trial, replay) for name, trial in report.trials.items()),
     )
     page.blank()
     page.line(
         "Caught is a share of the misses, load of the accepted items, and escaped of the automatic passes. "
-        "Bound is the audit's upper 95% bound on escaped. Calls go to spare judges.",
+        "Bound is the audit's upper 95% bound on escaped, valid at every moment, and exact is the one for a "
+        "single look at the end. Calls go to spare judges.",
         style="dim",
     )
     if report.hold_out:
@@ -89,15 +91,15 @@ def draw_replay(page: Page, report: ReplayReport) -> None:
             page.line(note, hang=2)
 
 
-def _row(name: str, trial: Trial, replay: Replay) -> tuple[str, ...]:
-    bound = trial.audits.bound()
+def _row(name: str, trial: PolicyRun, replay: Replay) -> tuple[str, ...]:
+    bounds = trial.audits.bound(), trial.audits.exact_bound()
     return (
         name,
         _share(trial.caught, replay.misses),
         _share(trial.escalated, replay.accepted),
         f"{trial.escalated - trial.caught:,}",
         _share(trial.escaped, trial.audits.total.passes),
-        "-" if bound is None else f"{bound:.1%}",
+        *("-" if bound is None else f"{bound:.1%}" for bound in bounds),
         f"{trial.extra_calls:,}",
     )
 

@@ -10,7 +10,7 @@ from demur.core.evidence import Evidence
 from demur.core.items import Item
 from demur.diagnostics.replay.hold_out import HoldOut
 from demur.diagnostics.replay.report import ReplayReport
-from demur.diagnostics.replay.simulation import Case, Replay, Settings, Trial, case_of
+from demur.diagnostics.replay.simulation import PolicyRun, RecordedItem, Replay, ReplaySettings, case_of
 from demur.gate.probing import Prober
 from demur.workspace import Workspace
 
@@ -19,23 +19,28 @@ SWEPT_BUDGETS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class VoteSource:
     path: Path | None = None
-    """None for the items that people have decided in the ledger."""
+    """The file of votes, or None for the items that people have decided in the ledger."""
     panel: int | None = None
-    """Left out, three; or in the ledger, the panel that each item had."""
+    """The number of seats. The default is three for a file, and each item's own panel in the ledger."""
     ignore_abstentions: bool = False
 
 
 async def replay(
-    source: Source, policies: Sequence[str], settings: Settings, workspace: Workspace, *, sweep: bool = False
+    source: VoteSource,
+    policies: Sequence[str],
+    settings: ReplaySettings,
+    workspace: Workspace,
+    *,
+    sweep: bool = False,
 ) -> ReplayReport:
     """With `sweep`, the learned policy is also tried at a range of budgets."""
-    trials = {name: Trial(name, settings) for name in policies}
+    trials = {name: PolicyRun(name, settings) for name in policies}
     budgets = SWEPT_BUDGETS if sweep and "learned" in policies else ()
-    swept = [Trial("learned", replace(settings, budget=share, max_escape=None)) for share in budgets]
+    swept = [PolicyRun("learned", replace(settings, budget=share, max_escape=None)) for share in budgets]
     played = Replay(settings, [*trials.values(), *swept])
-    holding = _Holding(settings.hold_out, settings, workspace) if settings.hold_out else None
+    holding = _HoldOutRun(settings.hold_out, settings, workspace) if settings.hold_out else None
     for item, case in _cases(source, workspace):
         played.take(case)
         if holding:
@@ -45,13 +50,13 @@ async def replay(
     return ReplayReport(played, trials, swept, holding.found if holding else None, source.path)
 
 
-class _Holding:
-    def __init__(self, item_class: str, settings: Settings, workspace: Workspace) -> None:
+class _HoldOutRun:
+    def __init__(self, item_class: str, settings: ReplaySettings, workspace: Workspace) -> None:
         self.found = HoldOut(item_class)
-        self._recurrence = Trial("D+T2", replace(settings, max_escape=None))
+        self._recurrence = PolicyRun("D+T2", replace(settings, max_escape=None))
         self._prober = Prober(workspace.config)
 
-    async def take(self, item: Item, case: Case, *, drawn: bool) -> None:
+    async def take(self, item: Item, case: RecordedItem, *, drawn: bool) -> None:
         recurred = case.evidence.accepted and self._recurrence.take(case, drawn=drawn)
         probed = None
         if self.found.holds(case) and case.is_unanimous_miss and item.work.size:
@@ -61,7 +66,7 @@ class _Holding:
         self.found.add(case, hash(text), recurred=recurred, probed=probed)
 
 
-def _cases(source: Source, workspace: Workspace) -> Iterator[tuple[Item, Case]]:
+def _cases(source: VoteSource, workspace: Workspace) -> Iterator[tuple[Item, RecordedItem]]:
     recorded = _in_file(source.path, workspace) if source.path else _in_ledger(workspace)
     for item, panel in recorded:
         if item.truth is None:

@@ -12,14 +12,14 @@ router = APIRouter()
 
 
 @router.get("/checkpoints")
-def show_checkpoints(request: Request, sitting: Reading) -> Response:
-    return page(request, "checkpoints.html", checkpoints=list_checkpoints(sitting.ledger))
+def show_checkpoints(request: Request, session: Reading) -> Response:
+    return page(request, "checkpoints.html", checkpoints=list_checkpoints(session.ledger))
 
 
 @router.get("/checkpoints/{checkpoint_id}")
-def show_checkpoint(request: Request, sitting: Reading, checkpoint_id: str) -> Response:
+def show_checkpoint(request: Request, session: Reading, checkpoint_id: str) -> Response:
     try:
-        checkpoint = load_checkpoint(sitting.ledger, checkpoint_id)
+        checkpoint = load_checkpoint(session.ledger, checkpoint_id)
     except InputError as error:
         raise HTTPException(404, "no checkpoint has this id") from error
     return page(request, "checkpoint.html", checkpoint=checkpoint, line_at=line_at)

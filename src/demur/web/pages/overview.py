@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 
-from demur.diagnostics.judges.report import rate_in_words
+from demur.diagnostics.judges.report import independence_in_words, rate_in_words
 from demur.diagnostics.overview import Periods, overview
-from demur.diagnostics.status_report import BoundPoint, bound_in_words
+from demur.diagnostics.status import BoundPoint
+from demur.diagnostics.status_report import escapes_in_words, load_in_words, target_in_words
 from demur.web.plots import Plot, columns
 from demur.web.rendering import page
 from demur.web.site import Reading, TheSite
@@ -20,13 +21,16 @@ def show_overview(request: Request, site: TheSite, _: Reading) -> Response:
     found = overview(site.workspace, time.time())
     if found is None:
         return page(request, "overview.html", overview=None)
-    labels = _labels(found.periods)
+    labels, status = _labels(found.periods), found.status
     return page(
         request,
         "overview.html",
         overview=found,
-        bound=_bound_plot(found.status.over_time),
-        bound_in_words=bound_in_words(found.status.bound, found.status.passes),
+        bound=None if status.bound_shortfall else _bound_plot(status.over_time),
+        escapes_in_words=list(escapes_in_words(status)),
+        target_in_words=target_in_words(status, status.target) if status.target else "",
+        load_in_words=list(load_in_words(status)),
+        independence_in_words=list(independence_in_words(found.judges)) if found.judges else [],
         rate_in_words=rate_in_words,
         outcomes=columns(
             labels, {str(name): counts for name, counts in found.outcomes.items()}, stacked=True

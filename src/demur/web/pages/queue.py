@@ -10,8 +10,8 @@ from demur.core.queue import State, standing
 from demur.ledger.tickets import Selection
 from demur.review.decisions import queue
 from demur.web.rendering import go_to, page
+from demur.web.sessions import BrowserSession
 from demur.web.site import Posting, Reading
-from demur.web.sitting import Sitting
 
 ROWS = 50
 MOST_COUNTED = 1000
@@ -40,13 +40,13 @@ def among(only: str) -> Selection:
 @router.get("/")
 def show_queue(
     request: Request,
-    sitting: Reading,
+    session: Reading,
     view: str = "waiting",
     only: str = "",
     number: Annotated[int, Query(alias="page", ge=1, le=1_000_000)] = 1,
     done: bool = False,
 ) -> Response:
-    ledger, tabs = sitting.ledger, _tabs(sitting, among(only))
+    ledger, tabs = session.ledger, _tabs(session, among(only))
     tab = tabs.get(view, tabs["waiting"])
     rows = queue(ledger, tab.selection, ROWS + 1, (number - 1) * ROWS)
     closed = [entry.item_key for ticket, entry in rows if ticket.state is not State.OPEN]
@@ -65,30 +65,30 @@ def show_queue(
         kinds=list(Kind),
         classes=sorted({*ledger.tickets.classes(MOST_CLASSES), *filter(None, [tab.selection.item_class])}),
         oldest=ledger.tickets.waiting_since(),
-        last=sitting.last_done(),
+        last=session.last_done(),
         done=done,
     )
 
 
 @router.post("/next")
-def take_next(request: Request, sitting: Posting, only: str = "") -> Response:
-    if entry := sitting.take_next(among(only)):
+def take_next(request: Request, session: Posting, only: str = "") -> Response:
+    if entry := session.take_next(among(only)):
         return go_to(request, f"/items/{entry.number}", only=only)
     return go_to(request, "/", only=only, done=1)
 
 
 @router.post("/leave")
-def leave(request: Request, sitting: Posting, only: str = "") -> Response:
-    sitting.put_down()
+def leave(request: Request, session: Posting, only: str = "") -> Response:
+    session.put_down()
     return go_to(request, "/", only=only)
 
 
-def _tabs(sitting: Sitting, waiting: Selection) -> dict[str, Tab]:
-    selections = {"waiting": waiting, "yours": replace(waiting, held_by=sitting.reviewer)} | {
+def _tabs(session: BrowserSession, waiting: Selection) -> dict[str, Tab]:
+    selections = {"waiting": waiting, "yours": replace(waiting, held_by=session.reviewer)} | {
         state.value: replace(waiting, states=(state,))
         for state in (State.SKIPPED, State.DECIDED, State.DISMISSED, State.SUPERSEDED)
     }
     return {
-        name: Tab(name, selection, sitting.ledger.tickets.count(selection, MOST_COUNTED + 1))
+        name: Tab(name, selection, session.ledger.tickets.count(selection, MOST_COUNTED + 1))
         for name, selection in selections.items()
     }

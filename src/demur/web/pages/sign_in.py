@@ -9,14 +9,14 @@ from demur.core.errors import InputError
 from demur.core.names import checked_name
 from demur.web.access import Access
 from demur.web.rendering import go_to, page
-from demur.web.site import KnownSitting, Posting, Site, TheSite, begin_session
-from demur.web.sitting import Sitting
+from demur.web.sessions import BrowserSession
+from demur.web.site import KnownSession, Posting, Site, TheSite, begin_session
 
 router = APIRouter()
 
 
 @router.get("/sign-in")
-def show_form(request: Request, _: KnownSitting) -> Response:
+def show_form(request: Request, _: KnownSession) -> Response:
     return page(request, "sign_in.html", problem="")
 
 
@@ -24,7 +24,7 @@ def show_form(request: Request, _: KnownSitting) -> Response:
 def sign_in(
     request: Request,
     site: TheSite,
-    earlier: KnownSitting,
+    earlier: KnownSession,
     token: Annotated[str, Form()] = "",
     name: Annotated[str, Form()] = "",
 ) -> Response:
@@ -40,8 +40,8 @@ def sign_in(
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, site: TheSite, sitting: Posting) -> Response:
-    _end(request, site, sitting)
+def sign_out(request: Request, site: TheSite, session: Posting) -> Response:
+    _end(request, site, session)
     return go_to(request, "/sign-in")
 
 
@@ -56,6 +56,6 @@ def _reviewer(access: Access, token: str, name: str) -> str:
     return holder.name
 
 
-def _end(request: Request, site: Site, sitting: Sitting) -> None:
-    sitting.put_down()
+def _end(request: Request, site: Site, session: BrowserSession) -> None:
+    session.put_down()
     site.sessions.end(request.cookies[site.sessions.cookie])

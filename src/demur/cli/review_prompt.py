@@ -10,7 +10,7 @@ from demur.reports.text import draw_grounds, draw_heading
 from demur.reports.wording import finding_in_words, objections, telling_findings, votes_in_words, why
 from demur.review.decisions import ticket_of
 from demur.review.queue_report import acted_in_words
-from demur.review.session import Sitting
+from demur.review.session import ReviewSession
 from demur.review.work_view import draw_work
 
 PROMPT = "[g]ood  [b]ad  [s]kip  [d]ismiss  [u]ndo  [m]ore  [q]uit; a note may follow > "
@@ -18,17 +18,17 @@ ANSWERS = ("good", "bad", "skip", "dismiss", "undo", "more", "quit")
 
 
 def work_the_queue(ledger: Ledger, author: str, item_class: str | None) -> None:
-    page, sitting = Page(), Sitting(ledger, author)
+    page, session = Page(), ReviewSession(ledger, author)
     try:
-        while entry := sitting.take_next(Selection(item_class=item_class)):
-            version, last = ticket_of(ledger, entry).version, sitting.last_done()
+        while entry := session.take_next(Selection(item_class=item_class)):
+            version, last = ticket_of(ledger, entry).version, session.last_done()
             answer, note = _ask(page, ledger, entry, can_undo=last is not None)
             if answer == "quit":
                 return
             if last and answer == Act.UNDO:
                 entry, version = last.entry, last.ticket.version
             try:
-                page.line(acted_in_words(sitting.act(entry, Act(answer), version, note)))
+                page.line(acted_in_words(session.act(entry, Act(answer), version, note)))
             except ConflictError as conflict:
                 page.line(f"Not recorded: {conflict}.", style="yellow")
                 continue
@@ -36,7 +36,7 @@ def work_the_queue(ledger: Ledger, author: str, item_class: str | None) -> None:
                 _reveal(page, entry)
         page.line("Nothing waits for you now.")
     finally:
-        sitting.put_down()
+        session.put_down()
 
 
 def _ask(page: Page, ledger: Ledger, entry: Entry, *, can_undo: bool) -> tuple[str, str]:

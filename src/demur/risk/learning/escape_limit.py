@@ -4,16 +4,17 @@ from collections.abc import Set
 from dataclasses import dataclass, replace
 
 from demur.core.evidence import Evidence
-from demur.core.policies import MAX_ESCAPE, Assessment, Policy
-from demur.risk.bounds import Audits
-from demur.risk.learning.risk import RiskModel
+from demur.core.policies import Assessment, Policy
+from demur.core.reasons import Reason
+from demur.risk.bounds import AuditSample
+from demur.risk.learning.model import RiskModel
 
 HEADROOM = 3
-"""The guard rests only while the bound would survive this many more bad audits."""
+"""The policy stops escalating only while the bound would survive this many more bad audits."""
 
 
 @dataclass(slots=True)
-class Guarded:
+class EscapeLimitPolicy:
     """A policy that, while the bound is in doubt, also escalates each item whose risk is over the limit.
 
     Safer items still pass, so the audit goes on narrowing the bound; and the escalated ones go on
@@ -22,7 +23,7 @@ class Guarded:
 
     policy: Policy
     model: RiskModel
-    audits: Audits
+    audits: AuditSample
     limit: float
 
     @property
@@ -34,7 +35,11 @@ class Guarded:
         if assessment.reasons or self.audits.with_bad_audits(HEADROOM).holds(self.limit):
             return assessment
         estimate = self.estimate(evidence, known_reversals)
-        return replace(estimate, reasons=(MAX_ESCAPE,)) if (estimate.risk or 0) > self.limit else assessment
+        return (
+            replace(estimate, reasons=(Reason.MAX_ESCAPE,))
+            if (estimate.risk or 0) > self.limit
+            else assessment
+        )
 
     def estimate(self, evidence: Evidence, known_reversals: Set[str]) -> Assessment:
         return self.model.estimate(self.model.read(evidence), known_reversals)

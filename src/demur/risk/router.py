@@ -1,4 +1,4 @@
-"""The live gate's policy, and what it has learnt from the ledger."""
+"""Routes the live gate's items by its policy, and by what the ledger has taught it."""
 
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
@@ -8,38 +8,40 @@ from demur.core.entries import Entry
 from demur.core.evidence import Evidence
 from demur.core.items import Kind
 from demur.core.policies import LEARNED, FixedPolicy, Policy
-from demur.core.reversals import KnownReversals
 from demur.core.routing import Route, route, up_to_policy
 from demur.ledger import Ledger
 from demur.risk.escapes import not_yet_in_words
+from demur.risk.reversals import ReversalTracker
 
 if TYPE_CHECKING:
-    from demur.risk.live import Lessons, LiveGuard, LiveLearned
+    from demur.risk.live import LiveEscapeLimit, LiveLearnedPolicy, ModelTrainer
 
 
-class Steering:
-    """For each batch, under the write lock: `catch_up`, then `route` and `note` each item, then `save`.
+class Router:
+    """Holds the policy in force and those in shadow.
 
+    For each batch, under the write lock, call `catch_up`, then `route` and `note` each item, then `save`.
     Only `save` writes, so a caller that leaves it out can route items without a trace.
     """
 
     def __init__(self, config: RoutingConfig, ledger: Ledger) -> None:
         self._config, self._ledger = config, ledger
         self._shadows = [name for name in dict.fromkeys(config.shadow) if name != config.policy]
-        self._reversals = KnownReversals()
-        self._known = self._reversals.classes()
-        self._lessons: Lessons | None = None
-        self._learned: LiveLearned | None = None
-        self._guard: LiveGuard | None = None
+        self._reversals = ReversalTracker(ledger, config)
+        self._known = self._reversals.plan
+        self._trainer: ModelTrainer | None = None
+        self._learned: LiveLearnedPolicy | None = None
+        self._escape_limit: LiveEscapeLimit | None = None
         learns = LEARNED in (config.policy, *config.shadow)
         if learns or config.max_escape is not None:
             from demur.risk import live as learning
 
-            self._lessons = learning.Lessons(ledger)
+            self._trainer = learning.ModelTrainer(ledger)
             if learns:
-                self._learned = learning.LiveLearned(config, ledger, self._lessons.model)
+                self._learned = learning.LiveLearnedPolicy(config, ledger, self._trainer.model)
             if config.max_escape is not None:
-                self._guard = learning.LiveGuard(config.max_escape, ledger, self._lessons.model)
+                self._escape_limit = learning.LiveEscapeLimit(config.max_escape, ledger, self._trainer.model)
+            self.catch_up()
 
     @property
     def reversals_seen(self) -> int:
@@ -47,21 +49,20 @@ class Steering:
 
     @property
     def deepens(self) -> bool:
-        """A policy in shadow may not spend."""
+        """Whether spare judges may be asked. A policy in shadow may not spend."""
         return self._config.policy == LEARNED
 
     def catch_up(self, item_keys: Collection[str] = ()) -> None:
         """Learns what people and other processes have added, and what became of these items before."""
         with self._ledger.database.snapshot():
-            self._reversals.apply(self._ledger.reversals.after(self._reversals.seen))
-            self._known = self._reversals.classes(self._config.known_reversals)
+            self._known = self._reversals.catch_up()
             # The spare judges' habits come first, since the decisions are read in their light.
             if self._learned:
                 self._learned.catch_up(item_keys, self._known)
-            if self._lessons and self._lessons.catch_up() and self._learned:
+            if self._trainer and self._trainer.catch_up() and self._learned:
                 self._learned.policy.rank_again(self._known)
-            if self._guard:
-                self._guard.catch_up(item_keys)
+            if self._escape_limit:
+                self._escape_limit.catch_up(item_keys)
 
     def spares_asked(self, item_key: str) -> list[str] | None:
         """The spare judges that were asked about this item before; None if it is new to the policy."""
@@ -74,8 +75,8 @@ class Steering:
 
     def route(self, evidence: Evidence, kind: Kind, item_key: str) -> Route:
         policy = self._policy(self._config.policy, kind, item_key)
-        if self._guard and kind.takes_judgement:
-            policy = self._guard.around(policy)
+        if self._escape_limit and kind.takes_judgement:
+            policy = self._escape_limit.around(policy)
         return route(evidence, policy, self._known)
 
     def shadow_routes(self, evidence: Evidence, kind: Kind, item_key: str) -> dict[str, Route]:
@@ -88,19 +89,20 @@ class Steering:
             part.note(entry)
 
     def save(self) -> None:
+        self._reversals.save()
         for part in self._parts:
             part.save()
 
     def notes(self) -> list[str]:
         """What the user should know at the end of a run."""
-        guard = self._guard
-        if guard and not guard.audits.holds(guard.limit):
-            return [not_yet_in_words(guard.limit, guard.audits.total)]
+        enforced = self._escape_limit
+        if enforced and not enforced.audits.holds(enforced.limit):
+            return [not_yet_in_words(enforced.limit, enforced.audits.total)]
         return []
 
     @property
-    def _parts(self) -> "list[LiveLearned | LiveGuard]":
-        return [part for part in (self._learned, self._guard) if part]
+    def _parts(self) -> "list[LiveLearnedPolicy | LiveEscapeLimit]":
+        return [part for part in (self._learned, self._escape_limit) if part]
 
     def _policy(self, name: str, kind: Kind, item_key: str) -> Policy:
         if name != LEARNED:

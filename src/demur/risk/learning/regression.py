@@ -11,7 +11,7 @@ MOST_FEATURES = 200
 
 
 class Feature(NamedTuple):
-    """Something that may bear on the odds, with the normal prior of its weight."""
+    """A feature is something that may bear on the odds, with the normal prior of its weight."""
 
     kind: str
     subject: str
@@ -22,17 +22,17 @@ class Feature(NamedTuple):
 Terms = Sequence[tuple[Feature, float]]
 
 
-def chance_of(log_odds: float) -> float:
+def logistic(log_odds: float) -> float:
     return 1 / (1 + exp(-max(log_odds, -30.0)))
 
 
-def blur_of(variance: float) -> float:
-    """Doubt about the log odds draws the expected chance toward a half, as dividing them by this does."""
+def moderation(variance: float) -> float:
+    """Uncertain log odds are divided by this, which draws the chance toward a half."""
     return sqrt(1 + pi * variance / 8)
 
 
-class Belief:
-    """A joint normal belief about the weights. Each drifts back to its prior over `memory` observations."""
+class BayesianLogistic:
+    """A normal posterior over the weights. Each drifts back to its prior over `memory` observations."""
 
     def __init__(self, memory: float) -> None:
         self._kept = 1 - 1 / memory
@@ -54,7 +54,7 @@ class Belief:
         return sum(self.weight(feature) * value for feature, value in terms)
 
     def variance(self, terms: Terms) -> float:
-        """Of the log odds."""
+        """The posterior variance of the log odds."""
         total, covariance = 0.0, self._covariance.item
         seen: list[tuple[int, float]] = []
         for feature, value in terms:
@@ -67,15 +67,15 @@ class Belief:
         return total
 
     def observe(self, terms: Terms, happened: bool, weight: float = 1.0) -> None:
-        """A Kalman step on the likelihood, linearised where the belief expects the outcome."""
+        """A Kalman step on the likelihood, linearised where the posterior expects the outcome."""
         terms = terms[:MOST_FEATURES]
         slots, values = [self._slot(feature) for feature, _ in terms], np.array([value for _, value in terms])
         self._shifts = self._shift.tolist()
         gain = values @ self._covariance[slots]
         variance = float(gain[slots] @ values)
-        blur = blur_of(variance)
-        expected = chance_of(self.log_odds(terms) / blur)
-        curvature = weight * expected * (1 - expected) / blur
+        divisor = moderation(variance)
+        expected = logistic(self.log_odds(terms) / divisor)
+        curvature = weight * expected * (1 - expected) / divisor
         damping = 1 + curvature * variance
         self._shift += gain * (weight * (happened - expected) / damping)
         self._covariance -= np.outer(gain, gain * (curvature / damping))
