@@ -6,10 +6,8 @@ from hypothesis import strategies as st
 
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Part, Row, Sentence, Table
-from demur.manuscripts.probes import check_numbers
-from demur.manuscripts.recorded import Recorded
-from demur.manuscripts.statistics.means import check_means
-from demur.manuscripts.statistics.p_values import check_p_values
+from demur.manuscripts.probes import scan_paper
+from demur.manuscripts.scanning import Paper, Recorded
 
 PLACE = Location("a.md", 1)
 FORMS = [
@@ -18,6 +16,9 @@ FORMS = [
     "On a 7-point scale (M = {}, SD = {}, n = {}) ",
     "Accuracy rose from {} to {}, a {}% gain ",
     "We saw it in {} of {} ({}%) ",
+    "It fell significantly (OR {}, 95% CI {} to {}; p = .5) ",
+    "It rose (b = {}, SE = {}, p = {}), ρ(0) = .1, p = .2 ",
+    "We randomised {} patients ({} to drug, {} to placebo), see Table 1 ",
     "A reaches {}% accuracy, {} points above B and {}× faster ",
 ]
 ODD = st.sampled_from(
@@ -25,7 +26,7 @@ ODD = st.sampled_from(
 )
 
 
-def spots(text, cells=("1.5", "2.5", "4 (10.0)")):
+def items(text, cells=("1.5", "2.5", "4 (10.0)")):
     rows = [("Model", "Accuracy", "Gain", "n = 40"), ("A", "71.3", "1.0", "4 (10.0)"), ("Total", *cells)]
     paper = Manuscript(
         PLACE.file,
@@ -33,16 +34,18 @@ def spots(text, cells=("1.5", "2.5", "4 (10.0)")):
         tables=(Table("Accuracy", tuple(Row(row, PLACE) for row in rows)),),
     )
     recorded = [Recorded("a.json", ("a", "accuracy"), [0.7, 0.8], [0, 0])]
-    return [*check_p_values(paper, 0.05)[0], *check_means(paper), *check_numbers(paper, recorded)]
+    scan = scan_paper(Paper(paper, recorded=recorded))
+    assert "probe-broke" not in [part.code for part in scan.unread], scan.unread
+    return scan.items
 
 
 @given(st.sampled_from(FORMS), st.tuples(ODD, ODD, ODD), st.tuples(ODD, ODD, ODD))
 @example(FORMS[0], ("28", "2.2", "1,000,000"), ("0", "0", "0"))
 def test_any_figure_in_any_place_gives_findings_with_a_message_or_none(form, numbers, cells):
-    assert all(found.message for spot in spots(form.format(*numbers), cells) for found in spot.findings)
+    assert all(found.message for item in items(form.format(*numbers), cells) for found in item.findings)
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_sentence_that_never_ends_is_read_to_its_end(form):
     text = form.format(28, 2.25, 0.04) * 300 + "and 12/40 (35%)"
-    assert "12/40 (35%)" in [spot.text for spot in spots(text)]
+    assert "12/40 (35%)" in [item.work.output for item in items(text)]

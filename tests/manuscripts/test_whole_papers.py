@@ -58,7 +58,7 @@ def test_ids_survive_edits_elsewhere_and_differ_for_repeats(check):
 
 def test_a_probe_that_is_off_leaves_no_item_behind(check):
     config = {"demur.toml": '[probes]\noff = ["percentage"]'}
-    ran = check("It rose, z = 2.20, p = .028, in 12/40 (35%).", files=config)
+    ran = check("It rose, z = 2.20, p = .028, in 12/40 (35%).", "--config", "demur.toml", files=config)
     assert (ran.status, [item["kind"] for item in ran.json["items"]]) == (0, ["statistic"])
 
 

@@ -82,14 +82,14 @@ class Prober:
 
 
 def manuscript_criteria() -> dict[str, str]:
-    """By name, the probes that run on a whole manuscript before the gate. They are slow to load."""
-    from demur.manuscripts.probes import CRITERIA
+    """Gives, by name, the probes that run on a whole manuscript before the gate. They are slow to load."""
+    from demur.manuscripts.probes import PROBES
     from demur.references.checking import PROBE
 
     return {
         PROBE: "A bibliographic registry holds a record that agrees with the reference, and no retraction.",
         "source": "The file given as a cited work's text can be read.",
-        **CRITERIA,
+        **{probe.name: probe.criterion for probe in PROBES},
     }
 
 

@@ -8,20 +8,17 @@ from pathlib import Path
 from demur.config import Config
 from demur.config.manuscript import ManuscriptConfig
 from demur.core.errors import InputError
-from demur.core.evidence import Result
 from demur.core.items import Item, Kind
 from demur.core.manuscript import Manuscript
-from demur.core.subjects import CitingSentence, ClaimSubject, ReferenceStatus, ReferenceSubject
+from demur.core.subjects import CitingSentence, ReferenceStatus, ReferenceSubject
 from demur.manuscripts.cited_claims import cited_claims
 from demur.manuscripts.impact import Impact
-from demur.manuscripts.order import arrange, item_at
-from demur.manuscripts.probes import CITATION, check_numbers
+from demur.manuscripts.order import arrange
+from demur.manuscripts.probes import scan_paper
 from demur.manuscripts.readers import read_manuscript
-from demur.manuscripts.results import Results, read_results
+from demur.manuscripts.results import ResultFiles, read_results
 from demur.manuscripts.revisions import follow_revision
-from demur.manuscripts.spots import Spot
-from demur.manuscripts.statistics.means import check_means
-from demur.manuscripts.statistics.p_values import check_p_values
+from demur.manuscripts.scanning import Paper
 from demur.manuscripts.tiers import Sampling, citing_sentences, fingerprints, marked_keys, place
 from demur.references.checking import check_references
 from demur.workspace import Workspace
@@ -44,7 +41,7 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     config = workspace.config.manuscript
     manuscript = read_manuscript(path)
     earlier = _earlier(since, workspace) if since else None
-    results = read_results(config.results) if config.results else Results([], 0, [])
+    results = read_results(config.results) if config.results else ResultFiles([], 0, [])
     marks, idle_marks = _marks(manuscript, config)
     checked = await check_references(
         manuscript,
@@ -55,11 +52,10 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     )
     references = _with_tiers(checked.items, manuscript, config, marks, earlier)
     claims = cited_claims(manuscript, config.sources, checked.sources)
-    tests, incomplete = check_p_values(manuscript, config.alpha)
-    statistics = [item_at(spot, Kind.STATISTIC) for spot in (*tests, *check_means(manuscript))]
-    numbers = [item_at(spot, Kind.NUMBER) for spot in check_numbers(manuscript, results.recorded)]
-    rest = [*_citations_without_entry(manuscript), *claims.items, *statistics, *numbers]
-    rest = [item for item in rest if not _is_switched_off(item, workspace.config.probes.off)]
+    off = workspace.config.probes.off
+    scan = scan_paper(Paper(manuscript, config.alpha, results.recorded), off)
+    rest = [*(item for item in claims.items if not _is_switched_off(item, off)), *scan.items]
+    statistics = sum(item.kind is Kind.STATISTIC for item in scan.items)
     if not workspace.dry_run:
         workspace.ledger.journal.append(
             JOURNAL_TOPIC, run, {"fingerprints": sorted(fingerprints(manuscript))}
@@ -73,14 +69,14 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
         "citations_without_entry": len(manuscript.missing),
         "claims_seen": claims.seen,
         "claims_checked": sum(item.work.source is not None for item in claims.items),
-        "statistics_seen": len(statistics) + len(incomplete),
-        "statistics_checked": len(statistics),
-        "numbers_checked": len(numbers),
+        "statistics_seen": statistics + scan.statistics_left,
+        "statistics_checked": statistics,
+        "numbers_checked": sum(item.kind is Kind.NUMBER for item in scan.items),
         "result_files": results.files,
     }
-    notes = [*manuscript.notes, *checked.notes, *_left_out(manuscript, incomplete)]
-    notes += [*claims.notes, *results.notes, *idle_marks]
-    unread = map(Item.for_unread, manuscript.unread)
+    notes = [*manuscript.notes, *checked.notes, *_left_out(manuscript), *map(str, scan.remarks)]
+    notes += [*claims.notes, *idle_marks]
+    unread = map(Item.for_unread, (*manuscript.unread, *scan.unread, *results.unread))
     items = [*references, *arrange(rest, manuscript), *unread]
     if not workspace.dry_run:
         idle = _idle_probes(workspace.config)
@@ -89,7 +85,7 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
 
 
 def _idle_probes(config: Config) -> set[str]:
-    """Those that are off, or that lack the folder in which they look."""
+    """Gives the probes that are off, or that lack the folder in which they look."""
     folders = {"cited": config.manuscript.sources, "results": config.manuscript.results}
     return {*config.probes.off, *(probe for probe, folder in folders.items() if not folder)}
 
@@ -103,7 +99,7 @@ def _earlier(since: str, workspace: Workspace) -> set[str]:
 
 
 def _marks(manuscript: Manuscript, config: ManuscriptConfig) -> tuple[dict[Impact, set[str]], list[str]]:
-    """The references that the user marked, and a note for each mark that fits none."""
+    """Gives the references that the user marked, and a note for each mark that fits none."""
     given = {Impact.DISPUTED: config.disputed, Impact.METHODS_CRITICAL: config.methods_critical}
     meant = {mark: marked_keys(manuscript, mark) for marks in given.values() for mark in marks}
     idle = [
@@ -140,21 +136,12 @@ def _reference(item: Item) -> ReferenceSubject:
     return item.subject
 
 
-def _citations_without_entry(manuscript: Manuscript) -> Iterator[Item]:
-    """Each is a claim that points to nothing. As a reference, it would swell the count of the list."""
-    for citation in manuscript.missing:
-        finding = CITATION.finds(Result.SUSPECTS, f"{citation.text} is cited, but has no entry in the list")
-        yield item_at(
-            Spot(citation.text, citation.location, (finding,), ClaimSubject(citation.text)), Kind.CLAIM
-        )
-
-
 def _is_switched_off(item: Item, off: Sequence[str]) -> bool:
     """An item that only a probe brought up goes with that probe, or it would stay unchecked for ever."""
     return item.work.source is None and all(finding.probe in off for finding in item.findings)
 
 
-def _left_out(manuscript: Manuscript, incomplete: Sequence[str]) -> Iterator[str]:
+def _left_out(manuscript: Manuscript) -> Iterator[str]:
     if not manuscript.references:
         yield "No list of references was found, so none was checked"
     for reference in manuscript.references:
@@ -162,4 +149,3 @@ def _left_out(manuscript: Manuscript, incomplete: Sequence[str]) -> Iterator[str
             yield f"{reference.location}: this entry could not be parsed: {reference.text[:120]}"
     if manuscript.uncited:
         yield f"Entries that are never cited were not checked: {', '.join(manuscript.uncited)}"
-    yield from incomplete

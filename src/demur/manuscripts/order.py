@@ -6,20 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from demur.core.items import Item, Kind, Work
+from demur.core.items import Item, Kind
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript
 from demur.core.subjects import NumberSubject, StatisticSubject
-from demur.manuscripts.spots import Spot
 
-_PREFIXES = {Kind.CLAIM: "claim", Kind.STATISTIC: "stat", Kind.NUMBER: "num"}
-
-
-def item_at(spot: Spot, kind: Kind) -> Item:
-    """Its class is that of its probe, since one probe's errors tend to be alike. `arrange` adds the id."""
-    work = Work("", f"{kind}/{spot.findings[0].probe}", output=spot.text)
-    subject = spot.subject or NumberSubject(spot.text)
-    return Item(work, spot.location, kind, findings=spot.findings, subject=subject, context=spot.context)
+_PREFIXES = {Kind.CLAIM: "claim", Kind.STATISTIC: "stat", Kind.NUMBER: "num", Kind.TEXT: "text"}
 
 
 def arrange(items: Iterable[Item], manuscript: Manuscript) -> list[Item]:
@@ -47,7 +39,7 @@ class _ReadingOrder:
             self._files[each.location.file].append((_position(each.location), rank))
 
     def of(self, item: Item) -> tuple[int, int]:
-        """The rank of its sentence, or else of the last sentence before it."""
+        """Gives the rank of its sentence, or else of the last sentence before it."""
         position = _position(item.location)
         sentence = item.subject.sentence if isinstance(item.subject, StatisticSubject | NumberSubject) else ""
         rank = self._sentences.get((item.location, sentence or item.work.output or ""))

@@ -1,4 +1,4 @@
-"""The numbers in a folder of result files: JSON, JSON Lines, CSV, TSV and logs."""
+"""The numbers in a folder of result files: JSON, JSON LineIndex, CSV, TSV and logs."""
 
 import csv
 import io
@@ -16,8 +16,9 @@ from pathlib import Path
 from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
+from demur.core.unread import Unread
 from demur.files import read_text
-from demur.manuscripts.recorded import Recorded
+from demur.manuscripts.scanning import Recorded
 
 Names = tuple[str, ...]
 Entry = tuple[float, int, Names]
@@ -34,22 +35,25 @@ _SEPARATORS = "\t;,|"
 
 
 @dataclass(frozen=True, slots=True)
-class Results:
+class ResultFiles:
     recorded: list[Recorded]
     files: int
-    notes: list[str]
+    unread: list[Unread]
 
 
-def read_results(folder: Path) -> Results:
-    """A file that cannot be read is noted and passed over, as a crashed run may have left it."""
+def read_results(folder: Path) -> ResultFiles:
+    """A file that cannot be read stays unchecked, and the rest are read: a crashed run may have left it."""
     recorded: list[Recorded] = []
-    files, notes, room = 0, [], limits.RESULT_VALUES
+    unread: list[Unread] = []
+    files, room = 0, limits.RESULT_VALUES
     for path in _result_files(folder):
         inner = path.relative_to(folder if folder.is_dir() else folder.parent)
         try:
             found = _read_file(path, (*inner.parent.parts, inner.stem), room + 1)
         except InputError as error:
-            notes.append(f"a result file was not read: {error}")
+            remedy = "mend it, or move it out of the folder of results"
+            problem, place = f"a result file was not read: {error}", Location(str(path))
+            unread.append(Unread("unreadable-results", problem, remedy, place, inner.as_posix()))
             continue
         recorded += found
         files += 1
@@ -59,8 +63,8 @@ def read_results(folder: Path) -> Results:
             raise InputError(problem, Location(str(folder)))
     if not recorded:
         problem = f"no numbers were found in files ending in {', '.join(_READERS)}"
-        raise InputError(notes[0] if notes else problem, Location(str(folder)))
-    return Results(recorded, files, notes)
+        raise InputError(unread[0].problem if unread else problem, Location(str(folder)))
+    return ResultFiles(recorded, files, unread)
 
 
 def _result_files(folder: Path) -> list[Path]:
@@ -149,7 +153,7 @@ def _table(text: str) -> Iterator[Entry]:
 
 
 def _respelt(cell: str, comma_is_decimal: bool) -> str:
-    """A number with a decimal point and no grouping, as a spreadsheet in any locale meant it."""
+    """Gives a number with a decimal point and no grouping, as a spreadsheet in any locale meant it."""
     cell = unicodedata.normalize("NFKC", cell).strip()
     if not _SPREADSHEET_NUMBER.fullmatch(cell):
         return cell
@@ -167,7 +171,7 @@ def _log(text: str) -> Iterator[Entry]:
 
 
 def _labels(texts: list[str]) -> Names:
-    """The words that stand beside a record's numbers, such as its model and data set."""
+    """Gives the words that stand beside a record's numbers, such as its model and data set."""
     return tuple(text for text in texts if 0 < len(text) <= 60 and not _NO_LABEL.fullmatch(text))[:6]
 
 

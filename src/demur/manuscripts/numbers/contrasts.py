@@ -3,19 +3,23 @@
 import re
 
 from demur.claims.printed import Figure, after, before, figures, is_pointer
+from demur.manuscripts.numbers.directions import METRIC, Direction, better_direction, direction_of
 from demur.manuscripts.numbers.movements import Movement
-from demur.manuscripts.numbers.sizes import SIZE, Measure, Size
-from demur.manuscripts.numbers.wording import METRIC, Way, better_way, way_of
+from demur.manuscripts.numbers.sizes import KIND_OF_CHANGE, SIZE, ChangeKind, StatedChange
 
 _AHEAD = r"(?:outperform(?:s|ed|ing)?|surpass(?:es|ed|ing)?|beat(?:s|ing)?)"
 _GAP = r"(?:improvement|gain|increase|reduction|decrease|drop|difference|margin)"
-_KIND = r"(?:(?:relative|absolute) )?"
 _STATED_GAPS = tuple(
-    re.compile(form, re.I)
+    re.compile(form, re.I | re.X)
     for form in (
-        rf"\b(?:{_AHEAD}|exceed\w*)\b[^,;]{{1,80}}? by {SIZE}(?= ?[(,.]|$)",
-        rf"{SIZE} {_KIND}(?P<word>{_GAP}|higher|lower|better)(?= than| over| compared| ?[(),.]|$)",
-        rf"\b{_KIND}(?P<word>{_GAP})(?: of|,) {SIZE}(?= over| compared| ?[(),.;]|$)",
+        # outperforms B (80.0%) by 8 points
+        rf"\b (?: {_AHEAD} | exceed\w* ) \b [^,;]{{1,80}}? \sby\s {SIZE} (?= \s?[(,.] | $ )",
+        # 8 points higher than
+        rf"""{SIZE} \s {KIND_OF_CHANGE} (?P<word> {_GAP} | higher | lower | better )
+            (?= \sthan | \sover | \scompared | \s?[(),.] | $ )""",
+        # a margin of 8 points
+        rf"""\b {KIND_OF_CHANGE} (?P<word> {_GAP} ) (?: \sof | , ) \s {SIZE}
+            (?= \sover | \scompared | \s?[(),.;] | $ )""",
     )
 )
 _AGAINST = re.compile(rf"\b(?:than|over|compared|versus|vs|against|{_AHEAD}|exceed\w*)\b", re.I)
@@ -26,7 +30,7 @@ _RANKS = re.compile(
     rf"\b(?:(?P<size>higher|lower)\b(?=[^,;]{{0,80}} than\b)|(?P<merit>{_AHEAD})\b(?! by \D))", re.I
 )
 _NAMES_A_GROUP = re.compile(r"(?:^|\b(?:with|the|of|in|at|for|among) )$", re.I)
-"""Before "lower", as in "those with lower incomes"."""
+"""This stands before "lower" in "those with lower incomes"."""
 _OTHER_ORDER = re.compile(
     r"^(?:compared|relative|in comparison)\b|\bthan (?:before|expected|at baseline|pre)|\brespectively", re.I
 )
@@ -38,13 +42,15 @@ _NEGATED = re.compile(
 
 
 def stated_gap(plain_text: str) -> Movement | None:
-    """Only where the sentence has just two figures besides the gap, so that it must lie between them."""
+    """Gives a gap where the sentence has just two other figures, so that it must lie between them."""
     text = _ASIDE.sub("", plain_text)
+    if not (_AGAINST.search(text) or "absolute" in text):
+        return None
     if not (found := next(filter(None, (form.search(text) for form in _STATED_GAPS)), None)):
         return None
-    size = Size.of(found)
+    size = StatedChange.of(found)
     pair = [figure for figure in _measurements(text) if figure.start != found.start("size")]
-    if len(pair) != 2 or pair[0].percent != pair[1].percent or size.measure is Measure.FACTOR:
+    if len(pair) != 2 or pair[0].percent != pair[1].percent or size.kind is ChangeKind.FACTOR:
         return None
     first, last = pair
     between = text[first.end : last.start]
@@ -55,8 +61,8 @@ def stated_gap(plain_text: str) -> Movement | None:
     return Movement(first, last, "", ordered=False, size=size, words=(), lead=text[: first.start])
 
 
-def misranked(plain_text: str) -> str | None:
-    """Says what is wrong with "higher in A (4.1) than in B (5.2)"."""
+def misranked(plain_text: str) -> tuple[str, Figure, Figure] | None:
+    """Gives the word and the two figures, if they disagree as in "higher in A (4.1) than in B (5.2)"."""
     text = _ASIDE.sub("", plain_text)
     ranks = list(_RANKS.finditer(text))
     pair = _measurements(text) if len(ranks) == 1 and not _NEGATED.search(text) else []
@@ -65,12 +71,14 @@ def misranked(plain_text: str) -> str | None:
     (rank,), (first, last) = ranks, pair
     if _OTHER_ORDER.search(text) or _NAMES_A_GROUP.search(text, 0, rank.start()):
         return None
-    way = way_of(rank["size"]) if rank["size"] else better_way(text.replace("%", ""))
+    way = direction_of(rank["size"]) if rank["size"] else better_direction(text.replace("%", ""))
     if not way or first.percent != last.percent or first.agrees(last):
         return None
-    if not _AGAINST.search(text, first.end, last.start) or (first.value > last.value) == (way is Way.UP):
+    if not _AGAINST.search(text, first.end, last.start) or (first.value > last.value) == (
+        way is Direction.UP
+    ):
         return None
-    return f'it says "{rank[0]}", but {first} is {"below" if way is Way.UP else "above"} {last}'
+    return rank[0], first, last
 
 
 def _measurements(text: str) -> list[Figure]:

@@ -3,25 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 from demur.claims.printed import Figure, plain
-from demur.core.evidence import Result
-from demur.manuscripts.numbers.changes import CHANGE
-from demur.manuscripts.numbers.grid import Cell, Grid, GridRow
-from demur.manuscripts.numbers.shares import SHARE
-from demur.manuscripts.spots import Criterion, Spot
+from demur.core.evidence import Result, Weight
+from demur.manuscripts.numbers.grid import Grid, GridRow
+from demur.manuscripts.scanning import CheckedText, ManuscriptProbe
 
 Formula = Callable[[float, float], float]
 Entry = tuple[GridRow, Figure, Figure, Figure]
 """A row, the figure that it prints, and the two that give it."""
 
 _WIDEST = 12
+_SMALL_SLIP = 0.05
 _LEAST_FITTING = 2
 _MISSING_DATA = 0.1
 """A row's own total may lack this share of its column's."""
-_GROUP_SIZE = re.compile(r"\b[Nn] ?= ?(\d{1,3}(?:,\d{3})+|\d{1,9})")
+GROUP_SIZE = re.compile(r"\b[Nn] ?= ?(\d{1,3}(?:,\d{3})+|\d{1,9})")
 _OF_CHANGES = re.compile(
     r"\b(?:improvement|gain|change|reduction|increase|diff(?:erence)?|speed-?up)\b|[Δ∆]", re.I
 )
@@ -35,30 +34,67 @@ _CHANGES: tuple[Formula, ...] = (
 )
 
 
-def check_derived(grid: Grid) -> Iterator[Spot]:
-    columns = {column[0].column: " ".join(column[0].header) for column in grid.columns()}
-    rows = [(row, {cell.column: cell for cell in row.cells}) for row in grid.rows if not row.is_statistic]
-    sizes = {at: size[1] for at, header in columns.items() if (size := _GROUP_SIZE.search(plain(header)))}
+@dataclass(frozen=True, slots=True)
+class Misfit:
+    """A row whose figure does not follow from its other cells, although those of most rows do."""
+
+    row: GridRow
+    printed: Figure
+    first: Figure
+    last: Figure
+    formula: Formula
+
+    def checked(self, probe: ManuscriptProbe, grid: Grid) -> CheckedText:
+        printed, first, last = self.printed, self.first, self.last
+        gives = self.formula(first.value, last.value)
+        working = f"{last} of {first} is" if self.formula is _share else f"from {first} to {last} is"
+        message = f"worked out as in the other rows, {working} {printed.like(gives)}, not {printed}"
+        weight = Weight.MINOR if abs(gives - printed.value) < _SMALL_SLIP * abs(gives) else Weight.MODERATE
+        finding = probe.finds(
+            Result.SUSPECTS, "column", message, *self.row.labels, printed, first, last, weight=weight
+        )
+        return CheckedText(self.row.text, self.row.location, (finding,), grid.context)
+
+
+def misfit_changes(grid: Grid) -> Iterator[Misfit]:
+    headers = _headers(grid)
+    for place in _derived_columns(headers, _OF_CHANGES):
+        pairs = permutations(sorted(headers.keys() - {place}), 2)
+        yield from _check_column([_entries(grid, place, *pair) for pair in pairs], _CHANGES)
+
+
+def misfit_shares(grid: Grid) -> Iterator[Misfit]:
+    headers = _headers(grid)
+    sizes = {at: size[1] for at, header in headers.items() if (size := GROUP_SIZE.search(plain(header)))}
     yield from _check_counts(grid, {at: Figure.of(size) for at, size in sizes.items()})
-    for place in sorted(columns.keys() - sizes.keys()) if len(columns) <= _WIDEST else ():
-        others = list(permutations(sorted(columns.keys() - {place}), 2))
-        if _OF_CHANGES.search(columns[place]):
-            yield from _check_column(CHANGE, [_entries(rows, place, *pair) for pair in others], _CHANGES)
-        elif _OF_SHARES.search(columns[place]):
-            pairs = (pair for pair in others if _OF_TOTALS.fullmatch(columns[pair[0]]))
-            yield from _check_column(SHARE, [_entries(rows, place, *pair) for pair in pairs], [_share])
+    for place in _derived_columns(headers, _OF_SHARES):
+        if not _OF_CHANGES.search(headers[place]):
+            pairs = permutations(sorted(headers.keys() - {place}), 2)
+            readings = [
+                _entries(grid, place, *pair) for pair in pairs if _OF_TOTALS.fullmatch(headers[pair[0]])
+            ]
+            yield from _check_column(readings, [_share])
 
 
-def _check_column(
-    criterion: Criterion, readings: Sequence[Sequence[Entry]], formulas: Sequence[Formula]
-) -> Iterator[Spot]:
-    """By the two columns and the formula that fit most rows."""
+def _headers(grid: Grid) -> dict[int, str]:
+    return {column[0].column: " ".join(column[0].header) for column in grid.columns()}
+
+
+def _derived_columns(headers: dict[int, str], label: re.Pattern[str]) -> list[int]:
+    named = (
+        at for at, header in headers.items() if label.search(header) and not GROUP_SIZE.search(plain(header))
+    )
+    return sorted(named) if len(headers) <= _WIDEST else []
+
+
+def _check_column(readings: Sequence[Sequence[Entry]], formulas: Sequence[Formula]) -> Iterator[Misfit]:
+    """Goes by the two columns and the formula that fit most rows."""
     if best := max(product(readings, formulas), key=lambda each: _fitting(*each), default=None):
-        yield from _misfits(criterion, *best)
+        yield from _misfits(*best)
 
 
-def _check_counts(grid: Grid, totals: dict[int, Figure]) -> Iterator[Spot]:
-    """Cells such as "60 (30.0%)" under "Drug (n = 200)"."""
+def _check_counts(grid: Grid, totals: dict[int, Figure]) -> Iterator[Misfit]:
+    """Checks cells such as "60 (30.0%)" under "Drug (n = 200)"."""
     columns = defaultdict[int, list[Entry]](list)
     for row in grid.rows:
         entries = {
@@ -74,7 +110,7 @@ def _check_counts(grid: Grid, totals: dict[int, Figure]) -> Iterator[Spot]:
             if _fits(entry, _share) or not _has_smaller_total(entry):
                 columns[column].append(entry)
     for column_entries in columns.values():
-        yield from _misfits(SHARE, column_entries, _share)
+        yield from _misfits(column_entries, _share)
 
 
 def _has_smaller_total(entry: Entry) -> bool:
@@ -84,7 +120,8 @@ def _has_smaller_total(entry: Entry) -> bool:
     return is_near and share.meets(100 * count.value / implied, 100 * count.value / implied)
 
 
-def _entries(rows: Sequence[tuple[GridRow, dict[int, Cell]]], own: int, first: int, last: int) -> list[Entry]:
+def _entries(grid: Grid, own: int, first: int, last: int) -> list[Entry]:
+    rows = ((row, {cell.column: cell for cell in row.cells}) for row in grid.rows if not row.is_statistic)
     return [
         (row, cells[own].figure, cells[first].figure, cells[last].figure)
         for row, cells in rows
@@ -92,17 +129,10 @@ def _entries(rows: Sequence[tuple[GridRow, dict[int, Cell]]], own: int, first: i
     ]
 
 
-def _misfits(criterion: Criterion, entries: Sequence[Entry], formula: Formula) -> Iterator[Spot]:
+def _misfits(entries: Sequence[Entry], formula: Formula) -> Iterator[Misfit]:
     fitting = _fitting(entries, formula)
-    if fitting < max(_LEAST_FITTING, 2 * (len(entries) - fitting)):
-        return
-    for entry in entries:
-        row, printed, first, last = entry
-        if not _fits(entry, formula):
-            gives = printed.like(formula(first.value, last.value))
-            working = f"{last} of {first} is" if formula is _share else f"from {first} to {last} is"
-            message = f"worked out as in the other rows, {working} {gives}, not {printed}"
-            yield Spot(row.text, row.location, (criterion.finds(Result.SUSPECTS, message),))
+    if fitting >= max(_LEAST_FITTING, 2 * (len(entries) - fitting)):
+        yield from (Misfit(*entry, formula) for entry in entries if not _fits(entry, formula))
 
 
 def _fitting(entries: Iterable[Entry], formula: Formula) -> int:

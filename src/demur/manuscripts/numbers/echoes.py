@@ -4,22 +4,38 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 
 from demur.claims.passages import content_words
-from demur.claims.printed import Figure, after, before, figures, is_pointer, plain
+from demur.claims.printed import DIGITS, Figure, after, before, figures, is_pointer, plain
 from demur.core.location import Location
 from demur.core.manuscript import Sentence
 from demur.manuscripts.numbers.grid import Grid
 
 _REACH = 60
-"""In characters, to each side."""
+"""The context of a figure is this many characters to each side."""
 _NEIGHBOURS = 300
 _EVIDENCE = ((0.15, 3), (0.5, 5))
 """How far apart the two figures may be, and how much context they must then share."""
 _NOUN = re.compile(r"×? ([a-z]{4,})")
 _NAMED = re.compile(r"(\w+) (?:was|is|of|\(?\w =|(?:was \w+ )?by) $")
-_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|[\d/)] =) $")
+_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|\baveraging|[\d/)] =) $")
+_STAGE = r"(randomi[sz]ed|randomly (?:assigned|allocated)|enrolled|recruited)"
+_STAGE_BEFORE = re.compile(rf"{_STAGE} (?:a total of )?$")  # We randomised 240 patients
+_STAGE_AFTER = re.compile(rf" [a-z]+ were {_STAGE}")  # 240 patients were randomised
+_STAGE_GAP = 0.3
+_INTERVAL = re.compile(r"[^()\d]{0,15}[(\[,;] ?(?:9\d ?% ?(?:CI|conf)|-?[\d.]+%? to -?[\d.])")  # (95% CI
+_ESTIMATE = re.compile(
+    rf"""
+    (?<![\w.,-]) (-?{DIGITS}) (?: % | \s[a-z/]{{1,9}} )?                        # 1.52
+    (?: \s?[(\[] | \s\|\s (?:[\d.]+\s\|\s)?? [(\[]? | [,;]\s(?=9) )             # a bracket, or the next cell
+    (?: 9\d\s?%\s? (?: CI | confidence\sinterval (?:\s[(\[]CI[)\]])? ) [,:]? \s? =? \s? )?
+    (-?{DIGITS}) %? (?: \s?-\s? | \sto\s | ,\s ) (-?{DIGITS}) (?![.,]?\d) %?    # 1.10 to 2.10
+    """,
+    re.X,
+)
+_LEAST_DIGITS = 6
+"""Two figures of an estimate that have fewer digits than this may agree with another's by chance."""
 _EMPTY_WORDS = frozenset({"our", "all", "than", "not", "per", "between", "while", "after", "only", "among"})
 
 
@@ -29,6 +45,8 @@ class Mention:
 
     figure: Figure
     location: Location
+    source: str
+    """The sentence or the table that it stands in."""
     stems: frozenset[str]
     companions: frozenset[float]
     """The sizes of the figures beside it that are too precise to recur by chance."""
@@ -37,27 +55,75 @@ class Mention:
     noun: str = ""
     """The word after it, which tells what a whole number counts."""
     in_table: bool = False
+    has_interval: bool = False
+    stage: str = ""
+    """For a count of people, whether they were enrolled or randomised."""
 
     def likeness(self, other: "Mention") -> int:
-        named_alike = bool(self.measure & other.measure)
+        named_alike = bool(self.measure & other.measure) + (self.has_interval and other.has_interval)
         return len(self.stems & other.stems) + 2 * named_alike + 3 * len(self.companions & other.companions)
 
 
-class Echoes:
-    def __init__(self, sentences: Iterable[Sentence], grids: Iterable[Grid]) -> None:
+@dataclass(frozen=True, slots=True)
+class EstimateMention:
+    """An estimate with the two ends of its interval, and the text that it stands in."""
+
+    figures: tuple[Figure, ...]
+    location: Location
+    source: str
+
+    def __str__(self) -> str:
+        return "{} ({} to {})".format(*self.figures)
+
+    def agrees(self, other: "EstimateMention") -> bool:
+        return all(mine.agrees(theirs) for mine, theirs in zip(self.figures, other.figures, strict=True))
+
+    def fingerprints(self) -> Iterator[object]:
+        """Gives all three figures, then each two that are precise enough to tell the estimate by."""
+        yield tuple(figure.value for figure in self.figures)
+        for pair in combinations(enumerate(self.figures), 2):
+            if sum(max(each.significant_digits, each.decimals + 1) for _, each in pair) >= _LEAST_DIGITS:
+                yield tuple((place, each.value) for place, each in pair)
+
+
+class EstimateIndex:
+    """Estimates are known by their figures, whatever a table calls them."""
+
+    def __init__(self, mentions: Iterable[EstimateMention]) -> None:
+        ordered = (
+            each
+            for each in mentions
+            if each.figures[1].value <= each.figures[0].value <= each.figures[2].value
+        )
+        self._by_key = {key: mention for mention in ordered for key in mention.fingerprints()}
+
+    def nearest(self, mention: EstimateMention) -> EstimateMention | None:
+        return next(filter(None, map(self._by_key.get, mention.fingerprints())), None)
+
+
+class MentionIndex:
+    def __init__(self, sentences: Iterable[Sentence], grids: Iterable[Grid], only_stages: bool) -> None:
+        """Where tables were not read, any figure may be in one, so only counts of a stage are rivals."""
         mentions = [
             *(mention for sentence in sentences for mention in mentions_in(sentence)),
             *(mention for grid in grids for mention in _in_grid(grid)),
         ]
-        self._mentions = sorted(mentions, key=_size)
+        self._mentions = sorted((each for each in mentions if each.stage or not only_stages), key=_size)
 
     def rival(self, mine: Mention, beside: Iterable[Figure]) -> Mention | None:
-        """The likeliest original of a figure. Those `beside` it in its sentence are spoken for."""
+        """Gives the likeliest original of a figure. Those `beside` it in its sentence are spoken for."""
         spoken_for = {abs(figure.value) for figure in islice(beside, _NEIGHBOURS)}
         middle = bisect_left(self._mentions, _size(mine), key=_size)
         near = self._mentions[max(0, middle - _NEIGHBOURS) : middle + _NEIGHBOURS]
         rivals = [other for other in near if _size(other) not in spoken_for and _could_be_meant(mine, other)]
         return max(rivals, key=lambda other: (mine.likeness(other), -_gap(mine, other)), default=None)
+
+
+def estimates_in(text: str, location: Location, source: str) -> Iterator[EstimateMention]:
+    for found in _ESTIMATE.finditer(plain(text)):
+        three = tuple(Figure.of(found[at], start=found.start(at)) for at in (1, 2, 3))
+        if any(figure.decimals for figure in three):
+            yield EstimateMention(three, location, source)
 
 
 def mentions_in(sentence: Sentence) -> Iterator[Mention]:
@@ -70,7 +136,17 @@ def mentions_in(sentence: Sentence) -> Iterator[Mention]:
         beside = _precise(found[max(0, place - 2) : place + 3]) - {abs(figure.value)}
         noun = named[1] if (named := _NOUN.match(tail)) else ""
         measure = _stems(f"{noun} {named[1] if (named := _NAMED.search(lead)) else ''}")
-        yield Mention(figure, sentence.location, _stems(f"{lead} {tail}"), beside, measure, noun)
+        yield Mention(
+            figure,
+            sentence.location,
+            sentence.text,
+            _stems(f"{lead} {tail}"),
+            beside,
+            measure,
+            noun,
+            has_interval=bool(_INTERVAL.match(tail)),
+            stage=_stage(lead, tail),
+        )
 
 
 def _in_grid(grid: Grid) -> Iterator[Mention]:
@@ -79,7 +155,7 @@ def _in_grid(grid: Grid) -> Iterator[Mention]:
         for cell in row.cells:
             stems = _stems(" ".join((*row.labels, *cell.header)))
             for figure in filter(None, (cell.figure, cell.share)):
-                yield Mention(figure, row.location, stems, beside, stems, in_table=True)
+                yield Mention(figure, row.location, grid.context, stems, beside, stems, in_table=True)
 
 
 def _could_be_meant(mine: Mention, other: Mention) -> bool:
@@ -88,10 +164,19 @@ def _could_be_meant(mine: Mention, other: Mention) -> bool:
         return False
     if not (figure.decimals or figure.percent) and not (mine.noun and mine.noun == other.noun):
         return False
+    if mine.has_interval and not (other.has_interval or other.in_table):
+        return False
+    if mine.stage and other.stage and not figure.decimals:
+        return mine.stage == other.stage and _gap(mine, other) <= _STAGE_GAP
     gap = 0 if sorted(figure.text) == sorted(theirs.text) else _gap(mine, other)
     # A whole number near another is often a true count, such as those screened beside those enrolled.
     likeness = mine.likeness(other) - 2 * bool(gap and not (figure.decimals or figure.percent))
     return any(gap <= widest and likeness >= needed for widest, needed in _EVIDENCE)
+
+
+def _stage(lead: str, tail: str) -> str:
+    found = _STAGE_BEFORE.search(lead) or _STAGE_AFTER.match(tail)
+    return found[1][:6] if found else ""
 
 
 def _gap(mine: Mention, other: Mention) -> float:

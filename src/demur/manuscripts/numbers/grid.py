@@ -1,4 +1,4 @@
-"""A table as numbers under labels."""
+"""A table as numbers under labels, and the ways in which a sentence may name those labels."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,8 @@ from statistics import fmean
 from demur.claims.printed import DIGITS, NUMBER, PERCENT, Figure, plain
 from demur.core.location import Location
 from demur.core.manuscript import Row, Table
-from demur.manuscripts.numbers.wording import METRIC, better_way, label_words, metrics_in, words
+from demur.manuscripts.numbers.directions import METRIC, better_direction
+from demur.manuscripts.scanning import Paper, table_context
 
 LONGEST_LABEL = 6
 """In words."""
@@ -21,13 +22,18 @@ _STATISTIC = re.compile(
     r"s\.?d\.?|std\.?|sem?|variance|median|iqr|range|m(?:in|ax)(?:imum)?|p(?:.value)?", re.I
 )
 _CELL = re.compile(
-    rf"[$€£+]?(?P<value>{NUMBER})(?P<percent>{PERCENT})? ?(?:[×x]|m?s|min|h)?[ *†‡↑↓]*"
-    r"(?:(?:±|\+/?-) ?[\d.]+ ?%?|[(\[][^()\[\]]{1,40}[)\]])?[ *†‡]*"
+    rf"""
+    [$€£+]? (?P<value> {NUMBER} ) (?P<percent> {PERCENT} )?
+    \s? (?: [×x] | m?s | min | h )? [\s*†‡↑↓]*                         # 1.5× or 12 ms*
+    (?: (?: ± | \+/?- ) \s? [\d.]+ \s? %? | [(\[] [^()\[\]]{{1,40}} [)\]] )?  # ± 0.4 or (1.1 to 2.1)
+    [\s*†‡]*
+    """,
+    re.X,
 )
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class GridCell:
     figure: Figure
     column: int
     header: tuple[str, ...]
@@ -40,7 +46,7 @@ class Cell:
 class GridRow:
     text: str
     labels: tuple[str, ...]
-    cells: tuple[Cell, ...]
+    cells: tuple[GridCell, ...]
     location: Location
 
     @property
@@ -50,7 +56,7 @@ class GridRow:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Line:
+class GridLine:
     """The numbers of a row or a column."""
 
     label: str
@@ -64,6 +70,8 @@ class Grid:
     rows: tuple[GridRow, ...]
     topic: frozenset[str]
     """The words of its caption and headers."""
+    context: str
+    """All that it says, for the identity of what is held against it."""
 
     @classmethod
     def of(cls, table: Table) -> "Grid":
@@ -73,7 +81,7 @@ class Grid:
             numbers = {column: figure for column, cell in enumerate(row.cells) if (figure := _figure(cell))}
             if place and numbers:
                 cells = (
-                    Cell(figure, at, headers[at], _share(row.cells[at])) for at, figure in numbers.items()
+                    GridCell(figure, at, headers[at], _share(row.cells[at])) for at, figure in numbers.items()
                 )
                 labels = _labels(row, min(numbers), rows[-1].labels if rows else ())
                 rows.append(GridRow(" | ".join(row.cells), labels, tuple(cells), row.location))
@@ -83,13 +91,13 @@ class Grid:
                         dict.fromkeys(filter(None, (*headers[column], cell[:_LABEL_CHARS])))
                     )
         heading = " ".join([table.caption, *(label for labels in headers.values() for label in labels)])
-        return cls(table.caption, tuple(rows), frozenset(words(heading)))
+        return cls(table.caption, tuple(rows), frozenset(words(heading)), table_context(table))
 
     @property
     def location(self) -> Location:
         return self.rows[0].location
 
-    def columns(self) -> list[list[Cell]]:
+    def columns(self) -> list[list[GridCell]]:
         columns = defaultdict(list)
         for row in self.rows:
             for cell in row.cells:
@@ -97,7 +105,7 @@ class Grid:
         return list(columns.values())
 
     def means(self) -> Iterator[Figure]:
-        """Of each row, each column, and each part of a column that shares a label."""
+        """Gives the mean of each row, each column, and each part of a column that shares a label."""
         groups: dict[object, list[float]] = defaultdict(list)
         for place, row in enumerate(self.rows):
             for cell in row.cells:
@@ -105,24 +113,24 @@ class Grid:
                     groups[group].append(cell.figure.value)
         return (Figure.exactly(fmean(values)) for values in groups.values() if len(values) > 1)
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[GridLine]:
         """Rows that share a label make one line, and so do columns. So does a table of one measure."""
         under: dict[str, list[Figure]] = defaultdict(list)
         for row in self.rows:
             for cell in row.cells:
                 for label in dict.fromkeys((*cell.header, *row.labels)):
                     under[label] += filter(None, (cell.figure, cell.share))
-        metric = METRIC.search(self.caption) if better_way(self.caption) else None
+        metric = METRIC.search(self.caption) if better_direction(self.caption) else None
         if metric and not any(map(METRIC.search, under)):
             under[metric[0]] = [cell.figure for row in self.rows for cell in row.cells]
-        return (Line(label, tuple(figures), self) for label, figures in under.items())
+        return (GridLine(label, tuple(figures), self) for label, figures in under.items())
 
 
-class Lines:
+class LineIndex:
     """The lines of all tables, by the words of their labels and by their values."""
 
     def __init__(self, grids: Iterable[Grid]) -> None:
-        self._by_label: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+        self._by_label: dict[tuple[str, ...], list[GridLine]] = defaultdict(list)
         self._by_value: dict[float, dict[str, None]] = defaultdict(dict)
         for grid in grids:
             for line in grid.lines():
@@ -132,7 +140,7 @@ class Lines:
                 for figure in line.figures:
                     self._by_value[figure.value][line.label] = None
 
-    def named_in(self, text: str) -> list[Line]:
+    def named_in(self, text: str) -> list[GridLine]:
         said = words(text)
         phrases = (said[at : at + size] for at in range(len(said)) for size in range(1, LONGEST_LABEL + 1))
         named = (
@@ -141,13 +149,37 @@ class Lines:
         return list(dict.fromkeys(named))
 
     def labels_over(self, first: Figure, second: Figure) -> list[str]:
-        """The labels of the lines that hold both."""
+        """Gives the labels of the lines that hold both figures."""
         others = self._by_value.get(second.value, {})
         return [label for label in islice(self._by_value.get(first.value, ()), 200) if label in others]
 
 
+def grids_of(paper: Paper) -> list[Grid]:
+    return [grid for grid in map(Grid.of, paper.manuscript.tables) if grid.rows]
+
+
+def lines_of(paper: Paper) -> LineIndex:
+    return LineIndex(paper.derive(grids_of))
+
+
+def words(text: str) -> tuple[str, ...]:
+    """Gives one spelling for a name, so that run_05 is Run 5, and valAcc is val-acc."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text).casefold()
+    return tuple(word.lstrip("0") or "0" for word in re.findall(r"[^\W\d_]+|\d+", spaced))
+
+
+def label_words(label: str) -> tuple[str, ...]:
+    """Gives the words of a label, without a unit in brackets at its end."""
+    return words(re.sub(r"\s[(\[][^\d()\[\]]{1,12}[)\]]\W*$", "", label))
+
+
+def metrics_in(text: str) -> set[tuple[str, ...]]:
+    """Gives the well-known measures that a label or a caption names, as a sentence would spell them."""
+    return {words(found[0]) for found in METRIC.finditer(re.sub(r"(?i)\bacc\b", "accuracy", text))}
+
+
 def _names(label: str) -> set[tuple[str, ...]]:
-    """What a sentence may call a line."""
+    """Gives what a sentence may call a line."""
     is_own = "ours" in words(label) and (words(label) == ("ours",) or "(" in label)
     own = {("our", noun) for noun in ("method", "model", "approach", "system") if is_own}
     return {label_words(label), *metrics_in(label), *own}

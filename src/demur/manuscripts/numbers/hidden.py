@@ -1,28 +1,26 @@
-"""LaTeX text that a bare % keeps from the reader."""
+"""Does a bare % after a number keep the rest of a LaTeX line from the reader?"""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from demur.core.evidence import Result
-from demur.core.manuscript import Manuscript, Sentence
-from demur.manuscripts.spots import Criterion, Spot
-
-HIDDEN = Criterion("hidden-text", "No bare % after a number turns the rest of a LaTeX line into a comment.")
-
-
-def check_hidden(manuscript: Manuscript) -> Iterator[Spot]:
-    for fragment in manuscript.hidden:
-        lost = len(fragment.text.partition("%")[2].split())
-        message = f"a bare % hides the next {lost} words from the reader; write \\% if a percentage is meant"
-        yield Spot(fragment.text[:1000], fragment.location, (HIDDEN.finds(Result.SUSPECTS, message),))
+from demur.core.items import Kind
+from demur.core.manuscript import Sentence
+from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
 
 
-def hidden_sentences(manuscript: Manuscript) -> Iterator[Sentence]:
-    """The author meant them to be read, so their numbers are checked like any others."""
-    on_line = {(each.location.file, each.location.line): each for each in manuscript.sentences}
-    for fragment in manuscript.hidden:
-        place = fragment.location
-        like = on_line.get((place.file, place.line), Sentence("", place))
-        for text in re.split(r"(?<=[.!?])\s+(?=[A-Z])", fragment.text):
-            yield replace(like, text=text, location=place, cites=())
+class HiddenTextProbe(ManuscriptProbe):
+    name = "hidden-text"
+    criterion = "No bare % after a number turns the rest of a LaTeX line into a comment."
+    kind = Kind.NUMBER
+
+    def scan(self, paper: Paper) -> Iterator[Scanned]:
+        for fragment in paper.manuscript.hidden:
+            lost = len(fragment.text.partition("%")[2].split())
+            message = (
+                f"a bare % hides the next {lost} words from the reader; write \\% if a percentage is meant"
+            )
+            finding = self.finds(Result.SUSPECTS, "bare-percent", message, fragment.text)
+            yield CheckedText.whole(Sentence(fragment.text, fragment.location), finding)
+
+
+HIDDEN_TEXT = HiddenTextProbe()

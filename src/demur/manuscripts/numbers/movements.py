@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from demur.claims.printed import MAGNITUDES, NUMBER, PERCENT, Figure
-from demur.manuscripts.numbers.sizes import FILLER, SIZE, Measure, Size, size_after, size_before
-from demur.manuscripts.numbers.wording import METRIC, MOVEMENT, SETTING, Way, way_of
+from demur.manuscripts.numbers.directions import METRIC, MOVEMENT, SETTING, Direction, direction_of
+from demur.manuscripts.numbers.sizes import FILLER, SIZE, ChangeKind, StatedChange, size_after, size_before
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,63 +16,89 @@ class Movement:
     unit: str
     ordered: bool
     """In "A versus B", either may be the starting point."""
-    size: Size | None
+    size: StatedChange | None
     words: tuple[str, ...]
-    """Those that say which way it went, such as "fell" and "improvement"."""
+    """The words that say which way it went, such as "fell" and "improvement"."""
     lead: str
     """The clause before the first number."""
 
 
-_LINKS = (
-    r"(?:to|from|per|in|on|at|for|and|or|with|when|while|after|before|by|of|over|as|but|an?|the|vs|versus"
-    r"|across|depending|according|which|compared|up|down)"
-)
-_UNIT = rf"(?:{PERCENT}| ?(?!{_LINKS}\b)[^\W\d][\w/]{{0,15}}| ?°[CF]?)"
-_QUALIFIER = r"(?:(?:about|approximately|only|just|an? (?:average|mean|baseline) of) )?[$€£]?"
-_SPREAD = (
-    r"(?: ?± ?[\d.]+ ?%?| \((?:SD|SE|n ?=|95% CI|\d+ ?/|\d+ of)[^()]{1,20}\)"
-    r"|(?: [a-z]+s)? per [\w,]{1,9}(?: (?!to\b)[a-z]{3,12}){0,2})?"
-)
-_WHERE = (
-    r"(?: (?:in|at|for|with|on|before|after|under)"
-    r"(?: (?!(?:to|from|and|vs|versus|compared)\b)[\w-]{1,20}){1,3}| \([a-zA-Z -]{1,25}\))"
-)
-_VERSUS = r",? (?:vs\.?|versus|instead of|compared (?:to|with)) (?:the baseline(?:'s| of)? )?"
-_REDUCED_THIS = r"(?<=[a-z]),? [^\d.;]{1,120}? (?:this|it|that) to "
-_BACK_FROM = rf"(?(arriving),? from |(?!))|,? \(?(?P<way>up|down)(?: (?:by )?{SIZE})? from "
+_LINKS = r"""(?: to | from | per | in | on | at | for | and | or | with | when | while | after | before
+    | by | of | over | as | but | an? | the | vs | versus | across | depending | according | which
+    | compared | up | down )"""
+_UNIT = rf"(?:{PERCENT}|\s?(?!{_LINKS}\b)[^\W\d][\w/]{{0,15}}|\s?°[CF]?)"  # %, ms or °C
+_QUALIFIER = r"(?:(?:about|approximately|only|just|an?\s(?:average|mean|baseline)\sof)\s)?[$€£]?"
+_SPREAD = r"""(?:
+      \s? ± \s? [\d.]+ \s? %?                                                    # ± 0.4
+    | \s \( (?: SD | SE | n\s?= | 95%\sCI | \d+\s?/ | \d+\sof ) [^()]{1,20} \)   # (SD 0.4)
+    | (?:\s[a-z]+s)? \s per \s [\w,]{1,9} (?: \s (?!to\b) [a-z]{3,12} ){0,2}     # cases per 1,000 births
+)?"""
+_WHERE = r"""(?:
+      \s (?: in | at | for | with | on | before | after | under )
+      (?: \s (?! (?:to|from|and|vs|versus|compared) \b ) [\w-]{1,20} ){1,3}      # in the controls
+    | \s \( [a-zA-Z\s-]{1,25} \)                                                 # (baseline)
+)"""
+_VERSUS = r",?\s(?:vs\.?|versus|instead\sof|compared\s(?:to|with))\s(?:the\sbaseline(?:'s|\sof)?\s)?"
 _PAIR = re.compile(
-    rf"(?:(?P<opening>\b[Ff]rom )|(?P<arriving>\bto ))?"
-    rf"{_QUALIFIER}(?P<first>{NUMBER})(?P<first_unit>{_UNIT})??{_SPREAD}{_WHERE}?"
-    r"(?:(?(opening) (?:down |up )?to |(?!))| ?(?:→|->) ?"
-    rf"|(?P<versus>{_VERSUS})|(?P<distant>{_REDUCED_THIS})|(?P<backward>{_BACK_FROM}))"
-    rf"{_QUALIFIER}(?P<last>{NUMBER})(?!st|nd|rd|th|-\w)(?(backward)(?![^,;]{{0,30}} to \W?\d))"
-    rf"(?P<last_unit>{_UNIT})?{_SPREAD}{_WHERE}?"
+    rf"""
+    (?: (?P<opening> \b[Ff]rom\s ) | (?P<arriving> \bto\s ) )?
+    {_QUALIFIER} (?P<first> {NUMBER} ) (?P<first_unit> {_UNIT} )?? {_SPREAD} {_WHERE}?
+    (?: (?(opening) \s (?:down\s|up\s)? to \s | (?!) )                           # from 200 to 140
+      | \s? (?: → | -> ) \s?                                                     # 200 → 140
+      | (?P<versus> {_VERSUS} )                                                  # 140 vs. 200
+      # 200 steps, and A cut this to 140
+      | (?P<distant> (?<=[a-z]) ,? \s [^\d.;]{{1,120}}? \s (?:this|it|that) \sto\s )
+      | (?P<backward> (?(arriving) ,? \sfrom\s | (?!) )                          # to 140 from 200
+          | ,? \s \(? (?P<way> up|down ) (?: \s (?:by\s)? {SIZE} )? \sfrom\s )   # 140, down 30% from 200
+    )
+    {_QUALIFIER} (?P<last> {NUMBER} ) (?! st | nd | rd | th | -\w )
+    (?(backward) (?! [^,;]{{0,30}} \sto\s \W?\d ) )
+    (?P<last_unit> {_UNIT} )? {_SPREAD} {_WHERE}?
+    """,
+    re.X,
 )
-_PERIOD = r"(?: between \d{4} and \d{4})?"
+_JOINS_A_PAIR = re.compile(
+    r"(?:\b(?:to|from|vs\.?|versus|of|with|baseline\S*)|→|->) ?(?:[a-z]+ ){0,3}[$€£]?-?\.?\d"
+)
+"""Every pair has this, and it is much quicker to find."""
 _VERB = re.compile(
-    rf"\b(?P<word>{MOVEMENT}|(?<=went )(?:up|down))(?<!tions)"
-    rf"(?:{FILLER}{{0,4}}?|(?: \w+ly)? (?:in|over|during){FILLER}{{1,7}}?){_PERIOD},? \(?$",
-    re.I,
+    rf"""
+    \b (?P<word> {MOVEMENT} | (?<=went\s) (?:up|down) ) (?<!tions)
+    (?: {FILLER}{{0,4}}?                                                         # reduced the mean error
+      | (?:\s\w+ly)? \s (?:in|over|during) {FILLER}{{1,7}}? )                 # fell sharply in the first year
+    (?: \s between \s \d{{4}} \s and \s \d{{4}} )? ,? \s \(? $
+    """,
+    re.I | re.X,
 )
 _OF_A_RANGE = re.compile(
-    r"\b(?:rang\w+|var(?:y|ies|ied|ying)|anywhere|rank\w*|position|place|scale|resolution)\b"
-    r"|\b(?:for|at|with|across|over) (?:\w+ )?(?:size|value|level|dose|age|length|concentration)s $"
-    r"|\bfor \w $",
-    re.I,
+    r"""
+      \b (?: rang\w+ | var(?:y|ies|ied|ying) | anywhere | rank\w* | position | place | scale | resolution ) \b
+    | \b (?:for|at|with|across|over) \s (?:\w+\s)?
+      (?: size | value | level | dose | age | length | concentration ) s \s $    # at doses from 5 to 20
+    | \b for \s \w \s $                                                          # for k from 1 to 8
+    """,
+    re.I | re.X,
 )
 _GOES_ON = re.compile(r",? (?:depending|according to)\b| to (?:\W?\d|under|over|about)|(?<=\d) \d{3}\b")
-"""After two figures that are a range, or that were read short."""
+"""This follows two figures that are a range, or that were read short."""
 _OF_A_SETTING = re.compile(
     rf"\b(?i:{SETTING}) $|^(?:Increas|Decreas|Reduc|Rais|Lower|Doubl|Halv|Scal|Extend|Go|Mov)ing\b[^,]*$"
 )
 _AXIS = re.compile(
-    r"°|(?:(?:year|month|week|day|hour|minute|epoch|layer|step|iteration|shot|bit)s?"
-    r"|s|h|min|[hd]pf|[ap]m|K|n?m|k?Hz|[mμn]M)$"
+    r"""
+      °
+    | (?: (?: year | month | week | day | hour | minute | epoch | layer | step | iteration | shot | bit ) s?
+        | s | h | min | [hd]pf | [ap]m | K | n?m | k?Hz | [mμn]M ) $
+    """,
+    re.X,
 )
+"""The units of what is more often varied than measured."""
 _ALONG_AXIS = re.compile(
-    r"\b(?:times?|duration|latency|stay|survival|delay|runtime|wait\w*|lifespan|number|steps|iterations"
-    r"|converg\w+|length|height|distance|concentration)\b",
-    re.I,
+    r"""
+    \b (?: times? | duration | latency | stay | survival | delay | runtime | wait\w* | lifespan | number
+         | steps | iterations | converg\w+ | length | height | distance | concentration ) \b
+    """,
+    re.I | re.X,
 )
 """What is itself measured in such a unit."""
 _LOGARITHMIC = re.compile(r"\b(?:dB|pH|C[tq]|log\d*)\b")
@@ -82,7 +108,7 @@ _REACH = 120
 
 def movements(plain_text: str) -> Iterator[Movement]:
     previous_end = 0
-    for pair in _PAIR.finditer(plain_text):
+    for pair in _PAIR.finditer(plain_text) if _JOINS_A_PAIR.search(plain_text) else ():
         lead = plain_text[max(previous_end, pair.start() - _REACH) : pair.start()]
         ahead = size_after(plain_text[pair.end() : pair.end() + _REACH])
         previous_end = pair.end() + (ahead.end() if ahead else 0)
@@ -103,32 +129,32 @@ def _movement(pair: re.Match[str], lead: str, ahead: re.Match[str] | None) -> Mo
         return None
     verb = pair["way"] or (found["word"] if (found := _VERB.search(lead)) else "")
     sized = pair if pair["size"] else ahead or behind
-    size = Size.of(sized) if sized else None
+    size = StatedChange.of(sized) if sized else None
     if size and not _is_of_the_pair(size, lead, unit, verb if ordered else "", not last.decimals):
         size = None
     words = (size.word if size and not size.subject else "", verb)
     return Movement(first, last, unit, ordered, size, tuple(filter(None, words)), lead)
 
 
-def _is_of_the_pair(size: Size, lead: str, unit: str, verb: str, is_count: bool) -> bool:
+def _is_of_the_pair(size: StatedChange, lead: str, unit: str, verb: str, is_count: bool) -> bool:
     """In "raising dropout from 0.1 to 0.3 (a 2% gain)", the gain is in something else."""
-    if _OF_A_SETTING.search(lead) and (size.subject or not way_of(size.word)):
+    if _OF_A_SETTING.search(lead) and (size.subject or not direction_of(size.word)):
         return False
     # So it is in "latency fell from 200 to 50 ms, a 300% increase in throughput".
-    if {way_of(verb), way_of(size.word)} == {*Way} and "error" not in size.subject:
+    if {direction_of(verb), direction_of(size.word)} == {*Direction} and "error" not in size.subject:
         return False
-    if size.measure is Measure.FACTOR and _LOGARITHMIC.search(f"{lead} {unit}"):
+    if size.kind is ChangeKind.FACTOR and _LOGARITHMIC.search(f"{lead} {unit}"):
         return False
-    if size.measure is not Measure.POINTS and unit == "%" and _OF_ODDS.search(lead):
+    if size.kind is not ChangeKind.POINTS and unit == "%" and _OF_ODDS.search(lead):
         return False
-    if size.measure is Measure.AMOUNT:
+    if size.kind is ChangeKind.AMOUNT:
         return size.unit in ("", unit) or bool(METRIC.fullmatch(size.unit))
     # After plain counts, as in "from 20 to 35 (35%)", it is more often a share.
     return not size.bare or (bool(verb) and (bool(unit) or not is_count))
 
 
 def _ends(pair: re.Match[str]) -> tuple[Figure, Figure, str] | None:
-    """Where it started and ended, in one unit. None for years, and for figures that cannot be compared."""
+    """Gives the start and the end in one unit, unless they are years or cannot be compared."""
     first_unit, unit = ((pair[name] or "").strip() for name in ("first_unit", "last_unit"))
     percent = any(re.fullmatch(PERCENT, each) for each in (first_unit, unit))
     first, last = Figure.of(pair["first"], percent), Figure.of(pair["last"], percent)

@@ -5,8 +5,8 @@ from collections.abc import Set
 
 from demur.claims.printed import Figure, after, before, hedged, is_pointer
 from demur.core.manuscript import Part, Sentence
-from demur.manuscripts.numbers.grid import Lines
-from demur.manuscripts.numbers.wording import METRIC, MOVEMENT, SETTING, words
+from demur.manuscripts.numbers.directions import METRIC, MOVEMENT, SETTING
+from demur.manuscripts.numbers.grid import LineIndex, words
 
 _BACKGROUND = re.compile(r"introduction|background|related|prior work|motivation", re.I)
 _OWN_WORK = re.compile(r"\b(?:we|ours?|this (?:paper|work|study)|proposed)\b", re.I)
@@ -14,18 +14,29 @@ _NOT_SO = re.compile(
     r"^if\b|\b(?:hope|future|would|could|aim to|plan to|suppose|never|no (?:run|model|method)s?)\b", re.I
 )
 _REPORTS = re.compile(
-    rf"\b(?:{MOVEMENT}|achiev\w+|reach\w*|obtain\w*|attain\w*|scor\w+|yield\w*|outperform\w*|required|took"
-    rf"|gets?|averag\w+|converge[sd]|correctly|correlation|effect|odds|fit)\b|{METRIC.pattern}",
-    re.I,
+    rf"""
+      \b (?: {MOVEMENT} | achiev\w+ | reach\w* | obtain\w* | attain\w* | scor\w+ | yield\w* | outperform\w*
+           | required | took | gets? | averag\w+ | converge[sd] | correctly | correlation | effect | odds
+           | fit ) \b
+    | {METRIC.pattern}
+    """,
+    re.I | re.X,
 )
 _SETTING_BEFORE = re.compile(
-    rf"\b(?:{SETTING}(?: (?!{METRIC.pattern})\w+)?(?: of| is| was| to| from)?|h[oe]ld out|reserved?) \(?$",
-    re.I,
+    rf"""
+    \b (?: {SETTING} (?: \s (?!{METRIC.pattern}) \w+ )? (?: \s (?:of|is|was|to|from) )?  # a dropout rate of
+         | h[oe]ld \s out | reserved? ) \s \(? $
+    """,
+    re.I | re.X,
 )
 _SETTING_AFTER = re.compile(
-    rf"[ -](?:{SETTING}|of (?:the|all|our)(?!.*correctly)|[MGT]B"
-    r"|(?:\w+ )?(?:image|sample|example|participant|patient)s)\b|(?-i:[MB])\b",
-    re.I,
+    rf"""
+      [\s-] (?: {SETTING} | [MGT]B                                                # 12 layers
+              | of \s (?:the|all|our) (?!.*correctly)                             # 10% of the data
+              | (?:\w+\s)? (?:image|sample|example|participant|patient) s ) \b    # 500 test images
+    | (?-i: [MB] ) \b                                                             # 7B
+    """,
+    re.I | re.X,
 )
 _CONDITION = re.compile(r"\b(?:with|at|using|under) (?:only |just |(?P<named>(?:[\w-]+ ){1,4})of )?$", re.I)
 _ITS_NOUN = re.compile(
@@ -37,7 +48,7 @@ _VERSION_OF = re.compile(r"(?<!^)\b[A-Z]\w+ $")
 _COUNTED = re.compile(r"\b(?:steps|iterations|updates|seconds|ms)\b")
 
 
-def is_own(sentence: Sentence, lines: Lines) -> bool:
+def is_own(sentence: Sentence, lines: LineIndex) -> bool:
     """An introduction gives other people's figures, often with the citation a sentence away."""
     if sentence.cites or _NOT_SO.search(sentence.text):
         return False
@@ -71,7 +82,7 @@ def could_be_result(text: str, figure: Figure, measures: Set[str]) -> bool:
 
 
 def _is_condition(lead: str, tail: str, measures: Set[str]) -> bool:
-    """As in "with a mixing ratio of 0.35" and "at 50% sparsity"."""
+    """Knows a condition such as "with a mixing ratio of 0.35" and "at 50% sparsity"."""
     if not (condition := _CONDITION.search(lead)):
         return False
     name = condition["named"] or (noun[0] if (noun := _ITS_NOUN.match(tail)) else "")

@@ -11,8 +11,8 @@ from itertools import accumulate, chain, islice
 
 from demur.claims.printed import Figure
 from demur.core.location import Location
-from demur.manuscripts.numbers.wording import words
-from demur.manuscripts.recorded import Recorded
+from demur.manuscripts.numbers.grid import words
+from demur.manuscripts.scanning import Recorded
 
 Name = tuple[str, ...]
 """The words of a folder's name, a key or a label."""
@@ -28,7 +28,7 @@ class Backing:
     value: float
     series: Recorded
     line: int
-    """Of the value, or of the first of those that it sums up."""
+    """The line of the value, or of the first of those that it sums up."""
     names: tuple[Name, ...]
     how: str = ""
 
@@ -36,12 +36,17 @@ class Backing:
     def is_mean(self) -> bool:
         return self.how.startswith("the mean")
 
+    @property
+    def basis(self) -> str:
+        """What was recorded, without the line that it stands on."""
+        return f"{self.how}{'/'.join(self.series.names)} = {self.value:.6g}"
+
     def __str__(self) -> str:
         location = Location(self.series.file, self.line or None)
         return f"{self.how}{self.series.names[-1]} = {self.value:.6g} in {location}"
 
 
-class Records:
+class RecordedValues:
     """A log may hold a million values, so they stay in arrays until one is asked for."""
 
     def __init__(self, recorded: Sequence[Recorded]) -> None:
@@ -61,18 +66,18 @@ class Records:
         """The words of the innermost keys and of the columns."""
 
     def spelling_of(self, name: Name) -> Name | None:
-        """How the files write it, if they do: ResNet may be resnet or res_net."""
+        """Gives a name as the files write it, if they do: ResNet may be resnet or res_net."""
         return name if name in self._by_name else self._by_letters.get("".join(name))
 
     def matching(self, figure: Figure, may_be_spread: bool) -> list[Backing]:
-        """The values that round to it: those recorded first, then their means and spreads."""
+        """Gives the values that round to a figure: those recorded first, then their means and spreads."""
         series = ((bisect_right(self._starts, at) - 1, at) for at in self._direct.matching(figure))
         direct = [self._backing(place, at - self._starts[place]) for place, at in series]
         summaries = (self._summaries[at] for at in self._derived.matching(figure))
         return direct + [summary for summary in summaries if may_be_spread or summary.is_mean]
 
     def filed_under(self, names: Sequence[Name]) -> dict[tuple[Name, ...], Backing]:
-        """The last value under each full name that includes all of these."""
+        """Gives the last value under each full name that includes all of these."""
         fewest = min((self._by_name.get(name, []) for name in names), key=len, default=[])
         return {
             self._names[place]: self._backing(place, -1)
@@ -81,7 +86,7 @@ class Records:
         }
 
     def series(self) -> list[list[Figure]]:
-        """For each measure, the values that a change could lie between."""
+        """Gives, for each measure, the values that a change could lie between."""
         groups = self._grouped(lambda place: [self._names[place][-1]])
         means = defaultdict(list)
         for summary in self._summaries:
@@ -136,7 +141,7 @@ class _BySize:
 
 
 def _but_for_numbers(names: Sequence[Name]) -> set[Name]:
-    """What repeats of one run share: their names less one number, such as the seed, or less all numbers."""
+    """Gives what repeats of a run share: their names less one number, such as the seed, or less all."""
     spelt = tuple(chain.from_iterable(names))
     numbers = [at for at, word in enumerate(spelt) if word.isdigit()][-_NUMBERS_TRIED:]
     blanks = [numbers, *([at] for at in numbers)] if numbers else []

@@ -5,44 +5,65 @@ from collections.abc import Iterator
 
 from demur.claims.printed import DIGITS, HEDGE_WORDS, PERCENT, Figure, figures, plain
 from demur.claims.spelt import in_digits
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, Result, Weight
+from demur.core.items import Kind
 from demur.core.manuscript import Sentence
-from demur.core.subjects import NumberSubject
-from demur.manuscripts.spots import Criterion, Spot
+from demur.manuscripts.numbers.derived import misfit_shares
+from demur.manuscripts.numbers.grid import grids_of
+from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
 
-SHARE = Criterion("percentage", "A percentage follows from the count and the total printed with it.")
-
-_WHOLE = r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?![.,]?\d)"
-_PART = rf"(?<![\w.,/-])(?<!\d )(?P<part>{_WHOLE})"
-_TOTAL = rf"(?P<total>{_WHOLE})(?![/%-]| \d| (?:million|billion|thousand))"
-_OF = r" (?:out )?of (?:the |these |those |all |a total of )?"
-_COUNTS = rf"{_PART}(?: ?/ ?|(?: [a-z]+s(?= out))?{_OF}){_TOTAL}"
-_WORD = r"(?: (?!(?:and|or|in|with|at|to|for|by|of|than|were|was|had|is|are)\b)[A-Za-z-]{2,20})"
-_NOUN = rf"(?P<noun>{_WORD}{{0,2}})"
-_PLACED_NOUN = rf"(?P<noun>{_WORD}{{0,2}} (?P<place>in|on)(?: the)?{_WORD}{{1,2}})"
-_SHARE = rf"(?P<hedge>(?:{HEDGE_WORDS} |[~≈] ?))?(?<![\d.,<>-])(?P<share>{DIGITS}){PERCENT}"
-_CLOSE = r"(?: ?[)\]]|(?= ?[,;]))"
-_RATE = r"(?:accuracy|(?:success|pass|response|completion) rate)"
+_WHOLE = r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?![.,]?\d)"  # 1,200
+_PART = rf"(?<![\w.,/-])(?<!\d\s)(?P<part>{_WHOLE})"
+_TOTAL = rf"(?P<total>{_WHOLE})(?![/%-]|\s\d|\s(?:million|billion|thousand))"
+_OF = r"\s(?:out\s)?of\s(?:the\s|these\s|those\s|all\s|a\stotal\sof\s)?"
+_COUNTS = rf"{_PART}(?:\s?/\s?|(?:\s[a-z]+s(?=\sout))?{_OF}){_TOTAL}"  # 12/40, 12 cases out of 40
+_WORD = r"(?:\s(?!(?:and|or|in|with|at|to|for|by|of|than|were|was|had|is|are)\b)[A-Za-z-]{2,20})"
+_NOUN = rf"(?P<noun>{_WORD}{{0,2}})"  # older patients
+_PLACED_NOUN = (
+    rf"(?P<noun>{_WORD}{{0,2}}\s(?P<place>in|on)(?:\sthe)?{_WORD}{{1,2}})"  # patients in the drug arm
+)
+_SHARE = rf"(?P<hedge>(?:{HEDGE_WORDS}\s|[~≈]\s?))?(?<![\d.,<>-])(?P<share>{DIGITS}){PERCENT}"  # about 30%
+_OPEN, _CLOSE = r"[(\[]", r"(?:\s?[)\]]|(?=\s?[,;]))"
+_RATE = r"(?:accuracy|(?:success|pass|response|completion)\srate)"
 _FORMS = tuple(
-    re.compile(form)
+    re.compile(form, re.X)
     for form in (
-        rf"{_COUNTS}{_NOUN} ?[(\[](?:i\.e\.,? )?{_SHARE}(?: {_RATE})?{_CLOSE}",
-        rf"{_COUNTS}{_PLACED_NOUN} [(\[]{_SHARE}{_CLOSE}",
-        rf"{_COUNTS}{_NOUN}(?:, or | ?= ?| ?— ?|, (?=[\d.]+%,)){_SHARE}",
-        rf"{_COUNTS}{_NOUN}, (?:(?:for|giving|yielding) )?an? (?:{_RATE}|rate|prevalence) of {_SHARE}",
-        rf"[(\[](?:n ?= ?)?{_COUNTS}{_NOUN}[,;] {_SHARE}{_CLOSE}",
-        rf"{_SHARE}(?: of(?: the)?)?{_NOUN} ?[(\[](?:[Nn] ?= ?)?{_COUNTS}(?: [a-z]+)?{_CLOSE}",
-        rf"{_SHARE}{_PLACED_NOUN} [(\[]{_COUNTS}{_CLOSE}",
-        rf"{_SHARE}, or {_COUNTS}{_NOUN}",
-        rf"{_PART}{_NOUN} ?[(\[]{_SHARE}[)\]]{_OF}{_TOTAL}",
+        # 12 of 40 patients (30%)
+        rf"{_COUNTS} {_NOUN} \s? {_OPEN} (?:i\.e\.,?\s)? {_SHARE} (?:\s{_RATE})? {_CLOSE}",
+        # 12 of 40 in the drug arm (30%)
+        rf"{_COUNTS} {_PLACED_NOUN} \s {_OPEN} {_SHARE} {_CLOSE}",
+        # 12 of 40, or 30%
+        rf"{_COUNTS} {_NOUN} (?: ,\sor\s | \s?=\s? | \s?—\s? | ,\s(?=[\d.]+%,) ) {_SHARE}",
+        # 12 of 40, giving a rate of 30%
+        rf"""{_COUNTS} {_NOUN} ,\s (?:(?:for|giving|yielding)\s)?
+            an?\s (?:{_RATE}|rate|prevalence) \sof\s {_SHARE}""",
+        # (12/40; 30%)
+        rf"{_OPEN} (?:n\s?=\s?)? {_COUNTS} {_NOUN} [,;]\s {_SHARE} {_CLOSE}",
+        # 30% of patients (12 of 40)
+        rf"""{_SHARE} (?:\sof(?:\sthe)?)? {_NOUN} \s?
+            {_OPEN} (?:[Nn]\s?=\s?)? {_COUNTS} (?:\s[a-z]+)? {_CLOSE}""",
+        # 30% in the drug arm (12/40)
+        rf"{_SHARE} {_PLACED_NOUN} \s {_OPEN} {_COUNTS} {_CLOSE}",
+        # 30%, or 12 of 40
+        rf"{_SHARE} ,\sor\s {_COUNTS} {_NOUN}",
+        # 12 (30%) of the 40
+        rf"{_PART} {_NOUN} \s? {_OPEN} {_SHARE} [)\]] {_OF} {_TOTAL}",
     )
 )
 _TOTAL_FIRST = re.compile(
-    rf"\b(?:[Oo]f|Among) (?:the |these |all )?{_TOTAL}[a-zA-Z -]{{0,60}}, (?=(?:only )?\d)"
-    rf"|(?<![\d.,])(?P<group>{_WHOLE}) [a-z]+(?: were [a-z]+ed)?, of wh(?:om|ich) (?=\d)"
+    rf"""
+      # Of 40 men,
+      \b (?:[Oo]f|Among) \s (?:the\s|these\s|all\s)? {_TOTAL} [a-zA-Z\s-]{{0,60}} ,\s (?=(?:only\s)?\d)
+    # 40 men, of whom
+    | (?<![\d.,]) (?P<group> {_WHOLE} ) \s [a-z]+ (?:\swere\s[a-z]+ed)? ,\sof\swh(?:om|ich)\s (?=\d)
+    """,
+    re.X,
 )
-_LISTED = re.compile(rf"{_PART}{_NOUN} ?[(\[]{_SHARE}{_CLOSE}")
-_LISTED_SHARE_FIRST = re.compile(rf"{_SHARE}{_NOUN} \([Nn] ?= ?(?P<part>{_WHOLE})\)")
+_LISTED = re.compile(rf"{_PART} {_NOUN} \s? {_OPEN} {_SHARE} {_CLOSE}", re.X)  # 12 (30%)
+_LISTED_SHARE_FIRST = re.compile(
+    rf"{_SHARE} {_NOUN} \s \( [Nn]\s?=\s? (?P<part>{_WHOLE}) \)", re.X
+)  # 30% (n = 12)
+_HAS_COUNTS = re.compile(r"\d ?/ ?\d|\b(?:[Oo]f|Among) (?:[a-z]+ ){0,3}\d")
 _NEW_TOTAL = re.compile(
     r"\b(?:of|among|groups?|arms?|respectively|versus|vs|compared|lost|excluded|withdrew|remaining)\b|[;/]"
 )
@@ -61,13 +82,32 @@ _LIST_GOES_ON = re.compile(r"[,;] (?:\d+ ?/ ?\d|[\d.]+ ?%(?! ?(?:CI|conf)))")
 _COUNTS_FAILURES = re.compile(r"\b(?:fail|miss|misclassif|error|wrong|incorrect)", re.I)
 _SPACED_THOUSANDS = re.compile(r"(?<=\b\d) (?=\d{3}\b)|(?<=\b\d\d) (?=\d{3}\b)")
 _MOST_TOTALS = 30
+_SMALL_SLIP = 1.5
+"""It is in percentage points."""
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d? ?%)")
 
 
-def check_shares(sentence: Sentence) -> Iterator[Spot]:
+class PercentageProbe(ManuscriptProbe):
+    name = "percentage"
+    criterion = "A percentage follows from the count and the total printed with it."
+    kind = Kind.NUMBER
+
+    def scan(self, paper: Paper) -> Iterator[Scanned]:
+        for sentence in paper.statements:
+            yield from _check_sentence(sentence)
+        for grid in paper.derive(grids_of):
+            yield from (misfit.checked(self, grid) for misfit in misfit_shares(grid))
+
+
+PERCENTAGE = PercentageProbe()
+
+
+def _check_sentence(sentence: Sentence) -> Iterator[CheckedText]:
     if "%" not in sentence.text and "cent" not in sentence.text:
         return
     text = in_digits(_DECIMAL_COMMA.sub(".", _SPACED_THOUSANDS.sub(",", plain(sentence.text))))
+    if not _HAS_COUNTS.search(text):
+        return
     other_base = bool(_OTHER_BASE.search(text))
     beside = ((found, found["total"]) for form in _FORMS for found in form.finditer(text))
     seen = set()
@@ -76,11 +116,11 @@ def check_shares(sentence: Sentence) -> Iterator[Spot]:
             continue
         seen |= {found.start("part"), found.start("share")}
         if finding := _check(found, Figure.of(total), other_base or "total" not in found.groupdict()):
-            yield Spot(found[0], sentence.location, (finding,), NumberSubject(found[0], sentence.text[:1000]))
+            yield CheckedText.within(sentence, found[0], finding)
 
 
 def _listed(text: str) -> Iterator[tuple[re.Match[str], str]]:
-    """As in "Of 200 patients, 60 (30%) relapsed and 20 (10%) died", unless another total comes into play."""
+    """Reads "Of 200 patients, 60 (30%) relapsed and 20 (10%) died", unless another total comes into play."""
     if not (opening := _TOTAL_FIRST.search(text)) or _NEW_TOTAL.search(text, opening.end()):
         return
     total = opening["total"] or opening["group"]
@@ -101,9 +141,11 @@ def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | N
     exact = 100 * part.value / total.value
     message = f"{part} of {total} is {share.like(exact)}"
     if share.meets(exact, exact):
-        return SHARE.finds(Result.CONFIRMS, message)
+        return PERCENTAGE.finds(Result.CONFIRMS, "counts", message, part, total, share)
     if 0 < exact - share.value < 2 * share.half_unit:
-        return SHARE.finds(Result.CONFIRMS, f"{message}; it was cut short, not rounded")
+        return PERCENTAGE.finds(
+            Result.CONFIRMS, "counts", f"{message}; it was cut short, not rounded", part, total, share
+        )
     is_near = found["hedge"] and abs(exact - share.value) <= 5
     is_the_rest = share.meets(100 - exact, 100 - exact)
     if (
@@ -113,11 +155,13 @@ def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | N
     ):
         return None
     loose = found["hedge"] or found["noun"] or other_base or is_the_rest
-    return SHARE.finds(Result.SUSPECTS if loose else Result.REFUTES, f"{message}, not {share}")
+    result = Result.SUSPECTS if loose else Result.REFUTES
+    weight = Weight.MINOR if abs(exact - share.value) < _SMALL_SLIP else Weight.MODERATE
+    return PERCENTAGE.finds(result, "counts", f"{message}, not {share}", part, total, share, weight=weight)
 
 
 def _is_unrelated(found: re.Match[str], part: Figure, total: Figure) -> bool:
-    """As in "an 80/20 split", "grade 3/4 (12%)", "scored 4 out of 5 (62%)" and "30% and 20% (3/10, 2/10)"."""
+    """Knows "an 80/20 split", "grade 3/4 (12%)", "scored 4 out of 5 (62%)" and "30% and 20% (3/10, 2/10)"."""
     lead = found.string[max(0, found.start("part") - 60) : found.start("part")]
     is_scale = total.value in _TOPS_OF_SCALES or _SNELLEN in found[0]
     return bool(

@@ -6,46 +6,54 @@ from enum import Enum, auto
 from typing import Self
 
 from demur.claims.printed import DIGITS, HEDGE_WORDS, PERCENT, Figure
-from demur.manuscripts.numbers.wording import MOVEMENT
+from demur.manuscripts.numbers.directions import MOVEMENT
 
-SIZE = (
-    rf"(?P<hedge>{HEDGE_WORDS} (?:an? )?|[~≈] ?)?(?<![\w.,])[-+]?(?P<size>{DIGITS})"
-    rf"(?:(?P<points>[ -]?(?:(?:percentage|%)[ -])?points?| ?pp\b)|{PERCENT}"
-    r"|(?P<factor>[ -]?fold| ?[×x](?!\w)| times))"
-)
-FILLER = (
-    r"(?: (?!(?:as|when|while|if|with|and|but|by|going|moving|rang\w+|var\w+|is|was|were|we)\b)[\w'%-]{1,25})"
-)
+SIZE = rf"""(?x:
+    (?P<hedge> {HEDGE_WORDS} \s (?:an?\s)? | [~≈] \s? )? (?<![\w.,]) [-+]? (?P<size> {DIGITS} )
+    (?: (?P<points> [\s-]? (?: (?:percentage|%) [\s-] )? points? | \s? pp \b )  # 8 points
+      | {PERCENT}                                                               # about 25%
+      | (?P<factor> [\s-]? fold | \s? [×x] (?!\w) | \s times ) )                # 3-fold
+)"""
+FILLER = r"""(?x:
+    \s (?! (?:as|when|while|if|with|and|but|by|going|moving|rang\w+|var\w+|is|was|were|we) \b ) [\w'%-]{1,25}
+)"""
 """A word that does not begin a new clause."""
 
-_AMOUNT = rf"(?P<hedge>{HEDGE_WORDS} )?[-+]?(?P<size>{DIGITS})(?P<unit> [A-Za-z][\w/]{{0,9}})?"
-_KIND = r"(?:(?:relative|absolute|overall) )?"
-_MEANING = (
-    r"(?:(?:representing|yielding|giving|marking|(?:corresponding|equivalent|amounting|translating) to"
-    r"|which (?:is|was|represents|amounts to|corresponds to)|that is,?|i\.e\.,?|or) )?"
-)
-_NEXT_SENTENCE = r"\. (?:This|That) (?:is|was|represents|amounts to|corresponds to) "
-_JOINT = rf"(?:\)? ?[,(;:—-] ?{_MEANING}|\)?{_NEXT_SENTENCE})"
+_AMOUNT = rf"(?P<hedge>{HEDGE_WORDS}\s)?[-+]?(?P<size>{DIGITS})(?P<unit>\s[A-Za-z][\w/]{{0,9}})?"  # 12 mmHg
+KIND_OF_CHANGE = r"(?:(?:relative|absolute|overall)\s)?"
+_IS = r"(?:is|was|represents|amounts\sto|corresponds\sto)"
+_MEANING = rf"""(?: representing | yielding | giving | marking | which \s {_IS} | that\sis,? | i\.e\.,? | or
+    | (?: corresponding | equivalent | amounting | translating ) \s to )"""
+_JOINT = rf"""\)? (?:
+      \s? [,(;:—-] \s? (?: {_MEANING} \s )?  # , representing
+    | \. \s (?:This|That) \s {_IS} \s        # . This is
+)"""
+_WORD = rf"(?P<word>{MOVEMENT})"
+_ENDS = r"(?=[),;]|\.?$)"
 _AFTER = tuple(
-    re.compile(form, re.I)
+    re.compile(form, re.I | re.X)
     for form in (
-        rf"{_JOINT}(?:an? )?{_KIND}{SIZE} {_KIND}(?P<word>{MOVEMENT})\b"
-        rf"(?!{FILLER}{{0,4}} (?:is|was|were|can)\b)",
-        rf"{_JOINT}an? {_KIND}(?P<word>{MOVEMENT}) of {SIZE}(?! (?:is|was)\b)",
-        rf"{_JOINT}an? {_KIND}(?P<word>{MOVEMENT}) of {_AMOUNT}(?=[),;]|\.?$)",
-        rf" ?\((?:[↑↓] ?|(?=[-+])){SIZE}\)",
-        rf" ?\((?=\+){_AMOUNT}\)",
-        rf"(?P<bare> ?\(|, or (?:by )?){SIZE}(?=[),;]|\.?$)",
+        rf"""{_JOINT} (?:an?\s)? {KIND_OF_CHANGE} {SIZE} \s {KIND_OF_CHANGE} {_WORD} \b  # , a 25% reduction
+            (?! {FILLER}{{0,4}} \s (?:is|was|were|can) \b )""",
+        rf"{_JOINT} an? \s {KIND_OF_CHANGE} {_WORD} \sof\s {SIZE} (?!\s(?:is|was)\b)  # , a gain of 8 points",
+        rf"{_JOINT} an? \s {KIND_OF_CHANGE} {_WORD} \sof\s {_AMOUNT} {_ENDS}          # , a fall of 12 mmHg",
+        rf"\s? \( (?: [↑↓]\s? | (?=[-+]) ) {SIZE} \)                                  # (+30%)",
+        rf"\s? \( (?=\+) {_AMOUNT} \)                                                 # (+2.1)",
+        rf"(?P<bare> \s?\( | ,\sor\s(?:by\s)? ) {SIZE} {_ENDS}                        # , or 30%",
     )
 )
-_PERIOD = r"(?: year[ -]o(?:n|ver)[ -]year| between \d{4} and \d{4})?"
+_PERIOD = r"(?:\syear[\s-]o(?:n|ver)[\s-]year|\sbetween\s\d{4}\sand\s\d{4})?"
 _BEFORE = tuple(
-    re.compile(rf"{form}{_PERIOD}(?P<apart>,| ?[(:—])? ?$", re.I)
+    re.compile(rf"{form} {_PERIOD} (?P<apart> , | \s?[(:—] )? \s? $", re.I | re.X)
     for form in (
-        rf"{SIZE} {_KIND}(?P<word>{MOVEMENT})(?: (?:in|of|over){FILLER}{{1,4}})?",
-        rf"\b(?P<word>{MOVEMENT}){FILLER}{{0,5}}? (?<! to )(?:by |of )?{SIZE}",
-        rf"\b(?P<word>{MOVEMENT}){FILLER}{{0,5}}? by {_AMOUNT}",
-        rf"(?P<hedge>{HEDGE_WORDS} )?\b(?P<multiple>doubl|tripl|quadrupl|halv)(?:ed|es){FILLER}{{0,3}}?",
+        # a 30% increase in speed
+        rf"{SIZE} \s {KIND_OF_CHANGE} {_WORD} (?: \s (?:in|of|over) {FILLER}{{1,4}} )?",
+        # fell by 30%
+        rf"\b {_WORD} {FILLER}{{0,5}}? \s (?<!\sto\s) (?: by\s | of\s )? {SIZE}",
+        # fell by 12 mmHg
+        rf"\b {_WORD} {FILLER}{{0,5}}? \sby\s {_AMOUNT}",
+        # nearly doubled
+        rf"(?P<hedge> {HEDGE_WORDS}\s )? \b (?P<multiple>doubl|tripl|quadrupl|halv) e[ds] {FILLER}{{0,3}}?",
     )
 )
 _AT_LEAST = ("over", "above", "more", "greater", "at least")
@@ -54,24 +62,24 @@ _MULTIPLES = {"doubl": "2", "halv": "2", "tripl": "3", "quadrupl": "4"}
 _SUBJECT = re.compile(rf"(?: in| of|(?<=fewer)){FILLER}{{1,3}}")
 
 
-class Measure(Enum):
+class ChangeKind(Enum):
     PERCENT = auto()
     """The text does not say whether it is relative or absolute."""
     RELATIVE = auto()
     POINTS = auto()
     FACTOR = auto()
     AMOUNT = auto()
-    """In the unit of the two figures."""
+    """The change is in the unit of the two figures."""
 
 
 @dataclass(frozen=True, slots=True)
-class Size:
+class StatedChange:
     figure: Figure
-    measure: Measure
+    kind: ChangeKind
     hedge: str
-    """Such as "about" or "at least"."""
+    """A word such as "about" or "at least"."""
     word: str
-    """Such as "reduction"."""
+    """A word such as "reduction"."""
     subject: str = ""
     """What it is a change in, where that is said after it."""
     unit: str = ""
@@ -90,13 +98,13 @@ class Size:
         parts = {name: text or "" for name, text in found.groupdict().items()}
         if multiple := parts.get("multiple", "").lower():
             word = "cut" if multiple == "halv" else "increased"
-            return cls(Figure.of(_MULTIPLES[multiple]), Measure.FACTOR, parts["hedge"], word)
-        measure = _measure(parts, found[0].lower())
+            return cls(Figure.of(_MULTIPLES[multiple]), ChangeKind.FACTOR, parts["hedge"], word)
+        kind = _kind(parts, found[0].lower())
         subject = _SUBJECT.match(found.string, found.end())
         percent = "points" in parts and not (parts["points"] or parts["factor"])
         return cls(
-            Figure.of(parts["size"], percent and measure is not Measure.POINTS),
-            measure,
+            Figure.of(parts["size"], percent and kind is not ChangeKind.POINTS),
+            kind,
             hedge=parts["hedge"],
             word=parts.get("word", ""),
             subject=subject[0] if subject else "",
@@ -113,11 +121,11 @@ def size_before(lead: str) -> re.Match[str] | None:
     return next(filter(None, (form.search(lead) for form in _BEFORE)), None)
 
 
-def _measure(parts: dict[str, str], phrase: str) -> Measure:
+def _kind(parts: dict[str, str], phrase: str) -> ChangeKind:
     if "unit" in parts:
-        return Measure.AMOUNT
+        return ChangeKind.AMOUNT
     if parts["factor"]:
-        return Measure.FACTOR
+        return ChangeKind.FACTOR
     if parts["points"] or "absolute" in phrase:
-        return Measure.POINTS
-    return Measure.RELATIVE if "relative" in phrase else Measure.PERCENT
+        return ChangeKind.POINTS
+    return ChangeKind.RELATIVE if "relative" in phrase else ChangeKind.PERCENT

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 from demur.claims.printed import Figure
 from demur.core.evidence import Result
-from demur.manuscripts.numbers.grid import Grid, GridRow
-from demur.manuscripts.spots import Criterion, Spot
-
-TOTALS = Criterion("average", "An average or total in a table follows from the cells that it sums up.")
+from demur.core.items import Kind
+from demur.manuscripts.numbers.grid import Grid, GridRow, grids_of
+from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
 
 _NEAR = 0.2
 _SUMMING = re.compile(r"(?:(?P<mean>avg\.?|average|mean)|total|sum)(?: \(%\))?", re.I)
@@ -45,7 +44,20 @@ class _Sum:
         return len(self.parts) if self.is_mean else 1
 
 
-def check_totals(grid: Grid) -> Iterator[Spot]:
+class AverageProbe(ManuscriptProbe):
+    name = "average"
+    criterion = "An average or total in a table follows from the cells that it sums up."
+    kind = Kind.NUMBER
+
+    def scan(self, paper: Paper) -> Iterator[Scanned]:
+        for grid in paper.derive(grids_of):
+            yield from _check_grid(grid)
+
+
+AVERAGE = AverageProbe()
+
+
+def _check_grid(grid: Grid) -> Iterator[CheckedText]:
     """An average may be weighted, and a total may overlap. Only where most fit is one that doesn't odd."""
     for line in (*_across(grid), *_down(grid)):
         sums = [each for each in line if each.is_meant]
@@ -54,8 +66,12 @@ def check_totals(grid: Grid) -> Iterator[Spot]:
         for each in sums:
             message = f"the {'mean' if each.is_mean else 'sum'} of its {len(each.parts)} cells is "
             message += each.printed.like(each.exact) + f", not {each.printed}" * (not each.fits)
-            finding = TOTALS.finds(Result.CONFIRMS if each.fits else Result.SUSPECTS, message)
-            yield Spot(each.row.text, each.row.location, (finding,))
+            result, code = (
+                Result.CONFIRMS if each.fits else Result.SUSPECTS,
+                "mean" if each.is_mean else "sum",
+            )
+            finding = AVERAGE.finds(result, code, message, each.printed, *each.parts)
+            yield CheckedText(each.row.text, each.row.location, (finding,), grid.context)
 
 
 def _across(grid: Grid) -> list[list[_Sum]]:
@@ -85,6 +101,6 @@ def _down(grid: Grid) -> Iterator[list[_Sum]]:
 
 
 def _complete(sums: Sequence[_Sum]) -> list[_Sum]:
-    """Without those that have a cell which could not be read."""
+    """Leaves out the sums that have a cell which could not be read."""
     most = max(len(each.parts) for each in sums)
     return [each for each in sums if len(each.parts) == most]

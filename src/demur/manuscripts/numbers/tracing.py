@@ -5,27 +5,36 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from demur.claims.printed import Figure, after, before, figures, plain
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, Result, Weight
+from demur.core.items import Kind
 from demur.core.manuscript import Part, Sentence
-from demur.manuscripts.numbers.gains import pair_behind, stated_changes
-from demur.manuscripts.numbers.grid import LONGEST_LABEL, Cell, Grid, GridRow, Lines
-from demur.manuscripts.numbers.known import Known
+from demur.manuscripts.numbers.directions import METRIC, SETTING
+from demur.manuscripts.numbers.figure_sets import FigureSet, pair_behind, stated_changes
+from demur.manuscripts.numbers.grid import (
+    LONGEST_LABEL,
+    Grid,
+    GridCell,
+    GridRow,
+    grids_of,
+    label_words,
+    lines_of,
+    words,
+)
 from demur.manuscripts.numbers.movements import movements
 from demur.manuscripts.numbers.own_results import could_be_result, is_own, reports
-from demur.manuscripts.numbers.records import Backing, Name, Records
-from demur.manuscripts.numbers.wording import METRIC, SETTING, label_words, words
-from demur.manuscripts.recorded import Recorded
-from demur.manuscripts.spots import Criterion, Spot
-
-TRACE = Criterion("results", "A reported result is in the result files, under the run that the text names.")
+from demur.manuscripts.numbers.records import Backing, Name, RecordedValues
+from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
 
 _SETTING_LABEL = re.compile(
     rf"\b(?:{SETTING}|n|size|settings?|configurations?|statistics|[GM]?FLOPs)\b|#", re.I
 )
 _WORKED_OUT = re.compile(
-    r"\b(?:gain|change|improvement|reduction|speed-?up|avg|average|total|diff(?:erence)?)\W*$|[Δ∆]"
-    r"|\b(?:relative|rel\.|ratio|normali[sz]ed|rank|vs)",
-    re.I,
+    r"""
+      \b (?: gain | change | improvement | reduction | speed-?up | avg | average | total
+        | diff(?:erence)? ) \W* $
+    | [Δ∆] | \b (?: relative | rel\. | ratio | normali[sz]ed | rank | vs )
+    """,
+    re.I | re.X,
 )
 """A row or column that the authors computed from the others."""
 _QUOTED_ROW = re.compile(r"\bet al\b|, (?:19|20)\d\d\)|\b(?:reported|published|human|chance)\b", re.I)
@@ -41,47 +50,60 @@ _BRACKETED = re.compile(r"\(([^()]{1,60})\)")
 
 @dataclass(frozen=True, slots=True)
 class _Evidence:
-    records: Records
+    records: RecordedValues
     aliases: dict[Name, Name]
     """The results' name for a thing that the text calls otherwise, as in "Deeper net (Run 5)"."""
     measures: set[str]
-    settings: Known
-    cells: Known
-    means: Known
-    """Of the tables' values as they are printed."""
+    settings: FigureSet
+    cells: FigureSet
+    means: FigureSet
+    """The means of the tables' values as they are printed."""
     series: Sequence[Sequence[Figure]]
 
 
-def trace(
-    sentences: Sequence[Sentence], grids: Sequence[Grid], lines: Lines, recorded: Sequence[Recorded]
-) -> Iterator[Spot]:
-    records = Records(recorded)
+class ResultsProbe(ManuscriptProbe):
+    name = "results"
+    criterion = "A reported result is in the result files, under the run that the text names."
+    kind = Kind.NUMBER
+    merges_repeats = False
+
+    def scan(self, paper: Paper) -> Iterator[Scanned]:
+        if not paper.recorded:
+            return
+        grids, lines = paper.derive(grids_of), paper.derive(lines_of)
+        evidence = _gather(paper.sentences, grids, RecordedValues(paper.recorded))
+        for grid in grids:
+            yield from _trace_table(grid, evidence)
+        for sentence in paper.sentences:
+            is_own_result = sentence.part is not Part.METHODS and is_own(sentence, lines)
+            if is_own_result and (findings := tuple(_trace_sentence(plain(sentence.text), evidence))):
+                yield CheckedText.whole(sentence, *findings)
+
+
+RESULTS = ResultsProbe()
+
+
+def _gather(sentences: Sequence[Sentence], grids: Sequence[Grid], records: RecordedValues) -> _Evidence:
     rows = [row for grid in grids for row in grid.rows]
     labels = {
         label for row in rows for label in (*row.labels, *(h for cell in row.cells for h in cell.header))
     }
     methods = (sentence.text for sentence in sentences if sentence.part is Part.METHODS)
-    evidence = _Evidence(
+    return _Evidence(
         records,
         _aliases(sentences, {label_words(label) for label in labels}, records),
         records.measures | {word for label in labels for word in words(label) if len(word) > 3},
-        Known(figure for text in (*methods, *labels) for figure in figures(plain(text))),
-        Known(cell.figure for row in rows for cell in row.cells),
-        Known(mean for grid in grids for mean in grid.means()),
+        FigureSet(figure for text in (*methods, *labels) for figure in figures(plain(text))),
+        FigureSet(cell.figure for row in rows for cell in row.cells),
+        FigureSet(mean for grid in grids for mean in grid.means()),
         [
             *([cell.figure for cell in column] for grid in grids for column in grid.columns()),
             *records.series(),
         ][:_MOST_SERIES],
     )
-    for grid in grids:
-        yield from _trace_table(grid, evidence)
-    for sentence in sentences:
-        is_own_result = sentence.part is not Part.METHODS and is_own(sentence, lines)
-        if is_own_result and (findings := tuple(_trace_sentence(plain(sentence.text), evidence))):
-            yield Spot(sentence.text[:1000], sentence.location, findings)
 
 
-def _aliases(sentences: Sequence[Sentence], labels: set[Name], records: Records) -> dict[Name, Name]:
+def _aliases(sentences: Sequence[Sentence], labels: set[Name], records: RecordedValues) -> dict[Name, Name]:
     meanings: dict[Name, set[Name]] = {}
     for sentence in sentences:
         for found in _BRACKETED.finditer(sentence.text):
@@ -95,22 +117,29 @@ def _aliases(sentences: Sequence[Sentence], labels: set[Name], records: Records)
     return {label: names.pop() for label, names in meanings.items() if len(names) == 1}
 
 
-def _trace_table(grid: Grid, evidence: _Evidence) -> Iterator[Spot]:
+def _trace_table(grid: Grid, evidence: _Evidence) -> Iterator[CheckedText]:
     traced = [(row, findings) for row in grid.rows if (findings := tuple(_trace_row(row, evidence)))]
     results = [finding.result for _, findings in traced for finding in findings]
     if _describes_setup(grid) and 3 * results.count(Result.CONFIRMS) < 2 * len(results):
         return
     if 4 * results.count(Result.CONFIRMS) >= len(results):
-        yield from (Spot(row.text, row.location, findings) for row, findings in traced)
+        yield from (CheckedText(row.text, row.location, findings, grid.context) for row, findings in traced)
     else:
         message = (
             f"{results.count(Result.SUSPECTS)} of the table's {len(results)} values are not in the results"
         )
-        yield Spot(grid.caption or grid.rows[0].text, grid.location, (TRACE.finds(Result.SUSPECTS, message),))
+        finding = RESULTS.finds(
+            Result.SUSPECTS,
+            "table-not-recorded",
+            message,
+            results.count(Result.SUSPECTS),
+            weight=Weight.MAJOR,
+        )
+        yield CheckedText(grid.caption or grid.rows[0].text, grid.location, (finding,), grid.context)
 
 
 def _describes_setup(grid: Grid) -> bool:
-    """Settings, or plain counts such as the sizes of data sets, under no measure's name."""
+    """Tells whether it holds settings, or counts such as data sets' sizes, under no measure's name."""
     if any(METRIC.fullmatch(word) or word == "results" for word in grid.topic):
         return False
     are_counts = not any(
@@ -130,7 +159,7 @@ def _trace_row(row: GridRow, evidence: _Evidence) -> Iterator[Finding]:
             yield finding
 
 
-def _trace_cell(cell: Cell, labels: Sequence[str], row: GridRow, evidence: _Evidence) -> Finding | None:
+def _trace_cell(cell: GridCell, labels: Sequence[str], row: GridRow, evidence: _Evidence) -> Finding | None:
     figure, records = cell.figure, evidence.records
     known = {
         label: list(filter(None, map(records.spelling_of, _names_for(label, evidence)))) for label in labels
@@ -139,20 +168,27 @@ def _trace_cell(cell: Cell, labels: Sequence[str], row: GridRow, evidence: _Evid
     is_spread = any(map(_SPREAD.search, labels))
     matches = [match for unit in _units(cell) for match in records.matching(figure.times(unit), is_spread)]
     if found := next((match for match in matches if all(name in match.names for name in names)), None):
-        return TRACE.finds(Result.CONFIRMS, f"{figure}: {found}")
+        return _backed(figure, found)
     expected = records.filed_under(names)
     if misfiled := _misfiled(matches, expected, names):
         place = " / ".join(label for label in known if known[label])
-        return TRACE.finds(Result.SUSPECTS, f"{figure} is {misfiled[0]}; but {place} has {misfiled[1]}")
+        message = f"{figure} is {misfiled[0]}; but {place} has {misfiled[1]}"
+        facts = figure, *(each.basis for each in misfiled)
+        return RESULTS.finds(Result.SUSPECTS, "of-another-run", message, *facts, weight=Weight.MAJOR)
     if matches:
-        return TRACE.finds(Result.CONFIRMS, f"{figure}: {matches[0]}")
+        return _backed(figure, matches[0])
     if any(map(_WORKED_OUT.search, labels)) or any(map(_QUOTED_ROW.search, row.labels)):
         return None
-    instead = f"; they have {next(iter(expected.values()))}" if len(expected) == 1 else ""
-    return TRACE.finds(Result.SUSPECTS, f"{figure} is not in the results{instead}")
+    instead = list(expected.values()) if len(expected) == 1 else []
+    message = f"{figure} is not in the results" + "".join(f"; they have {each}" for each in instead)
+    return RESULTS.finds(Result.SUSPECTS, "not-recorded", message, figure, *(each.basis for each in instead))
 
 
-def _units(cell: Cell) -> set[float]:
+def _backed(figure: Figure, backing: Backing) -> Finding:
+    return RESULTS.finds(Result.CONFIRMS, "recorded", f"{figure}: {backing}", figure, backing.basis)
+
+
+def _units(cell: GridCell) -> set[float]:
     """Programs mostly record seconds, whatever unit the table shows."""
     return {1, *(_SECONDS.get(unit, 1) for label in cell.header for unit in _BRACKETED.findall(label))}
 
@@ -167,7 +203,7 @@ def _names_for(label: str, evidence: _Evidence) -> Iterator[Name]:
 def _misfiled(
     matches: Sequence[Backing], expected: dict[tuple[Name, ...], Backing], names: Sequence[Name]
 ) -> tuple[Backing, Backing] | None:
-    """A match that is filed just like the expected value, but for one of the table's names for it."""
+    """Gives a match that is filed just like the expected value, but for one of the table's names for it."""
     for match in matches:
         absent = [name for name in names if name not in match.names]
         for place in range(len(match.names) if len(absent) == 1 else 0):
@@ -194,17 +230,19 @@ def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[Finding]:
         matches = next(filter(None, _matches(text, figure, evidence.records)), [])
         pairs = (pair_behind(changes[figure], values) for values in evidence.series if figure in changes)
         if matches and figure.significant_digits > 2 and figure not in changes:
-            yield TRACE.finds(Result.CONFIRMS, f"{figure}: {matches[0]}")
+            yield _backed(figure, matches[0])
         elif is_report and not (matches or evidence.means.holds(figure) or any(pairs)):
             how = ", nor is it the change between two of them" * (figure in changes)
-            yield TRACE.finds(Result.SUSPECTS, f"{figure} is not in the results{how}")
+            yield RESULTS.finds(
+                Result.SUSPECTS, "not-recorded", f"{figure} is not in the results{how}", figure
+            )
 
 
 def _as_percent(factor: Figure) -> Figure:
     return replace(factor, value=factor.value - 1, percent=True).times(100)
 
 
-def _matches(text: str, figure: Figure, records: Records) -> Iterator[list[Backing]]:
+def _matches(text: str, figure: Figure, records: RecordedValues) -> Iterator[list[Backing]]:
     """A file may hold an accuracy for an error rate, seconds for minutes, and a share for points."""
     is_spread = bool(_SPREAD.search(before(text, figure, 50)))
     yield records.matching(figure, is_spread)

@@ -1,1 +1,1 @@
-"""Recomputes test results and means from the figures printed beside them."""
+"""The probes that recompute tests, intervals and means from the figures printed beside them."""

@@ -1,37 +1,200 @@
-"""Spells out the test results that a table spreads over columns, such as t, df and p."""
+"""Spells out the results that a table spreads over columns, so that they are read as prose is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from demur.claims.printed import plain
-from demur.core.manuscript import Sentence, Table
+from demur.core.manuscript import Row, Sentence, Table
+from demur.manuscripts.scanning import OUTSIDE_PARAGRAPHS, Paper, table_context
+from demur.manuscripts.statistics.estimates import (
+    Quantity,
+    ReportedEstimate,
+    quantity_named,
+    reported_estimates,
+)
+from demur.manuscripts.statistics.symbols import SIGNED, VALUE, standard_notation
 
-_HEADERS = {
-    "test": re.compile(
-        r"(?P<name>[tFzZ]|χ\^?2|[Cc]hi-squared?)(?:[ -](?:value|statistic))?(?P<df> ?\([\d, ]+\))?"
-    ),
-    "df": re.compile(r"d\.?f\.?", re.I),
-    "p": re.compile(r"p(?:[ -]value)?", re.I),
+_MOST_HEADER_ROWS = 4
+_FOOTNOTE = r"(?:\s?\^?[a-e†‡§#¶]{1,2})?"  # P^a
+_TEST = re.compile(
+    r"""
+    (?P<name> [tFzZ] | χ\^?2 | [Cc]hi-squared? ) (?: [\s-] (?: value | statistic ) )?  # t value
+    (?P<df> \s? \( [\d,\s]+ \) )?                                                      # F(1, 62)
+    """,
+    re.X,
+)
+_DF = re.compile(r"d\.?f\.?", re.I)
+_P = re.compile(
+    rf"(?:p(?:[\s-]{{0,3}}values?)?|sig\.?|Pr\s?\(>\s?\|?[tz]\|?\)|P\s?>\s?\|?[tz]\|?){_FOOTNOTE}", re.I
+)
+_CONFIDENCE = re.compile(
+    r"(?:\b(9\d(?:\.\d+)?)\s?%\s?)?(?:\bCIs?\b|(?<=%)CI|C\.I\.|[Cc]onfidence [Ii]nterval)"
+)
+_END_OF_INTERVAL = re.compile(r"\b(?:(?:low(?:er)?|upper|high)(?: bound| limit)?|[LU]L)\b", re.I)
+_RANGE = re.compile(r"\b(?:IQR|(?i:range|quartiles?|min.{1,3}max)|Q1|P25)\b")
+_WITH_ERROR = re.compile(r"[(\[](?:SE|S\.E\.|s\.e\.)[)\]]")
+_IS_NUMERIC = re.compile(r"[(\[<>≤≥=\s]*[-+]?\.?\d[^A-Za-z]*(?:to[^A-Za-z]*)?[a-e]?")
+_P_CELL = re.compile(rf"(?P<relation>[<>≤≥])?\s?(?P<p>-?{VALUE}){_FOOTNOTE}")
+_WITH_BRACKETS = re.compile(
+    rf"(?P<value>{SIGNED}\s?%?){_FOOTNOTE}(?:\s?[(\[](?P<inside>[^()\[\]]+)[)\]])?{_FOOTNOTE}"
+)
+_SYMBOLS = {
+    Quantity.RATIO: "OR",
+    Quantity.DIFFERENCE: "MD",
+    Quantity.COEFFICIENT: "b",
+    Quantity.BETA: "β",
+    Quantity.EFFECT_SIZE: "d",
+    Quantity.CORRELATION: "r",
+    Quantity.CENTRE: "M",
 }
 
 
-def results_in_columns(table: Table) -> Iterator[Sentence]:
-    """Only where the header has each column once, so that nothing is paired wrongly."""
-    header = [plain(cell) for row in table.rows[:1] for cell in row.cells]
-    found = {
-        role: [(place, named) for place, cell in enumerate(header) if (named := pattern.fullmatch(cell))]
-        for role, pattern in _HEADERS.items()
-    }
-    if len(found["test"]) != 1 or len(found["p"]) != 1 or len(found["df"]) > 1:
-        return
-    ((_, test),) = found["test"]
-    for row in table.rows[1:]:
-        if len(row.cells) != len(header):
+@dataclass(frozen=True, slots=True)
+class TabledEstimate:
+    estimate: ReportedEstimate
+    row: Row
+    text: str
+    """The row's label and the cells that gave the estimate."""
+    column: tuple[int, int]
+    """The places of its table and of its column."""
+    table: str
+
+
+@dataclass(slots=True)
+class _Group:
+    """The column of an estimate, and those to its right that belong to it."""
+
+    place: int
+    heading: str
+    quantity: Quantity | None
+    parts: dict[str, list[int]] = field(default_factory=dict)
+    interval_name: str = ""
+
+
+def spelt_out_tests(paper: Paper) -> Iterator[tuple[Sentence, str]]:
+    """Gives each test with its table. It needs each column once, so that nothing is paired wrongly."""
+    for table in paper.manuscript.tables:
+        headings, body = _split(table)
+        found = [
+            [
+                (place, named)
+                for place, labels in enumerate(headings)
+                if (named := pattern.fullmatch(labels[-1]))
+            ]
+            for pattern in (_TEST, _DF, _P)
+        ]
+        tests, dfs, ps = found
+        if len(tests) != 1 or len(ps) != 1 or len(dfs) > 1:
             continue
-        cells = {
-            role: plain(row.cells[at]).strip("*()") for role, places in found.items() for at, _ in places
-        }
-        df = f"({cells['df']})" if "df" in cells else test["df"] or ""
-        p = cells["p"] if cells["p"].startswith(tuple("<>≤≥")) else f"= {cells['p']}"
-        if df or test["name"] in "zZ":
-            yield Sentence(f"{test['name']}{df} = {cells['test']}, p {p}", row.location, paragraph=-1)
+        (at, test), context = tests[0], table_context(table)
+        for row, cells in body:
+            df = f"({cells[dfs[0][0]].strip('()')})" if dfs else test["df"] or ""
+            p = _p_text(cells[ps[0][0]])
+            if p and (df or test["name"] in "zZ") and re.fullmatch(SIGNED, value := cells[at].strip("()")):
+                text = f"{test['name']}{df} = {value}, {p}"
+                yield Sentence(text, row.location, paragraph=OUTSIDE_PARAGRAPHS), context
+
+
+def tabled_estimates(paper: Paper) -> list[TabledEstimate]:
+    found = []
+    for number, table in enumerate(paper.manuscript.tables):
+        headings, body = _split(table)
+        context = ""
+        for group in _groups(headings):
+            for place, (row, cells) in enumerate(body):
+                for estimate in list(reported_estimates(_spell(group, cells)))[:1]:
+                    if _p_is_shared(
+                        group, [cells for _, cells in body[max(0, place - 1) : place + 2]], cells
+                    ):
+                        estimate = replace(estimate, p=None)
+                    columns = sorted({0, group.place, *(at for each in group.parts.values() for at in each)})
+                    text = " | ".join(filter(None, (row.cells[at] for at in columns)))
+                    context = context or table_context(table)
+                    found.append(TabledEstimate(estimate, row, text, (number, group.place), context))
+    return found
+
+
+def _split(table: Table) -> tuple[list[list[str]], list[tuple[Row, list[str]]]]:
+    """Gives each column's labels from the top down, and the rows below them that are as wide."""
+    rows = [(row, [standard_notation(cell).replace("∗", "") for cell in row.cells]) for row in table.rows]
+    if not rows:
+        return [], []
+    width, depth = len(rows[0][1]), 1
+    while depth < min(len(rows), _MOST_HEADER_ROWS) and _is_header(rows[depth][1], width):
+        depth += 1
+    headings = [[cells[at] for _, cells in rows[:depth] if cells[at]] or [""] for at in range(width)]
+    return headings, [(row, cells) for row, cells in rows[depth:] if len(cells) == width]
+
+
+def _is_header(cells: Sequence[str], width: int) -> bool:
+    is_subheading = set(cells[1:]) <= {"", *cells[:1]}
+    return len(cells) == width and not is_subheading and not any(map(_IS_NUMERIC.fullmatch, cells[1:]))
+
+
+def _groups(headings: Sequence[Sequence[str]]) -> Iterator[_Group]:
+    group = None
+    for place, labels in enumerate(headings):
+        heading, quantity = " ".join(labels), quantity_named(labels[-1])
+        part = _part(labels, quantity)
+        is_standardised_twin = quantity is Quantity.BETA and group and group.quantity is Quantity.COEFFICIENT
+        if group and part and len(group.parts.get(part, ())) < (2 if part == "interval" else 1):
+            group.parts.setdefault(part, []).append(place)
+            group.interval_name = group.interval_name or _interval_name(heading)
+        elif place and not (part or is_standardised_twin or quantity is Quantity.ASIDE):
+            if group:
+                yield group
+            group = _Group(place, heading, quantity, interval_name=_interval_name(heading))
+    if group:
+        yield group
+
+
+def _part(labels: Sequence[str], quantity: Quantity | None) -> str | None:
+    """Names the part of an estimate that a column holds, unless it holds the estimate itself."""
+    label = labels[-1]
+    bare = _END_OF_INTERVAL.sub("", label).strip(" ()[],")
+    if _CONFIDENCE.fullmatch(bare) or (not bare and _CONFIDENCE.search(" ".join(labels))):
+        return "interval"
+    if _P.fullmatch(label):
+        return "p"
+    return {Quantity.STANDARD_ERROR: "SE", Quantity.T_OR_Z: "z"}.get(quantity or Quantity.UNNAMED)
+
+
+def _interval_name(heading: str) -> str:
+    if confidence := _CONFIDENCE.search(heading):
+        return f"{confidence[1] or 95}% CI"
+    return "range" if _RANGE.search(heading) else ""
+
+
+def _spell(group: _Group, cells: Sequence[str]) -> str:
+    if not (own := _WITH_BRACKETS.fullmatch(cells[group.place])):
+        return ""
+    quantity, name = group.quantity, group.interval_name
+    if not name and _RANGE.search(cells[0]) and quantity_named(cells[0]) is Quantity.CENTRE:
+        quantity, name = Quantity.CENTRE, "range"
+    parts = {
+        part: " to ".join(cells[at].strip("()[]") for at in places) for part, places in group.parts.items()
+    }
+    if own["inside"]:
+        parts.setdefault("SE" if _WITH_ERROR.search(group.heading) else "interval", own["inside"])
+    spelt = [f"{_SYMBOLS[quantity]} = {own['value']}" if quantity in _SYMBOLS else own["value"]]
+    spelt += (f"{part} = {parts[part]}" for part in ("SE", "z") if re.fullmatch(SIGNED, parts.get(part, "")))
+    if name and parts.get("interval"):
+        spelt.append(f"{name} {parts['interval']}")
+    return "; ".join(filter(None, (*spelt, _p_text(parts.get("p", "")))))
+
+
+def _p_text(cell: str) -> str:
+    found = _P_CELL.fullmatch(cell)
+    return f"p {found['relation'] or '='} {found['p']}" if found else ""
+
+
+def _p_is_shared(group: _Group, around: Sequence[Sequence[str]], own: Sequence[str]) -> bool:
+    """One p for all the levels of a factor spans their rows, or stands in one of them alone."""
+    if "p" not in group.parts:
+        return False
+    at = group.parts["p"][0]
+    others = [cells for cells in around if cells is not own and re.search(r"\d\.\d", cells[group.place])]
+    with_estimates = [cells for cells in others if not re.fullmatch(r"1\.0+\D*", cells[group.place])]
+    return any(
+        not cells[at] or (cells[at] == own[at] and own[at][:1] not in "<≤") for cells in with_estimates
+    )

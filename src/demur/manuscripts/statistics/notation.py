@@ -1,131 +1,202 @@
-"""Finds test results in text: t(28) = 2.20, p = .036, and the other ways to write that."""
+"""Finds test results in text, such as t(28) = 2.20, p = .036, and what only looks like one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from demur.claims.printed import DIGITS, POWER, Figure, plain
+from demur.claims.printed import Figure
+from demur.manuscripts.statistics.symbols import (
+    LOST_GLYPH,
+    P_NAME,
+    P_VALUE,
+    RELATION,
+    SIGNED,
+    PrintedP,
+    relation_of,
+)
 
 
-class Test(StrEnum):
+class Statistic(StrEnum):
     T = "t"
     F = "F"
     R = "r"
+    RHO = "rho"
     Z = "z"
     CHI_SQUARE = "chi-square"
     Q = "Q"
 
     @property
     def has_two_tails(self) -> bool:
-        return self in (Test.T, Test.R, Test.Z)
+        return self in (Statistic.T, Statistic.Z) or self.is_correlation
+
+    @property
+    def is_correlation(self) -> bool:
+        return self in (Statistic.R, Statistic.RHO)
 
 
 @dataclass(frozen=True, slots=True)
-class Reported:
+class ReportedTest:
     text: str
-    test: Test
-    df: tuple[float, ...]
+    span: tuple[int, int]
+    statistic: Statistic
+    df: tuple[Figure, ...]
     relation: str
-    statistic: Figure
-    p_relation: str
-    p: Figure | None
-    """None for "ns"."""
+    value: Figure
+    p: PrintedP | None
+    """It is None for "ns"."""
     df_from_n: bool
+    p_is_distant: bool
+    """Words that were not understood stand before the p, so it may belong to another result."""
+
+    def __str__(self) -> str:
+        df = f"({', '.join(map(str, self.df))})" if self.df else ""
+        return f"{self.statistic}{df} {self.relation} {self.value}, {self.p or 'ns'}"
 
     @property
-    def computable(self) -> bool:
-        wanted = {Test.F: 2, Test.Z: 0}.get(self.test, 1)
-        size = abs(self.statistic.value)
-        possible = size <= 1 if self.test is Test.R else self.test.has_two_tails or self.statistic.value >= 0
-        return len(self.df) == wanted and all(self.df) and possible and (not self.p or self.p.value <= 1)
+    def has_its_df(self) -> bool:
+        wanted = {Statistic.F: 2, Statistic.Z: 0}.get(self.statistic, 1)
+        return len(self.df) == wanted and all(df.value for df in self.df)
+
+    @property
+    def value_is_possible(self) -> bool:
+        if self.statistic.is_correlation:
+            return abs(self.value.value) <= 1
+        return self.statistic.has_two_tails or self.value.value >= 0
 
 
-_VALUE = rf"(?:{DIGITS}|\d{{1,9}},\d{{1,9}}){POWER}?(?![.,]?\d)"
-_RELATION = r"(?:<=|>=|[=<>≤≥≈])"
-_ONE_DF = r"(?:\d{1,3},\d{3}(?= ?[)\]])|\d{1,9}(?:\.\d{1,9})?)"
-_DF = rf"\d{{1,9}}(?:\.\d{{1,9}})?(?: ?[,;] ?{_ONE_DF})?"
-_SAMPLE_SIZE = r"\b[Nn] ?= ?(\d{1,3}(?:,\d{3})+|\d{1,9})"
-_NAMED_DF = rf"(?:\b(?:df[12]?|DF|d\.f\.) ?= ?({_DF})|\b({_DF}) (?:df\b|d\.f\.|degrees? of freedom))"
-_INTERVAL = r"\d\d ?% ?CI ?[=:]? ?[\[(]?[-\d.,;% to]{3,40}[\])]?"
-_EFFECT_SIZE = rf"(?![pPzZtF] ?{_RELATION})[^\W\d][^=<>,;()]{{0,20}}{_RELATION} ?-?{_VALUE}%?"
-_NAME = (
-    r"(?:[χΧX]|[Cc]hi)[ ^-]?(?:2|[Ss]quared?)|Q[ -]?(?:[wbWBEM]|within|between)?"
-    r"|(?:T|H|G\^?2|F(?:[12]|[ -]?change))(?= ?\()|[tFrzZ](?:[ -](?:value|score|statistic))?"
-)
-_STATISTIC = (
-    rf"(?P<test>{_NAME})"
-    rf"(?: ?[(\[] ?(?:df ?= ?)?(?P<bracketed>{_DF})?(?: ?[,;]? ?{_SAMPLE_SIZE})? ?[)\]]"
-    rf"|(?P<subscript>{_DF}))?"
-    rf" ?(?P<relation>{_RELATION}) ?\+?(?P<statistic>(?:- ?)?{_VALUE})"
-    rf"(?:(?: ?[,;] ?| with | on ){_NAMED_DF})?"
-)
-_P = (
-    r"(?:(?:[pP] ?= ?)?(?:n\.?s|N\.?S)\b"
-    rf"|[pP](?:[ -]?value)? ?(?P<p_relation>{_RELATION}|of) ?(?P<p>10\^?\(?-\d{{1,3}}|{_VALUE}))"
-)
+_ONE_DF = r"(?:\d{1,3},\d{3}(?=\s?[)\]])|\d{1,9}(?:[.,]\d{1,9})?)"  # 28, 27.4 or 1,204
+_DF = rf"\d{{1,9}}(?:[.,]\d{{1,9}})?(?:\s?[,;]\s?{_ONE_DF})?"  # 1, 62
+_SAMPLE_SIZE = r"\b[Nn]\s?=\s?(\d{1,3}(?:,\d{3})+|\d{1,9})"  # N = 1,204
+_NAMED_DF = rf"""(?:
+      \b (?: df[12]? | DF | d\.f\. ) \s? = \s? ({_DF})          # df = 28
+    | \b ({_DF}) \s (?: df\b | d\.f\. | degrees?\sof\sfreedom )  # 28 degrees of freedom
+)"""
+_SYMBOL = r"""(?:
+      (?: [χΧX] | [Cc]hi ) [\s^-]? (?: 2 | [Ss]quared? )                 # χ2, X-squared
+    | Q [\s-]? (?: [wbWBEM] | within | between )?                        # Qw
+    | ρ | [Rr]ho | r\s?[sS] | rrho                                       # Spearman's
+    | (?: T | H | G\^?2 | F[12] | [tF][\s-]?(?i:change|welch|paired|interaction|obs) ) (?=\s?\()
+    | [tFrzZ] (?: [\s-] (?: value | score | statistic ) )?               # t, z-score
+)"""
+_STATISTIC = rf"""
+    (?P<symbol> {_SYMBOL} )
+    (?: \s? [(\[] \s? (?: df\s?=\s? )? (?P<bracketed> {_DF} )?           # (1, 62)
+        (?: \s? [,;]? \s? {_SAMPLE_SIZE} )? \s? [)\]]                    # (2, N = 90)
+      | (?P<subscript> {_DF} )                                           # F1,62
+    )?
+    \s? (?P<relation> {RELATION} ) \s? (?P<value> {SIGNED} )
+    (?: (?: \s?[,;]\s? | \swith\s | \son\s ) (?: {_NAMED_DF} | {_SAMPLE_SIZE} ) )?
+"""
+_INTERVAL = r"\d\d\s?%\s?CI\s?[=:]?\s?[\[(]?[-\d.,;%\sto]{3,40}[\])]?"  # 95% CI [0.1, 1.5]
+_EFFECT_SIZE = rf"(?![pPzZtF]\s?{RELATION})[^\W\d][^=<>,;()]{{0,20}}{RELATION}\s?{SIGNED}%?"  # η2 = .07
+_P_OR_NS = rf"(?: (?: [pP]\s?=\s? )? (?: n\.?s | N\.?S ) \b | {P_VALUE} )"
+_STARTS_A_TERM = r"(?<![^\s(\[,;:=Δ—])"
 _USUAL_ORDER = re.compile(
-    rf"(?:(?<=\(){_NAMED_DF}[,;] )?(?<![^\s(\[,;:=Δ—]){_STATISTIC}"
-    rf"(?: ?[,;] ?(?:{_INTERVAL}|{_EFFECT_SIZE})){{0,4}}?"
-    rf" ?[,;(]? ?(?:(?:and|with) (?:an? )?)?(?:(?:one|two)-(?:tailed|sided),? )?{_P}"
-    rf"(?:[,;] (?:{_NAMED_DF}|{_SAMPLE_SIZE})(?=[)\]]|\.?$))?"
+    rf"""
+    (?: (?<=\() {_NAMED_DF} [,;] \s )?
+    {_STARTS_A_TERM} {_STATISTIC}                                        # t(28) = 2.20
+    (?: (?: \s?[,;]\s? (?: {_INTERVAL} | {_EFFECT_SIZE} ) ){{0,4}}?      # , d = 0.41
+        \s? [,;(]? \s? (?: (?:and|with) \s (?:an?\s)? )?
+        (?: (?:one|two) - (?:tailed|sided) ,? \s )?
+      | (?(bracketed) (?P<distant> [,;]? \s (?: (?! \s[tFrzZχ]\s?[(\[=] ) [^;=<>] ){{1,60}}? [\s(] ) | (?!) )
+    )
+    {_P_OR_NS}                                                           # , p = .036
+    (?: [,;] \s (?: {_NAMED_DF} | {_SAMPLE_SIZE} ) (?= [)\]] | \.?$ ) )?
+    """,
+    re.X,
 )
-_P_FIRST = re.compile(rf"(?<=\(){_P}[,;] {_STATISTIC}(?=\))")
+_P_FIRST = re.compile(rf"(?<=\() {_P_OR_NS} [,;] \s {_STATISTIC} (?=\))", re.X)  # (p = .036, t(28) = 2.20)
+_MENTIONS_P = re.compile(rf"{P_NAME}\s?(?:{RELATION}|of)|\b(?:n\.?s|N\.?S)\b")
 _NO_SUCH_TEST = {
     "z": re.compile(r"\by ?= ?-?[\d.]+ ?[,;] ?z|\b(?:sample size|threshold\w*|redshift)\b", re.I),
     "T": re.compile("Wilcoxon|Hotelling|signed.rank"),
 }
 """Where the letter stands for a coordinate, a setting or a statistic with another distribution."""
-_MARKUP = re.compile(r"[*$_{}\\]")
-_DF_BEFORE_SQUARE = re.compile(r"χ(\d{1,3})\^2")
-_TESTS = {"t": Test.T, "f": Test.F, "r": Test.R, "z": Test.Z, "q": Test.Q}
+_BY_INITIAL = {"t": Statistic.T, "f": Statistic.F, "r": Statistic.R, "z": Statistic.Z, "q": Statistic.Q}
+_RANKED = re.compile(r"Spearman", re.I)
+
+_BRACKETED_DF = rf"[(\[]\s?{_DF}(?:\s?[,;]?\s?[Nn]\s?\S\s?[\d,]+)?\s?[)\]]"
+_LOST = rf"{LOST_GLYPH}{{1,3}}"
+_DAMAGED = re.compile(
+    rf"""
+    (?: (?: {_STARTS_A_TERM} {_SYMBOL} | {_LOST} (?:\^?2)? ) \s? {_BRACKETED_DF}   # t(88) or �(1, 58)
+        \s? (?: {RELATION} | {_LOST} | [-\d.] )
+      | (?: (?<=\() | (?<=[,;]\s) ) \s? (?:\^?2\s?)? {_BRACKETED_DF} \s? =         # the symbol is gone
+      | {_STARTS_A_TERM} [zZ] \s? {_LOST} \s? [-\d.]                               # z � 2.20
+    )
+    (?: (?! {_BRACKETED_DF} ) [^()] ){{1,60}}?
+    (?: \b [pP] \s? (?: {RELATION} | {_LOST} | [5b,.]\s )?                         # p 5 .03, in some fonts
+      | (?<=[,;]\s) (?: {_LOST} \s? )? (?: {RELATION} | {_LOST} )                  # � = .16
+    )
+    \s? (?: {_LOST} | [-.,O] )* \s? \d [\d.,]{{0,20}} (?<![.,])
+    """,
+    re.X,
+)
+_ANY_BRACKETED_DF = re.compile(rf"{_BRACKETED_DF}|[zZ]\s?{LOST_GLYPH}")
 
 
-def reported_results(text: str) -> Iterator[Reported]:
-    text = _DF_BEFORE_SQUARE.sub(r"χ2(\1)", plain(_MARKUP.sub("", text)))
+def reported_tests(text: str) -> Iterator[ReportedTest]:
+    """Gives the test results of a text in standard notation."""
+    if not _MENTIONS_P.search(text):
+        return
     for found in (*_USUAL_ORDER.finditer(text), *_P_FIRST.finditer(text)):
-        other = _NO_SUCH_TEST.get(found["test"].replace("Z", "z"))
-        if other and other.search(text, max(0, found.start() - 60), found.end() + 60):
+        around = text[max(0, found.start() - 60) : found.end() + 60]
+        other = _NO_SUCH_TEST.get(found["symbol"].replace("Z", "z"))
+        if other and other.search(around):
             continue
-        test = _TESTS.get(found["test"][0].lower(), Test.CHI_SQUARE)
-        decimal_comma = "," in (found["p"] or "")
-        p = found["p"] and re.sub(r"^10(?=[-^])", "1×10", found["p"])
-        df = _degrees_of_freedom(found, test)
-        n = re.search(_SAMPLE_SIZE, found[0]) if test is Test.R and not df else None
-        yield Reported(
+        statistic = _statistic(found["symbol"], around)
+        df = _degrees_of_freedom(found, statistic)
+        n = re.search(_SAMPLE_SIZE, found[0]) if statistic.is_correlation and not df else None
+        yield ReportedTest(
             text=found[0],
-            test=test,
-            df=(max(0, Figure.of(n[1]).value - 2),) if n else df,
-            relation=_relation(found["relation"]),
-            statistic=_figure(found["statistic"], decimal_comma),
-            p_relation=_relation(found["p_relation"] or ">"),
-            p=_figure(p, decimal_comma) if p else None,
+            span=found.span(),
+            statistic=statistic,
+            df=(Figure.of(f"{max(0, Figure.of(n[1]).value - 2):.0f}"),) if n else df,
+            relation=relation_of(found["relation"]),
+            value=Figure.of(found["value"].lstrip("+")),
+            p=PrintedP.of(found) if found["p"] else None,
             df_from_n=bool(n),
+            p_is_distant=bool(found.groupdict().get("distant")),
         )
 
 
-def _degrees_of_freedom(found: re.Match[str], test: Test) -> tuple[float, ...]:
+def damaged_tests(text: str, read: Sequence[ReportedTest]) -> Iterator[str]:
+    """Gives what has the shape of a test with its p, but is none of those that were read."""
+    if not _ANY_BRACKETED_DF.search(text) or _NO_SUCH_TEST["T"].search(text):
+        return
+    for found in _DAMAGED.finditer(text):
+        if not any(test.span[0] < found.end() and found.start() < test.span[1] for test in read):
+            yield found[0].strip()
+
+
+def _statistic(symbol: str, around: str) -> Statistic:
+    initial = symbol[0].lower()
+    if re.match(r"ρ|r?rho|r\s?s$", symbol, re.I) or (initial == "r" and _RANKED.search(around)):
+        return Statistic.RHO
+    return _BY_INITIAL.get(initial, Statistic.CHI_SQUARE)
+
+
+def _degrees_of_freedom(found: re.Match[str], statistic: Statistic) -> tuple[Figure, ...]:
     # In r12, t1 or Q2, the subscript more often names variables or an analysis.
     subscript = found["subscript"] or ""
-    if test in (Test.R, Test.Z, Test.Q) or (test is Test.T and subscript in ("1", "2")):
+    is_label = statistic.is_correlation or statistic in (Statistic.Z, Statistic.Q)
+    if is_label or (statistic is Statistic.T and subscript in ("1", "2")):
         subscript = ""
-    beside = (
-        found.string[found.start() : found.start("test")] + found.string[found.end("statistic") : found.end()]
-    )
-    named = "; ".join(before or after for before, after in re.findall(_NAMED_DF, beside))
-    text = found["bracketed"] or named or subscript
-    # F(1,204) has two degrees of freedom; in t(1,204) and F(1, 1,204) the comma groups digits.
-    if test is not Test.F or len(re.findall("[,;]", text)) > 1:
-        text = re.sub(r",(?=\d{3}$)", "", text)
-    return tuple(float(part) for part in re.split("[,;]", text) if part)
+    text = found.string
+    beside = text[found.start() : found.start("symbol")] + text[found.end("value") : found.end()]
+    named = "; ".join(before or after for before, after in re.findall(_NAMED_DF, beside, re.X))
+    return tuple(map(Figure.of, _split_df(found["bracketed"] or named or subscript, statistic)))
 
 
-def _relation(sign: str) -> str:
-    return {"≤": "<", "≥": ">", "≈": "=", "of": "="}.get(sign, sign[0])
-
-
-def _figure(text: str, decimal_comma: bool) -> Figure:
-    is_decimal = decimal_comma or re.fullmatch(r"-? ?\d+,\d\d?", text)
-    return Figure.of(
-        text.replace(",", ".") if is_decimal and "." not in text and text.count(",") == 1 else text
-    )
+def _split_df(text: str, statistic: Statistic) -> list[str]:
+    """A comma parts F(1,204), groups digits in t(1,204) and F(1, 1,204), and is decimal in t(27,4)."""
+    if statistic is Statistic.F and len(re.findall("[,;]", text)) < 2:
+        return re.findall(r"[\d.]+", text)
+    parts = re.split(r"\s?(?:;|,\s)\s?", re.sub(r",(?=\d{3}$)", "", text))
+    if statistic is Statistic.F and len(parts) == 1:
+        return re.findall(r"[\d.]+", parts[0])
+    # Welch's df is fractional, but in t(1,28) or t(2,28) the author more likely gave two.
+    is_welch = statistic is Statistic.T and not re.match("[1-4],", text)
+    are_decimal = (is_welch or statistic is Statistic.F) and "." not in text
+    return re.findall(r"[\d.]+", " ".join(part.replace(",", "." if are_decimal else " ") for part in parts))

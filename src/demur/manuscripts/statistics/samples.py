@@ -11,12 +11,17 @@ PEOPLE = (
 )
 NOT_A_PLAIN_MEAN = re.compile(r"\b(?:adjusted|weighted|marginal|imputed|slider|analog(?:ue)?|trials)\b", re.I)
 
-_ANCHOR = r"(?: \([^()]{1,40}\))"
+_ANCHOR = r"(?:\s\([^()]{1,40}\))"  # (not at all)
 _WHOLE_NUMBERS = re.compile(
-    r"\blikert|\b\d\d?[ -]point (?:\w+ )?(?:scale|item|rating)|\bwhole.numbers?\b|\binteger"
-    rf"|\bscale (?:ranging )?(?:from|of) \d{_ANCHOR}? to \d\d?\b|\b\d ?(?:-|to) ?\d\d? (?:rating )?scale"
-    rf"|\bfrom [01]{_ANCHOR} to \d\d?{_ANCHOR}|\([01] ?= ?[a-z][^()=]{{1,40}}(?:[,;]| to) \d\d? ?= ?[a-z]",
-    re.I,
+    rf"""
+      \b likert | \b whole.numbers? \b | \b integer
+    | \b \d\d? [\s-] point \s (?:\w+\s)? (?: scale | item | rating )                 # a 7-point scale
+    | \b scale \s (?:ranging\s)? (?:from|of) \s \d {_ANCHOR}? \s to \s \d\d? \b      # a scale from 1 to 7
+    | \b \d \s? (?:-|to) \s? \d\d? \s (?:rating\s)? scale                            # a 1-7 scale
+    | \b from \s [01] {_ANCHOR} \s to \s \d\d? {_ANCHOR}                        # from 1 (never) to 7 (always)
+    | \( [01] \s?=\s? [a-z][^()=]{{1,40}} (?: [,;] | \sto ) \s \d\d? \s?=\s? [a-z]   # (1 = never, 7 = always)
+    """,
+    re.I | re.X,
 )
 _ITEMS = re.compile(r"\b(\d\d?|single)[ -](?:(?:\d+-point |likert\S* ){0,2})(?:item|question)s?\b", re.I)
 _UNCOUNTED_ITEMS = re.compile(
@@ -40,7 +45,7 @@ _WORDS_OF_METHOD = content_words(
 
 
 def items_averaged(text: str) -> int | None:
-    """How many whole numbers each person gave; None unless the text makes that clear."""
+    """Gives the number of whole numbers that each person gave, if the text makes that clear."""
     if not _WHOLE_NUMBERS.search(text) or NOT_A_PLAIN_MEAN.search(text):
         return None
     if counts := {int(word) if word.isdigit() else 1 for word in _ITEMS.findall(text)}:
@@ -53,7 +58,7 @@ def sizes_in(text: str) -> set[int]:
 
 
 def whole_sample(text: str) -> int | None:
-    """The one n of a text that speaks of no groups and no losses."""
+    """Gives the one n of a text that speaks of no groups and no losses."""
     sizes = sizes_in(_BY_SEX.sub("", text))
     return sizes.pop() if len(sizes) == 1 and not speaks_of_part(text) else None
 
@@ -66,7 +71,7 @@ def _stems(text: str) -> set[str]:
     return {word[:5] for word in content_words(text) - _WORDS_OF_METHOD if len(word) > 3 and word.isalpha()}
 
 
-class Methods:
+class DescribedScales:
     """The scales that the methods describe, by the words for what each measures."""
 
     def __init__(self, paragraphs: Sequence[Sequence[str]]) -> None:

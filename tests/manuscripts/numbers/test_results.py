@@ -138,9 +138,10 @@ def test_a_table_with_no_backing_at_all_is_one_item(trace):
     assert "4 of the table's 4 values" in ran.out
 
 
-def test_a_broken_file_is_noted_and_the_rest_are_read(trace):
+def test_a_broken_file_stays_unchecked_and_the_rest_are_read(trace):
     ran = trace(PAPER, RUNS | {"out/cut.json": '{\n"loss": 0.', "out/deep.json": "[" * 100_000})
-    assert outcomes(ran) == ["pass", "pass"]
+    assert ran.status != 0
+    assert outcomes(ran) == ["pass", "pass", "unchecked", "unchecked"]
     assert "cut.json:2" in ran.out
     assert "deep.json" in ran.out
 

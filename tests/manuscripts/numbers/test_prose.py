@@ -3,9 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from demur.core.evidence import Result
+from demur.core.items import Kind
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Sentence
-from demur.manuscripts.probes import check_numbers
+from demur.manuscripts.probes import scan_paper
+from demur.manuscripts.scanning import Paper
 
 TABLE = """
 # Results
@@ -21,7 +23,10 @@ Table: Accuracy and training steps of each model
 
 def results_for(text):
     manuscript = Manuscript("a.md", sentences=(Sentence(text, Location("a.md", 1)),))
-    return [(found.probe, found.result) for spot in check_numbers(manuscript) for found in spot.findings]
+    scan = scan_paper(Paper(manuscript))
+    assert not scan.unread
+    numbers = (item for item in scan.items if item.kind is Kind.NUMBER)
+    return [(found.probe, found.result) for item in numbers for found in item.findings]
 
 
 @pytest.mark.parametrize(
@@ -182,7 +187,8 @@ def test_the_abstract_is_held_against_the_table(findings, abstract, expected):
 )
 def test_the_abstract_of_a_trial_is_held_against_its_table(findings, abstract, expected):
     table = "| Outcome | Drug | OR |\n|-|-|-|\n| Mortality | 25 (12.5) | 1.52 (1.10–2.10) |"
-    assert findings(f"# Abstract\n\n{abstract}\n\n# Results\n\n{table}") == [("table", expected)]
+    found = findings(f"# Abstract\n\n{abstract}\n\n# Results\n\n{table}")
+    assert [result for probe, result in found if probe == "table"] == [expected]
 
 
 def test_an_average_is_suspect_where_the_others_recompute(check):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.manuscripts.statistics.granularity import mean_is_possible, spread_is_possible
+from demur.manuscripts.statistics.grim import mean_is_possible, spread_is_possible
 
 
 def test_a_paper_with_consistent_statistics_passes(check):

@@ -8,8 +8,9 @@ from support.outside import DATA, public_data
 from demur.core.evidence import Result
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Sentence
-from demur.manuscripts.statistics.granularity import has_power, mean_is_possible, spread_is_possible
-from demur.manuscripts.statistics.p_values import check_p_values
+from demur.manuscripts.scanning import CheckedText, Paper
+from demur.manuscripts.statistics.grim import has_power, mean_is_possible, spread_is_possible
+from demur.manuscripts.statistics.p_values import P_VALUE
 
 
 def vectors(name):
@@ -26,14 +27,14 @@ def skip_without_data():
 @vectors("p-values.jsonl")
 def test_p_value(vector):
     manuscript = Manuscript("a.md", sentences=(Sentence(vector["text"], Location("a.md", 1)),))
-    spots, _ = check_p_values(manuscript, alpha=0.05)
+    checked = [each for each in P_VALUE.scan(Paper(manuscript)) if isinstance(each, CheckedText)]
     if vector["expected"] == "none":
-        assert spots == []
+        assert checked == []
         return
-    (spot,) = spots
-    assert spot.subject.consistency == vector["expected"]
-    assert spot.subject.recomputed_p == pytest.approx(vector["p"], rel=1e-3)
-    assert (spot.findings[0].result is Result.CONFIRMS) == (vector["expected"] == "consistent")
+    (result,) = checked
+    assert result.consistency == vector["expected"]
+    assert result.recomputed_p == pytest.approx(vector["p"], rel=1e-3)
+    assert (result.findings[0].result is Result.CONFIRMS) == (vector["expected"] == "consistent")
 
 
 @vectors("grim.jsonl")

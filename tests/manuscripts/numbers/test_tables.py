@@ -1,6 +1,7 @@
 """Tables against themselves, and against what a summary says of them."""
 
 import pytest
+from support.scans import table
 
 SCORES = """
 # Results
@@ -23,10 +24,6 @@ def alarms(check):
         return [f"{each['probe']}: {each['message']}" for each in found if each["result"] != "confirms"]
 
     return run
-
-
-def table(header, *rows):
-    return "\n".join(f"| {line} |" for line in (header, "|".join("-" * len(header.split("|"))), *rows))
 
 
 @pytest.mark.parametrize(

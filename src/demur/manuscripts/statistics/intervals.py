@@ -1,0 +1,249 @@
+"""Does an estimate lie inside its interval, and does the interval agree with the p-value?"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+from demur.claims.printed import Figure
+from demur.core.evidence import Finding, Result, Weight
+from demur.core.items import Kind
+from demur.core.manuscript import Sentence
+from demur.manuscripts.scanning import (
+    OUTSIDE_PARAGRAPHS,
+    CheckedText,
+    ManuscriptProbe,
+    Paper,
+    Remark,
+    Scanned,
+)
+from demur.manuscripts.statistics.columns import tabled_estimates
+from demur.manuscripts.statistics.declarations import OTHER_METHOD, declarations_of
+from demur.manuscripts.statistics.estimates import (
+    PrintedInterval,
+    Quantity,
+    ReportedEstimate,
+    reported_estimates,
+)
+from demur.manuscripts.statistics.symbols import PrintedP, normal_p, normal_z, standard_notation
+
+_SIGNED_EFFECTS = (
+    Quantity.DIFFERENCE,
+    Quantity.COEFFICIENT,
+    Quantity.BETA,
+    Quantity.EFFECT_SIZE,
+    Quantity.CORRELATION,
+)
+_CONTRADICTION = 2.5
+"""Across the level, the two p-values must differ by this factor. One tail or another test gives up to 2."""
+_LEAST_GAP_IN_Z, _GAP_AS_SHARE_OF_Z = 1.0, 0.4
+"""On one side of the level, the statistics must differ by this much, since t and exact tests move them."""
+_LOPSIDED = 0.15
+_LARGEST_RATIO = 25
+_COMPARED = re.compile(r"\d[^\d;]*\b(?:vs|v|versus|to|and|with|than)\b[^\d;]*$")  # 12.5% vs 15.2%
+_A_CONDITION = re.compile(r"\b(?:at|after|within|over|aged?|than|[<>≤≥]) ?$")  # at 12.5 months
+_NOT_A_RISK = re.compile(r"\b(?:heart|respiratory|response|remission) rates?\b|\bbpm\b|\bbeats\b", re.I)
+_OF_ANOTHER_TEST = re.compile(r"^\W{0,3}(?:for (?:\w+ ){0,2}(?:trend|interaction|hetero|non-?inf)|I\^?2\b)")
+_NOT_A_SIZE = re.compile(r"\bneeded to (?:treat|harm)|\bNN[TH]\b|\brespectively\b|\bwidth\b")
+
+
+@dataclass(frozen=True, slots=True)
+class PlacedEstimate:
+    """An estimate with the place where it stands, in prose or in a table."""
+
+    estimate: ReportedEstimate
+    sentence: Sentence
+    text: str
+    family: Hashable
+    """Estimates that were surely made alike share it: those of one column, or of one quantity in prose."""
+    table: str = ""
+
+    def checked(self, *findings: Finding) -> CheckedText:
+        return CheckedText.within(self.sentence, self.text, *findings, against=self.table)
+
+
+def placed_estimates(paper: Paper) -> list[PlacedEstimate]:
+    placed = [
+        PlacedEstimate(estimate, sentence, estimate.text, estimate.quantity)
+        for sentence in paper.statements
+        for estimate in reported_estimates(standard_notation(sentence.text))
+    ]
+    for each in tabled_estimates(paper):
+        cells = Sentence(each.text, each.row.location, paragraph=OUTSIDE_PARAGRAPHS)
+        placed.append(PlacedEstimate(each.estimate, cells, each.text, each.column, each.table))
+    return placed
+
+
+def misread_families(verdicts: Sequence[tuple[Hashable, bool]]) -> set[Hashable]:
+    """Gives the families in which so many fail that the fault is likelier in demur's reading of them."""
+    sizes = Counter(family for family, _ in verdicts)
+    failures = Counter(family for family, fits in verdicts if not fits)
+    return {family for family, count in failures.items() if count > 2 and 2 * count > sizes[family]}
+
+
+class IntervalProbe(ManuscriptProbe):
+    name = "interval"
+    criterion = "An estimate lies inside its interval, and the interval agrees with the p-value."
+    kind = Kind.STATISTIC
+
+    def scan(self, paper: Paper) -> Iterator[Scanned]:
+        checked = [
+            (placed, findings)
+            for placed in paper.derive(placed_estimates)
+            if (interval := placed.estimate.interval) and (findings := _check(placed, interval, paper))
+        ]
+        misread = misread_families(
+            [(placed.family, not found[-1].speaks_against) for placed, found in checked]
+        )
+        for placed, findings in checked:
+            if placed.family in misread and findings[-1].speaks_against:
+                doubt = "not checked, since most like it would fail too, and may be meant otherwise"
+                yield Remark(f"{doubt}: {placed.text}", placed.sentence.location, is_unchecked_statistic=True)
+            else:
+                yield placed.checked(*findings)
+
+
+INTERVAL = IntervalProbe()
+
+
+def _check(placed: PlacedEstimate, interval: PrintedInterval, paper: Paper) -> list[Finding]:
+    estimate, value = placed.estimate, placed.estimate.value
+    if interval.is_range and estimate.quantity is not Quantity.CENTRE:
+        return []
+    name = "range" if interval.is_range else "interval"
+    if not interval.holds(value.low, value.high):
+        if _may_belong_elsewhere(placed, interval):
+            return []
+        message = f"{value} lies outside its own {name}, {interval}"
+        if interval.ends[0].value > 0 and _is_centred(
+            value.value, -interval.first.value, interval.last.value
+        ):
+            message += "; a minus sign may be missing"
+        is_ratio = estimate.quantity is Quantity.RATIO and interval.first.value < interval.last.value
+        is_certain = (
+            is_ratio and interval.is_named and not (placed.table or OTHER_METHOD.search(estimate.source))
+        )
+        result = Result.REFUTES if is_certain else Result.SUSPECTS
+        weight = Weight.MODERATE if interval.is_range else Weight.MAJOR
+        return [INTERVAL.finds(result, "outside-interval", message, value, interval, weight=weight)]
+    inside = f"{value} lies inside its {name}, {interval}"
+    findings = [INTERVAL.finds(Result.CONFIRMS, "inside-interval", inside, value, interval)]
+    if estimate.p and estimate.p.is_possible and (finding := _check_p(estimate, interval, estimate.p, paper)):
+        findings.append(finding)
+    return findings
+
+
+def _may_belong_elsewhere(placed: PlacedEstimate, interval: PrintedInterval) -> bool:
+    """Tells whether the interval may be that of another figure, or of this one on another scale."""
+    estimate, value = placed.estimate, placed.estimate.value
+    if not placed.table and _NOT_A_SIZE.search(estimate.source):
+        return True
+    if estimate.quantity is Quantity.RATIO and value.decimals:
+        return False
+    if any(interval.holds(*sorted((scale(value.low), scale(value.high)))) for scale in _scales(estimate)):
+        return True
+    # A PDF may draw a minus sign without a character for it.
+    if placed.sentence.location.page and _fits_with_other_signs(value, interval):
+        return True
+    if placed.table:
+        return False
+    if estimate.quantity is Quantity.EFFECT_SIZE and re.search(r"\b[tF]\s?[(=]", estimate.lead):
+        return True  # The interval after "t(28) = 2.2, d = 0.4" is often that of the raw difference.
+    if estimate.quantity in _SIGNED_EFFECTS and value.decimals:
+        return False
+    is_a_measure = value.decimals or value.percent or estimate.quantity is Quantity.CENTRE
+    if (interval.first.percent and not value.percent) or _A_CONDITION.search(estimate.lead):
+        return True
+    rivals = [
+        each for each in estimate.earlier if each.percent == value.percent and each.decimals == value.decimals
+    ]
+    is_second_of_two = bool(rivals and _COMPARED.search(estimate.lead))
+    return not is_a_measure or is_second_of_two or any(interval.holds(each.low, each.high) for each in rivals)
+
+
+def _scales(estimate: ReportedEstimate) -> list[Callable[[float], float]]:
+    """Gives the other scales on which authors print the interval of such a figure."""
+    if estimate.quantity in (Quantity.COEFFICIENT, Quantity.BETA):
+        return [lambda value: math.exp(min(value, 700))]  # The interval is that of the odds ratio.
+    scales: list[Callable[[float], float]] = [lambda value: -value]  # "A fall of 3.2 (-4.5 to -1.9)"
+    if estimate.value.percent:
+        scales += [lambda value: value / 100, lambda value: 1 - value / 100, lambda value: 1 + value / 100]
+    elif abs(estimate.value.value) <= 1:
+        scales.append(lambda value: 100 * value)
+    return scales
+
+
+def _fits_with_other_signs(value: Figure, interval: PrintedInterval) -> bool:
+    first, last = interval.first.value, interval.last.value
+    return min(first, value.value) >= 0 and any(
+        _is_centred(sign * value.value, -first, last) for sign in (1, -1)
+    )
+
+
+def _is_centred(value: float, first: float, last: float) -> bool:
+    return abs(value - (first + last) / 2) <= _LOPSIDED * abs(last - first)
+
+
+def _check_p(
+    estimate: ReportedEstimate, interval: PrintedInterval, p: PrintedP, paper: Paper
+) -> Finding | None:
+    """Recovers the test from the interval, as Altman and Bland do, and leaves room for other methods."""
+    null = _null_value(estimate, interval)
+    if null is None or not interval.level or not (sizes := _z_range(estimate.value, interval, null)):
+        return None
+    least, most, is_centred = sizes
+    level, implied = 1 - interval.level, normal_p((least + most) / 2)
+    facts = interval, p
+    if normal_p(most) <= p.high and p.low <= normal_p(least):
+        return INTERVAL.finds(
+            Result.CONFIRMS, "p-fits-interval", f"the interval gives p = {implied:.2g}", *facts
+        )
+    is_raised = p.low > normal_p(least)
+    if _OF_ANOTHER_TEST.match(estimate.tail) or (is_raised and paper.derive(declarations_of).multiple_tests):
+        return None
+    lower, upper = interval.ends
+    includes, excludes = lower.high < null < upper.low, not interval.holds(null, null)
+    if (includes and p.high <= level + 1e-9 and normal_p(most) > _CONTRADICTION * p.high) or (
+        excludes and p.low >= level - 1e-9 and p.low > _CONTRADICTION * normal_p(least)
+    ):
+        side = "includes" if includes else "excludes"
+        message = f"{interval} {side} {null} and gives about p = {implied:.2g}, but {p} is reported"
+        return INTERVAL.finds(Result.SUSPECTS, "p-contradicts-interval", message, *facts, weight=Weight.MAJOR)
+    gap = least - normal_z(p.low) if is_raised else normal_z(p.high) - most
+    is_far = gap > max(_LEAST_GAP_IN_Z, _GAP_AS_SHARE_OF_Z * most)
+    if (
+        is_far
+        and is_centred
+        and not (is_raised and p.figure.value <= 0.01)
+        and not OTHER_METHOD.search(estimate.source)
+    ):
+        message = f"{interval} gives about p = {implied:.2g}, but {p} is reported; the conclusion is the same"
+        return INTERVAL.finds(Result.SUSPECTS, "p-far-from-interval", message, *facts, weight=Weight.MINOR)
+    return None
+
+
+def _null_value(estimate: ReportedEstimate, interval: PrintedInterval) -> int | None:
+    """Gives the value that means no effect, where the estimate's name tells."""
+    if estimate.quantity is Quantity.RATIO:
+        is_risk = not (_NOT_A_RISK.search(estimate.source) or estimate.value.percent)
+        return 1 if is_risk and 0 < interval.ends[0].low < _LARGEST_RATIO else None
+    return 0 if estimate.quantity in _SIGNED_EFFECTS else None
+
+
+def _z_range(value: Figure, interval: PrintedInterval, null: int) -> tuple[float, float, bool] | None:
+    """Gives the least and the greatest z that the rounded ends allow, and whether the estimate is midway."""
+    scale = math.log if null else float
+    lower, upper = interval.ends
+    if lower.high >= upper.low or not interval.level or (null and value.low <= 0):
+        return None
+    critical = normal_z(1 - interval.level)
+    corners = [
+        (scale(low), scale(high)) for low in (lower.low, lower.high) for high in (upper.low, upper.high)
+    ]
+    signed = [critical * (low + high) / (high - low) for low, high in corners]
+    least = 0 if min(signed) < 0 < max(signed) else min(map(abs, signed))
+    is_centred = any(
+        _is_centred(scale(end), *corner) for corner in corners for end in (value.low, value.high)
+    )
+    return least, max(map(abs, signed)), is_centred

@@ -1,0 +1,57 @@
+"""References to tables and figures, and the entries of the list."""
+
+import pytest
+from support.scans import codes_in, scanned, table
+
+TABLES = "".join(f"Table {number}. Scores\n\n{table('A | B', 'x | y')}\n" for number in (1, 2))
+ROE = "Roe A, Poe B. A trial of rest in long fevers. Lancet. 2011;377:100-108."
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        (TABLES + "See Tables 1 and 2.", []),
+        (TABLES + "See Table 3.", ["no-such-table"]),
+        (TABLES + "See Tables 1 and 5. Table 5 shows it too.", ["no-such-table"]),
+        ("See Fig. 4b.", ["no-such-figure"]),
+        ("See Figure 1 and Figure 2, which come in files of their own.", []),
+        (TABLES + "See Supplementary Table 7, Table S9 and Appendix Table 8.", []),
+        (TABLES + "See Table 7 of Roe (2011) and Poe (2012, Table 9).", []),
+        (TABLES + "In Table 2, 14 patients are shown.", []),
+        (TABLES + "See Table 7.2.", []),
+        ("See @fig-none.", ["no-such-label"]),
+    ],
+)
+def test_a_table_or_figure_that_does_not_exist_is_flagged(text, codes):
+    assert codes_in(text) == codes
+
+
+def test_a_caption_that_may_only_have_been_missed_is_a_note():
+    scan = scanned(TABLES.replace("Table 2", "Table 3") + "See Table 2.")
+    assert (scan.items, [*map(str, scan.remarks)]) == (
+        [],
+        ["No caption was found for Table 2, to which the text points"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "codes"),
+    [
+        (ROE, ["duplicate"]),
+        ("Roe A, et al. A Trial of Rest in Long Fevers. The Lancet. 2011;377:100-8.", ["duplicate"]),
+        (ROE.replace("2011;377", "2014;383"), []),
+        (ROE.replace("Roe A, Poe B", "Moe C"), []),
+        (ROE.replace("fevers", "fevers: part II"), []),
+    ],
+)
+def test_a_work_that_is_listed_twice_is_flagged(second, codes):
+    assert codes_in(f"Rest helps [1, 2].\n\n# References\n\n1. {ROE}\n2. {second}") == codes
+
+
+def test_an_entry_that_only_a_table_cites_is_not_called_uncited():
+    entries = "".join(f"{number}. {ROE.replace('2011', f'201{number}')}\n" for number in (1, 2, 3))
+    scan = scanned(f"Rest helps [1].\n\n{table('Study | N', 'Roe [2] | 40')}\n# References\n\n{entries}")
+    assert (scan.items, [*map(str, scan.remarks)]) == (
+        [],
+        ["No citation was found for these entries of the list: 3"],
+    )
