@@ -5,6 +5,15 @@ inputs:
   paths:
     description: Files to check, one name or pattern a line. "**" stands for any number of folders.
     default: ""
+  git:
+    description: A commit. The checkout's change from it is checked by running its tests.
+    default: ""
+  test:
+    description: With git, the command that runs the tests. By default the config's, or pytest.
+    default: ""
+  task:
+    description: What the agent was asked to do, for the judges.
+    default: ""
   config:
     description: The config. By default demur.toml, if there is one.
     default: ""
@@ -75,6 +84,9 @@ runs:
       # Inputs reach the script only as variables, so that none is ever read as code.
       env:
         INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_GIT: ${{ inputs.git }}
+        INPUT_TEST: ${{ inputs.test }}
+        INPUT_TASK: ${{ inputs.task }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_CONSENT: ${{ inputs.consent }}
         INPUT_FORMAT: ${{ inputs.format }}

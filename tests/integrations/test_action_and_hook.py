@@ -142,7 +142,7 @@ def test_the_action_fails_when_a_line_matches_nothing(action, paths):
 
 
 def test_the_hooks_command_rejects_a_wrong_reference(demur):
-    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     paper = EXAMPLES / "paper"
     staged = [path for path in paper.iterdir() if re.search(hook["files"], path.name)]
     assert demur(*shlex.split(hook["entry"])[1:], "--registry", paper / "registry.jsonl", *staged).status == 1

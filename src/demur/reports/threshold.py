@@ -4,6 +4,8 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from demur.core.subjects import ChangeSubject
+
 if TYPE_CHECKING:
     from demur.reports.run import RunReport
 
@@ -39,6 +41,7 @@ def _why_nothing_was_judged(report: "RunReport") -> str | None:
     for entry in report.entries(None):
         evidence, unchecked = entry.evidence, entry.outcome == "unchecked"
         examined |= not unchecked or any(finding.result == "confirms" for finding in evidence.findings)
+        examined |= isinstance(entry.subject, ChangeSubject) and bool(entry.subject.passed)
         asked |= unchecked and bool(evidence.votes)
         heard |= any(vote.verdict != "abstain" for vote in evidence.votes)
     if asked and not heard:

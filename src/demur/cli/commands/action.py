@@ -21,6 +21,9 @@ def register(app: typer.Typer) -> None:
 def action(
     report: Path,
     paths: Annotated[str, Option(envvar="INPUT_PATHS")] = "",
+    git: Annotated[str | None, Option(envvar="INPUT_GIT")] = None,
+    test: Annotated[str | None, Option(envvar="INPUT_TEST")] = None,
+    task: Annotated[str | None, Option(envvar="INPUT_TASK")] = None,
     config: Annotated[Path | None, Option(envvar="INPUT_CONFIG")] = None,
     consent: Annotated[str, Option(envvar="INPUT_CONSENT")] = "",
     chosen: Annotated[
@@ -32,9 +35,20 @@ def action(
     status = 2
     try:
         files = _matching(paths)
-        if not files:
-            raise InputError("the action needs `paths`")
-        check(files, chosen, report, config=config, consent=[consent] if consent else None, fail_on=fail_on)
+        if not files and not git:
+            raise InputError("the action needs `paths` or `git`")
+        hosts = [consent] if consent else None
+        check(
+            files,
+            chosen,
+            report,
+            task=task,
+            git=git,
+            test=test,
+            config=config,
+            consent=hosts,
+            fail_on=fail_on,
+        )
     except RunEnded as ended:
         status = ended.status
         _append("GITHUB_OUTPUT", f"report={report}\n")

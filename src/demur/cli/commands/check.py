@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from demur.cli import options
+from demur.cli import git_option, options
 from demur.reports.formats import ReportFormat
 from demur.reports.threshold import FailOn, fails_at
 
@@ -18,7 +18,7 @@ class RunEnded(typer.Exit):
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(check)
+    app.command(cls=git_option.CommandWithGit)(check)
 
 
 def check(
@@ -30,6 +30,9 @@ def check(
     item_class: Annotated[
         str | None, Option("--class", metavar="NAME", help="Put every run in this class.")
     ] = None,
+    git: git_option.GitOption = None,
+    test: git_option.TestOption = None,
+    staged: git_option.StagedOption = False,
     registry: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Offline bibliographic records.")
     ] = None,
@@ -68,7 +71,7 @@ def check(
     config: options.ConfigOption = None,
     ledger: options.LedgerOption = None,
 ) -> None:
-    """Check agents' runs or a manuscript.
+    """Check agents' runs, a change or a manuscript.
 
     Exits with 0 if all passed, 1 if something was rejected, 3 if something awaits review or is
     unchecked, and 2 if it could not run.
@@ -80,7 +83,7 @@ def check(
     from demur.gate.inputs import inputs_at
 
     with running.open_workspace(
-        config,
+        git_option.config_for(config, git, given=bool(test or staged)),
         ledger,
         consent,
         dry_run=dry_run,
@@ -96,7 +99,10 @@ def check(
         )
         with running.progress_bar("Checking") as progress:
             asked = CheckOptions(since, judge, fresh, progress, task=task, item_class=item_class)
-            run = check_files(paths or [Path("-")], workspace, asked)
+            if git is None:
+                run = check_files(paths or [Path("-")], workspace, asked)
+            else:
+                run = git_option.checking(paths or [], workspace, asked, git, test, staged, output)
             report = asyncio.run(run)
         if dry_run:
             running.show_dry_run(options.Format.nearest(chosen), report.withheld)

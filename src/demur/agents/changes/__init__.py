@@ -1,0 +1,1 @@
+"""Judges a change to a git repository by running its tests. Start reading at `examining`."""
