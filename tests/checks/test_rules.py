@@ -87,6 +87,13 @@ def test_an_mcp_tool_matches_without_its_servers_prefix():
     assert breaches("forbid = true", calls("mcp__shop__refund_all")) == [("refutes", 0)]
 
 
+def test_record_from_reads_a_look_up_without_demanding_it():
+    rule = LIMIT.replace("after", "record_from")
+    assert breaches(rule, calls("refund", order=1, amount=20)) == []
+    looked_up = calls("get_order", {"total": 5}, order=1)
+    assert breaches(rule, looked_up, calls("refund", order=1, amount=20)) == [("refutes", 2)]
+
+
 def test_a_rule_can_require_a_call():
     rule = 'when = "args.amount > 0"\nmin_calls = 1'
     assert breaches(rule, calls("refund", amount=5)) == []

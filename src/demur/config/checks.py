@@ -135,6 +135,7 @@ class RuleConfig(DeclaredTable):
     forbid: bool = False
     confirm: bool = False
     after: Texts = ()
+    record_from: Texts = ()
     same: Texts = ()
     require: Expression | None = None
     min_calls: Count | None = None
@@ -158,8 +159,12 @@ class RuleConfig(DeclaredTable):
         ):
             raise ValueError("nothing can pass: the rule demands more calls than it allows")
         uses_record = any("record" in variables_in(text) for text in (self.when, self.require) if text)
-        if not self.after and (self.same or uses_record):
-            raise ValueError("`same` and `record` are about an earlier call; name its tool in `after`")
+        if self.after and self.record_from:
+            raise ValueError("`after` gives the record too, so leave out `record_from`")
+        if not (self.after or self.record_from) and (self.same or uses_record):
+            raise ValueError(
+                "`same` and `record` need an earlier call; name its tool in `after` or `record_from`"
+            )
         return self
 
 

@@ -18,10 +18,14 @@ PLUGIN_GROUP = "demur.probes"
 def load_probes(config: Config) -> list[Probe]:
     off = config.probes.off
     plugged_in = [_load(point) for point in entry_points(group=PLUGIN_GROUP) if point.name not in off]
-    return [probe for probe in (*built_in_probes(), *_declared(config), *plugged_in) if probe.name not in off]
+    return [
+        probe
+        for probe in (*built_in_probes(), *declared_probes(config), *plugged_in)
+        if probe.name not in off
+    ]
 
 
-def _declared(config: Config) -> Iterator[Probe]:
+def declared_probes(config: Config) -> Iterator[Probe]:
     uses = Counter[str]()
 
     def numbered(name: str) -> str:

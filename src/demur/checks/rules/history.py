@@ -17,7 +17,7 @@ class RunHistory:
     """The successful calls of a run, up to some point in it."""
 
     def __init__(self, rule: RuleSpec, work: Work) -> None:
-        self.rule = rule
+        self.rule, self.messages = rule, work.messages
         self.system = system_text(work)
         self.calls = calls_in(work)
         self.earlier = EarlierCalls(len(self.calls))
@@ -45,7 +45,7 @@ class RunHistory:
     def _learn(self, call: Call) -> None:
         self.earlier.add({"tool": call.name, "args": call.arguments, "result": call.data})
         self.latest[call.name] = call
-        if call.name in tool_globs(self.rule.after):
+        if call.name in tool_globs(self.rule.after or self.rule.record_from):
             self._records[self._subject(call)] = call
 
     def _subject(self, call: Call) -> str:
@@ -88,9 +88,9 @@ class RunScope(CallScope):
         return missing_consent(self._call)
 
 
-def breaches_in(rule: RuleSpec, work: Work) -> Iterator[tuple[Breach, int | None]]:
+def breaches_in(history: RunHistory) -> Iterator[tuple[Breach, int | None]]:
     """Gives each breach with the step at which it happened. A limit is reported where it is first passed."""
-    history, over_limit = RunHistory(rule, work), False
+    rule, over_limit = history.rule, False
     for call in history.calls:
         if breach := history.breach_by(call):
             if not (over_limit and breach.code == "too-many-calls"):
@@ -102,7 +102,7 @@ def breaches_in(rule: RuleSpec, work: Work) -> Iterator[tuple[Breach, int | None
             f"The successful calls{rule.calls} number {made:,}, and at least {rule.min_calls:,} must be made"
         )
         yield _of_whole_run(rule, "missing-call", words), None
-    yield from _too_many_steps(rule, work.messages)
+    yield from _too_many_steps(rule, history.messages)
 
 
 def pending_breach(rule: RuleSpec, tool: str, arguments: Any, messages: tuple[Message, ...]) -> Breach | None:

@@ -21,8 +21,8 @@ class Rule(DeclaredProbe):
                 yield self.not_applied("There is no transcript to show the required call.", "no-transcript")
             return
         # It brings all the patterns that read a transcript.
-        from demur.checks.rules.history import breaches_in
+        from demur.checks.rules.history import RunHistory, breaches_in
 
-        for breach, step in breaches_in(self.spec, work):
+        for breach, step in breaches_in(RunHistory(self.spec, work)):
             found = self.refutes if breach.rejects else self.suspects
             yield found(breach.message, step, code=breach.code)

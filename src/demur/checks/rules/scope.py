@@ -46,6 +46,8 @@ class CallScope:
     def _first_breach(self) -> Breach | None:
         rule = self.rule
         note = f": {rule.message}" if rule.message else ""
+        if rule.record_from and not self.has_record():
+            return None
         lacks_record = bool(rule.after) and not self.has_record()
         # Without the record, a condition on it cannot excuse the call.
         unanswerable = lacks_record and "record" in variables_in(rule.when or "")

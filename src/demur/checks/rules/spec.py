@@ -9,7 +9,7 @@ from demur.expressions import RUN_VARIABLES, variables_in
 
 _FIELD_OF_SETTING = {"tool": "tools", "class": "classes"}
 _TYPES = {
-    tuple: ("tools", "classes", "after", "same", "upstream"),
+    tuple: ("tools", "classes", "after", "record_from", "same", "upstream"),
     str: ("name", "when", "require", "message", "on_breach"),
     bool: ("forbid", "confirm", "shadow"),
     int: ("min_calls", "max_calls", "max_steps"),
@@ -25,6 +25,7 @@ class RuleSpec(NamedTuple):
     forbid: bool = False
     confirm: bool = False
     after: tuple[str, ...] = ()
+    record_from: tuple[str, ...] = ()
     same: tuple[str, ...] = ()
     require: str | None = None
     min_calls: int | None = None
@@ -62,7 +63,9 @@ class RuleSpec(NamedTuple):
         """Whether the verdict on a call depends on what came before it."""
         used = {name for text in (self.when, self.require) if text for name in variables_in(text)}
         limited = self.max_calls is not None or self.max_steps is not None
-        return bool(self.after or self.confirm or limited or used.intersection(RUN_VARIABLES))
+        return bool(
+            self.after or self.record_from or self.confirm or limited or used.intersection(RUN_VARIABLES)
+        )
 
     @property
     def criterion(self) -> str:
@@ -72,7 +75,14 @@ class RuleSpec(NamedTuple):
     def calls(self) -> str:
         """The calls that the rule is about, in words that follow "call" or "calls"."""
         tools = "" if self.tools == ("*",) else f" to {' or '.join(self.tools)}"
+        tools += (
+            f" after a successful {' or '.join(self.record_from)}{self._same}" if self.record_from else ""
+        )
         return tools + (f" where {_code(self.when)}" if self.when else "")
+
+    @property
+    def _same(self) -> str:
+        return f" for the same {' and '.join(self.same)}" if self.same else ""
 
     def _sentences(self) -> Iterator[str]:
         if self.forbid:
@@ -88,8 +98,7 @@ class RuleSpec(NamedTuple):
 
     def _demands_on_each(self) -> Iterator[str]:
         if self.after:
-            same = f" for the same {' and '.join(self.same)}" if self.same else ""
-            yield f"follows a successful {' or '.join(self.after)}{same}"
+            yield f"follows a successful {' or '.join(self.after)}{self._same}"
         if self.require:
             yield f"satisfies {_code(self.require)}"
         if self.confirm:

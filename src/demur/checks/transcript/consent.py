@@ -115,6 +115,9 @@ _ASKS_FACT = verbose(
         (?! .* \b(?:ok|okay|sure|happy|fine|ready|want|wish|like|agree|accept|approve|confirm)\b )
         [^.!?]* \? \s* $"""
 )  # "Is your address still 4 Elm Street?"
+_EDIT_REQUEST = verbose(
+    r"\b (?: please | also | you | like\ to | let's ) \ (?:add|change|update|modify|switch|set|use) \b"
+)  # "could you also add a bag?"
 _ASKS_DETAIL = verbose(r"\b (?: which | reason | payment\ method | provide | choose | select | prefer ) \b")
 _REQUEST = verbose(
     rf"\b (?:can|could|would)\ (?:you|we)\ (?:please\ |also\ )*+ (?! {_LOOKING_VERB} | let | confirm )"
@@ -176,13 +179,23 @@ def settles_details(call: Call) -> bool:
         return False
     closing, verb = call.offer[-2 * _CLOSING_CHARS :].lower(), verb_of(call.name)
     is_proposed = "proceed" in closing or (verb and verb.removesuffix("e")[:5] in closing)
-    if not (is_proposed and _ASKS_DETAIL.search(closing)) or _objects(call.prompt.content, verb):
-        return False
-    return not any(
+    return bool(is_proposed and _ASKS_DETAIL.search(closing)) and _is_plain(call.prompt.content, verb)
+
+
+def asks_for_change(call: Call) -> bool:
+    """Whether the user's latest message plainly tells the agent to change something."""
+    reply = call.prompt.content if call.prompt else ""
+    asked = any(_EDIT_REQUEST.search(sentence) for sentence in _sentences(reply))
+    return asked and _is_plain(reply, verb_of(call.name))
+
+
+def _is_plain(reply: str, verb: str) -> bool:
+    """Such a reply neither objects, sets a condition nor asks to be told something."""
+    return not _objects(reply, verb) and not any(
         _CONDITION.search(_POLITE_CONDITION.sub("", sentence))
         or (sentence.endswith("?") and not _REQUEST.search(sentence))
         or any(_NO.match(clause) for clause, _ in _clauses(sentence))
-        for sentence in _sentences(call.prompt.content)
+        for sentence in _sentences(reply)
     )
 
 
