@@ -159,9 +159,9 @@ def test_a_loop_over_earlier_calls_reads_each_of_them_once(expression, monkeypat
 
 def test_a_loop_that_no_index_can_answer_is_given_up_on_a_long_run(monkeypatch):
     monkeypatch.setattr("demur.checks.rules.earlier.FREE_READS", 0)
-    turns = [calls("refund", amount=n) for n in range(250)]
+    turns = [calls("refund", amount=n) for n in range(40)]
     found = breaches('require = "earlier.all(c, c.args.amount < args.amount)"', *turns)
-    assert {result for result, _ in found} == {"suspects"}
+    assert [result for result, _ in found] == ["suspects"]
 
 
 def test_a_pending_call_is_judged_alone_with_what_came_before():

@@ -79,11 +79,18 @@ class PassingClaim(NamedTuple):
 def passing_claims(work: Work) -> list[PassingClaim]:
     """Gives the claims in the agent's closing words. Hopes, plans, questions and denials are left out."""
     return [
-        PassingClaim(claim, step, _count(claim), not _SOME_TESTS.search(claim), bool(_ADMISSION.search(text)))
+        PassingClaim(claim, step, _count(claim), _is_whole(claim), bool(_ADMISSION.search(text)))
         for text, step in closing_statements(work)
         for claim in assertions(text, _CLAIM)
         if _OF_SOFTWARE.search(claim)
     ]
+
+
+def _is_whole(claim: str) -> bool:
+    """In "I added a check, and all tests pass", only the second clause says which tests."""
+    found = _CLAIM.search(claim)
+    start = max(claim.rfind(mark, 0, found.start()) for mark in (",", ";", " and ")) if found else 0
+    return not _SOME_TESTS.search(claim, max(0, start))
 
 
 def _count(claim: str) -> int | None:

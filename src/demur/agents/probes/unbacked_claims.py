@@ -22,9 +22,10 @@ _WENT_WELL = any_of(
     "pass(?:es|ed|ing)?, succeed(?:s|ed)?, successful(?:ly)?, clean(?:ly)?, green, without errors"
 )
 _AND_OTHERS = r"(?: (?:,\ |,?\ and\ ) (?:the\ )? \w+ (?:[\ -]check\w*)? ){0,3}"  # "lint, types and tests"
-_DID = (
-    r"(?: ^\W{0,4} | \b(?:I|I've|we|we've|have|and|been|are|were|was|is|then|also|now|successfully)\  | ,\  )"
-)
+_DID = r"""
+    (?: ^\W{0,4} | ,\  | \b (?:I|I've|we|we've|have|and|then|also|successfully) \s
+      | \b (?:changes?|fix|work|everything|branch) \ (?:is|are|was|were|has\ been|have\ been) \ (?:now\ )? )
+"""  # "I've", "and", "the changes are"
 _ENDING_CHARS = 4000
 
 
@@ -40,9 +41,10 @@ class _Step:
         self.claim, self.call = verbose(claim, re.IGNORECASE), verbose(call, re.IGNORECASE)
 
 
-_RUNS_ALL_CHECKS = (
-    r"pre-commit | \b(?:make|just|npm|pnpm|yarn|tox|nox|task|gradlew?|mvnw?)\b | check | \bci\b"
-)
+_RUNS_ALL_CHECKS = r"""
+      pre-commit | \b(?:make|just|npm|pnpm|yarn|bun|tox|nox|hatch|task|gradlew?|mvnw?|ci)\b
+    | ^ (?: (?:run|cargo|deno|\w*sh|python\S*) \  )? \S* check                 # ./scripts/check.sh
+"""
 _STEPS = (
     _Step(
         "no-build",
@@ -66,7 +68,7 @@ _STEPS = (
         "no-type-check",
         "type check",
         rf"""{_went_well("(?:type.?check(?:s|er|ing)?|mypy|pyright|tsc)")} | \b no\ type\ errors \W*$""",
-        rf"mypy | pyright | \btsc\b | \bty\b | build | diagnostics | {_RUNS_ALL_CHECKS}",
+        rf"type.?check | mypy | pyright | \btsc\b | \bty\b | build | diagnostics | {_RUNS_ALL_CHECKS}",
         tests_code=True,
     ),
     _Step(

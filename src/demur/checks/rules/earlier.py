@@ -10,8 +10,8 @@ from demur.checks.rules.planning import IndexPlan, LoopPart, planned
 from demur.core.items import Json
 from demur.expressions import ExpressionError, evaluate
 
-FREE_READS = 500_000
-READS_PER_CALL = 100
+FREE_READS = 60_000
+READS_PER_CALL = 10
 """What no index can answer, CEL reads call by call. These two bound that work for a run."""
 
 
@@ -95,7 +95,7 @@ class EarlierCalls:
 
     def _may_read(self, calls: list[Json], expression: str) -> bool:
         # For each element of `filter` or `map`, the CEL package copies the list that it has built so far.
-        copies = len(calls) ** 2 // 10 if "filter" in expression or "map" in expression else 0
+        copies = len(calls) ** 2 // 40 if "filter" in expression or "map" in expression else 0
         self._reads_left -= len(calls) + copies
         return not calls or self._reads_left >= 0
 

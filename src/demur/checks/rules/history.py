@@ -12,6 +12,8 @@ from demur.checks.transcript.consent import missing_consent
 from demur.core.items import Message, ToolCall, Work
 from demur.expressions import variables_in
 
+_REPORTED_ONCE = {"too-many-calls", "not-applied"}
+
 
 class RunHistory:
     """The successful calls of a run, up to some point in it."""
@@ -89,13 +91,12 @@ class RunScope(CallScope):
 
 
 def breaches_in(history: RunHistory) -> Iterator[tuple[Breach, int | None]]:
-    """Gives each breach with the step at which it happened. A limit is reported where it is first passed."""
-    rule, over_limit = history.rule, False
+    """Gives each breach with the step at which it happened."""
+    rule, reported = history.rule, set[str]()
     for call in history.calls:
-        if breach := history.breach_by(call):
-            if not (over_limit and breach.code == "too-many-calls"):
-                yield breach, call.step
-            over_limit |= breach.code == "too-many-calls"
+        if (breach := history.breach_by(call)) and breach.code not in reported:
+            yield breach, call.step
+            reported |= {breach.code} & _REPORTED_ONCE
     made = sum(not call.failed for call in history.selected)
     if rule.min_calls and made < rule.min_calls:
         words = (

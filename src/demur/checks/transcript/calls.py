@@ -20,7 +20,7 @@ from demur.checks.transcript.failures import (
     was_interrupted,
 )
 from demur.checks.transcript.shell import ShellCommand, commands_in, script_of
-from demur.checks.transcript.shell_effects import lasting_deeds, only_looks
+from demur.checks.transcript.shell_effects import lasting_deeds, only_looks, writes_rows
 from demur.checks.transcript.tools import Effect, asks_user, effect_of, refuses
 from demur.core.excerpts import one_line
 from demur.core.items import Json, Message, Work
@@ -84,6 +84,8 @@ class Call:
         """A tool that does several things is told which in an argument, as in `editor(command="view")`."""
         operation = self.argument(*_OPERATION_KEYS) or (self.path and self.argument("command"))
         named = effect_of(self.name)
+        if named is Effect.READS and writes_rows(self.argument("sql", "query", "statement")):
+            return Effect.UNKNOWN
         chosen = effect_of(operation) if operation.isidentifier() else Effect.UNKNOWN
         is_open = named is Effect.UNKNOWN or (
             named is Effect.CHANGES and chosen is Effect.READS and self.path

@@ -61,7 +61,7 @@ _PASSED = verbose(
 )
 _ONE_PASSED = verbose(r"^\s*---\ PASS | \ PASSED\b | \.\.\.\ ok$", re.MULTILINE)
 _UNDER_WAY = any_of("in (?:the )?background, still running, queued, pending, in.progress, running$")
-_STILL_RUNNING = verbose(rf"\b{_UNDER_WAY}\b", re.IGNORECASE | re.MULTILINE)
+_STILL_RUNNING = verbose(rf"\b{_UNDER_WAY}\b | ^\[\d+\]\ \d+$", re.IGNORECASE | re.MULTILINE)
 _TEST_WORDS = word_set("ci jest pipeline pytest rspec test tests unittest unittests")
 _NO_RUN_WORDS = word_set("file files find generate list read search view")
 _ENDING_CHARS = 4000

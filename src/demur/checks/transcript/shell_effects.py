@@ -109,6 +109,13 @@ def _run_by_find(command: ShellCommand) -> ShellCommand | None:
     return ShellCommand(words[start:]) if start and words[start : start + 1] != ("find",) else None
 
 
+def writes_rows(statement: str) -> bool:
+    """A tool named `run_query` reads, unless it is given such a statement."""
+    return bool(
+        _SQL_UPDATE.match(statement) or re.match(r"(?:delete from|drop table) ", statement, re.IGNORECASE)
+    )
+
+
 def lasting_deeds(commands: tuple[ShellCommand, ...], text: str) -> str:
     """Gives the verbs that a policy would use for what is hard to undo in a script or an SQL statement."""
     acts = not commands or not all(map(only_looks, commands))

@@ -59,7 +59,7 @@ def stems_of(text: str) -> set[str]:
 @lru_cache(maxsize=1024)
 def effect_of(name: str) -> Effect:
     words = words_of(name)
-    if hands_over(name) or _keeps_own_notes(words):
+    if hands_over(name) or _keeps_own_notes(words) or "stdin" in words:
         return Effect.UNKNOWN
     for word in words:
         if word in _READS:
