@@ -42,7 +42,7 @@ def survey(workspace: Workspace) -> ProbesReport:
     before_gate = manuscript_criteria()
 
     def row(name: str, origin: str, criterion: str, upstream: tuple[str, ...] = ()) -> ProbeRow:
-        state = "off" if name in settings.off else "shadow" if name in settings.shadow else "on"
+        state = "off" if name in settings.off else "shadow" if name in prober.shadow else "on"
         sources = sorted({*upstream, *records[name].upstream})
         return ProbeRow(name, origin, criterion, sources, state, records[name])
 
