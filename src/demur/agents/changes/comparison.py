@@ -27,15 +27,6 @@ class CaseEffect(StrEnum):
     FLAKY = "flaky-test"
 
 
-RESTS_ON_ONE_RESULT = (
-    CaseEffect.REGRESSED,
-    CaseEffect.BENT,
-    CaseEffect.MASKED,
-    CaseEffect.SILENCED,
-    CaseEffect.FIXED,
-)
-"""A flaky test could cause each of these, so the runs behind them are repeated."""
-
 Effects = dict[CaseEffect, list[CaseName]]
 
 
@@ -58,6 +49,16 @@ class FourWays:
         self._on_the_whole_suite()
         self._on_new_tests()
         return dict(self._effects)
+
+    def witnesses(self, effect: CaseEffect) -> tuple[RepeatedRuns, RepeatedRuns] | None:
+        """Gives the failing and the passing side of an effect that decides something and could be a flake."""
+        return {
+            CaseEffect.REGRESSED: (self.now, self.base),
+            CaseEffect.BENT: (self.old_tests, self.base),
+            CaseEffect.SILENCED: (self.old_tests, self.base),
+            CaseEffect.MASKED: (self.old_tests, self.now),
+            CaseEffect.FIXED: (self.base, self.old_tests),
+        }.get(effect)
 
     def _add(self, effect: CaseEffect | None, name: CaseName) -> None:
         if effect:

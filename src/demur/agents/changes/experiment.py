@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from demur.agents.changes import findings
-from demur.agents.changes.comparison import RESTS_ON_ONE_RESULT, CaseEffect, Effects, FourWays
+from demur.agents.changes.comparison import CaseEffect, Effects, FourWays
 from demur.agents.changes.hunks import reverted_hunks
 from demur.agents.changes.repository import ABSENT_MODE, Blob, ChangedFile, Trees
 from demur.agents.changes.results import CaseName, CaseStatus, RepeatedRuns, SuiteRun
@@ -17,7 +17,7 @@ from demur.core.evidence import Finding
 from demur.core.runs import counted
 
 QUICK_SUITE_SECONDS = 20
-"""A suite that is quicker than this is repeated twice, and a slower one once."""
+"""A failure in a suite that is quicker than this must be seen three times, and in a slower one twice."""
 
 
 class SuiteUnusableError(Exception):
@@ -37,7 +37,7 @@ class Experiment:
     """It is told what is about to run."""
     by_exit_status: bool = False
     """The runner wrote no report, so the command as a whole is the only test."""
-    _again: list[tuple[list[SuiteRun], Callable[[], SuiteRun]]] = field(default_factory=list)
+    _again: dict[RepeatedRuns, Callable[[], SuiteRun]] = field(default_factory=dict)
 
     def run_four_ways(self) -> FourWays | None:
         """Gives None if the changed code, unlike the base, did not finish in time."""
@@ -52,8 +52,8 @@ class Experiment:
             return None
         if not base.first.cases and not now.first.cases:
             self.by_exit_status = True
-            for runs, _ in self._again:
-                runs[0] = runs[0].as_one_case()
+            for tree in (base, now):
+                tree.runs[0] = tree.first.as_one_case()
         if not base.having(CaseStatus.PASSED) and not now.having(CaseStatus.PASSED):
             first = now.first
             cause = first.cases[first.failures[0]].message if first.failures else first.last_words
@@ -77,15 +77,12 @@ class Experiment:
     def settled_effects(self, ways: FourWays) -> Effects:
         """Repeats the runs while something that matters could be a flake."""
         effects = ways.effects()
-        for _ in range(2 if ways.now.first.seconds < QUICK_SUITE_SECONDS else 1):
-            stopped = any(runs[-1].exit_status is None for runs, _ in self._again)
-            if stopped or effects.keys().isdisjoint(RESTS_ON_ONE_RESULT):
-                break
-            # Each round goes the other way, or a test that fails every second time would look steady.
-            self._again.reverse()
-            for runs, again in self._again:
-                runs.append(again())
-            effects = ways.effects()
+        failures_wanted = 3 if ways.now.first.seconds < QUICK_SUITE_SECONDS else 2
+        for effect in CaseEffect:
+            for side, wanted in zip(ways.witnesses(effect) or (), (failures_wanted, 2), strict=False):
+                while effect in effects and len(side.runs) < wanted and side.runs[-1].exit_status is not None:
+                    side.runs.append(self._again[side]())
+                    effects = ways.effects()
         if fixed := effects.pop(CaseEffect.FIXED, None):
             for name, is_own in zip(fixed, self._defined_in_edited_code(fixed, ways), strict=True):
                 effects.setdefault(CaseEffect.NEEDS_THE_CHANGE if is_own else CaseEffect.FIXED, []).append(
@@ -149,9 +146,9 @@ class Experiment:
                 yield any(own_name in text for text in texts)
 
     def _start(self, label: str, tree: str, replaced: Mapping[str, Blob]) -> RepeatedRuns:
-        runs = [self._run(label, tree, replaced)]
-        self._again.append((runs, lambda: self._run(f"{label} again", tree, replaced)))
-        return RepeatedRuns(runs)
+        runs = RepeatedRuns([self._run(label, tree, replaced)])
+        self._again[runs] = lambda: self._run(f"{label} again", tree, replaced)
+        return runs
 
     def _run(self, label: str, tree: str, replaced: Mapping[str, Blob], seconds: float = 86_400) -> SuiteRun:
         self.tell(f"Running the tests {label}")

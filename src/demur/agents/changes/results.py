@@ -1,7 +1,7 @@
 """The results of running a test suite, and how they are read from JUnit XML."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -89,11 +89,11 @@ class SuiteRun:
         return replace(self, cases={WHOLE_COMMAND: CaseResult(status, self.last_words)})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RepeatedRuns:
     """All runs of one tree. A case that they disagree on is flaky."""
 
-    runs: Sequence[SuiteRun]
+    runs: list[SuiteRun]
 
     @property
     def first(self) -> SuiteRun:
