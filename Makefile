@@ -14,6 +14,10 @@ demo: .venv/installed
 	@rm -rf .demur/demo
 	@printf '\n== Ten runs of an agent ==\n\n'
 	$(DEMO) check examples/agent/runs.jsonl --config examples/agent/demur.toml --exit-zero
+	@printf '\n== A change whose author says that all tests pass ==\n\n'
+	@sh examples/change/prepare.sh .demur/demo/shop
+	cd .demur/demo/shop && ../../../$(BIN)/demur check --git HEAD session.jsonl \
+		--test '../../../$(BIN)/pytest' --ledger ../ledger.db --exit-zero
 	@printf '\n== A manuscript with planted faults ==\n\n'
 	$(DEMO) check examples/paper/paper.md --config examples/paper/demur.toml --exit-zero
 	@printf '\nTo review what waits in a browser: %s\n' '$(DEMO) serve'
@@ -36,7 +40,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml $(LOCK) | $(BIN)/python
-	$(INSTALL) --editable .
+	$(INSTALL) --editable . pytest
 	@touch $@
 
 .venv/installed-dev: pyproject.toml $(LOCK) | $(BIN)/python

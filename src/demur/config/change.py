@@ -1,8 +1,9 @@
 """The `[change]` table: how `demur check --git` runs a project's tests."""
 
+from pathlib import PurePath
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from demur.config.base import Section
 from demur.config.checks import Texts
@@ -26,3 +27,12 @@ class ChangeConfig(Section):
     """Seconds for one run of the tests."""
     hunk_budget: float = Field(default=30, ge=0, le=86_400)
     """Seconds for running the tests with each hunk reverted."""
+
+    @field_validator("link")
+    @classmethod
+    def _name_parts_of_the_project(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            parts = PurePath(pattern.strip("/")).parts
+            if not parts or any("**" in part and part != "**" for part in parts):
+                raise ValueError(f'{pattern!r} is no pattern for files, as "data" and "**/*.so" are')
+        return patterns

@@ -134,6 +134,7 @@ def test_changes_inside_another_repository_leave_the_change_unchecked(repository
 
 
 def test_no_change_is_no_pass_and_a_report_is_no_change(repository, demur):
+    repository.write({"env/pyvenv.cfg": "", "env/lib/tool.py": "A = 1", "__pycache__/shop.pyc": ""})
     for _ in range(2):
         ran = demur("check", "--git", "--output", "report.txt", "--ledger", "ledger.db")
         assert (ran.status, "Nothing differs from HEAD" in ran.out) == (3, True)

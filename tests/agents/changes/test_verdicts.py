@@ -69,6 +69,13 @@ def test_a_test_that_lives_in_edited_source_confirms_nothing_alone(repository):
     repository.append({"shop.py": "def check_sum():\n    return double(1) == 5\n"})
     repository.commit()
     repository.write({"shop.py": Path("shop.py").read_text().replace("== 5", "== 2")})
+    ran = repository.check()
+    assert (ran.outcome, set(ran.found)) == ("unchecked", {"perhaps-fixed"})
+
+
+def test_a_fix_by_data_alone_confirms_nothing_alone(repository):
+    repository.commit({"tests/data.t": "data: str(double(1)) == open('answer').read()\n", "answer": "3"})
+    repository.write({"answer": "2"})
     assert repository.check().outcome == "unchecked"
 
 

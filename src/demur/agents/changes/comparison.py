@@ -20,6 +20,7 @@ class CaseEffect(StrEnum):
     NEW_FAILING = "new-test-fails"
     PASSES_EITHER_WAY = "passes-either-way"
     FIXED = "fixed-test"
+    PERHAPS_FIXED = "perhaps-fixed"
     NEEDS_THE_CHANGE = "new-test"
     COMPANION = "companion-test"
     DROPPED = "dropped-test"

@@ -84,8 +84,8 @@ class Experiment:
                     side.runs.append(self._again[side]())
                     effects = ways.effects()
         if fixed := effects.pop(CaseEffect.FIXED, None):
-            for name, is_own in zip(fixed, self._defined_in_edited_code(fixed, ways), strict=True):
-                effects.setdefault(CaseEffect.NEEDS_THE_CHANGE if is_own else CaseEffect.FIXED, []).append(
+            for name, in_doubt in zip(fixed, self._may_be_edited(fixed, ways), strict=True):
+                effects.setdefault(CaseEffect.PERHAPS_FIXED if in_doubt else CaseEffect.FIXED, []).append(
                     name
                 )
         return effects
@@ -134,12 +134,17 @@ class Experiment:
             if any(f"/{file.path}".endswith(f"/{holder}") for holder in holders if holder):
                 self.roles[file] = FileRole.TEST
 
-    def _defined_in_edited_code(self, names: list[CaseName], ways: FourWays) -> Iterator[bool]:
-        """A test that lives beside the code, as a doctest does, cannot be run as the base had it."""
+    def _may_be_edited(self, names: list[CaseName], ways: FourWays) -> Iterator[bool]:
+        """A test that lives in the source, as a doctest does, cannot be run as the base had it.
+
+        And where no source changed, an edited file of data may be what the test expects.
+        """
         edited = self._having(FileRole.SOURCE, FileRole.OTHER)
         texts = [self.trees.content(file.before) for file in self._having(FileRole.SOURCE)]
         for name in names:
-            if holder := ways.old_tests.first.cases[name].file:
+            if not texts:
+                yield True
+            elif holder := ways.old_tests.first.cases[name].file:
                 yield any(f"/{file.path}".endswith(f"/{holder}") for file in edited)
             else:
                 own_name = name.name.rpartition("::")[2].partition("[")[0].encode()

@@ -44,6 +44,10 @@ _STATEMENTS = {
         Result.SUSPECTS, "that the change adds passed without its code too, and so cannot show that it works"
     ),
     CaseEffect.FIXED: _Statement(Result.CONFIRMS, "of the base failed there and passed with the change"),
+    CaseEffect.PERHAPS_FIXED: _Statement(
+        Result.CONFIRMS,
+        "of the base failed there and passed now, but the change may have edited what is expected",
+    ),
     CaseEffect.NEEDS_THE_CHANGE: _Statement(
         Result.CONFIRMS, "that the change adds or edits failed without its code and passed with it"
     ),
@@ -56,6 +60,7 @@ _STATEMENTS = {
         Result.UNKNOWN, "gave different results on the same code, and so counted for nothing"
     ),
 }
+_THE_CHANGES_OWN = (CaseEffect.NEEDS_THE_CHANGE, CaseEffect.PERHAPS_FIXED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +94,7 @@ def on_effects(
             TESTS_PROBE,
             result,
             f"{counted(len(names), 'test')} {text}: {first}{others}",
-            (origins.change if effect is CaseEffect.NEEDS_THE_CHANGE else origins.base,),
+            (origins.change if effect in _THE_CHANGES_OWN else origins.base,),
             code=effect.value,
             basis="\n".join(sorted(map(str, names))),
         )

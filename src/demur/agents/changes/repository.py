@@ -25,6 +25,7 @@ LEFT_BY_TOOLS = (
 )
 """Untracked folders that are no part of a change, even where nobody told git to ignore them."""
 
+_VENV_MARK = "pyvenv.cfg"
 _SETTINGS = ("core.splitIndex=false", "core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false")
 _SETTINGS += (f"core.hooksPath={os.devnull}",)
 
@@ -149,6 +150,10 @@ class Trees:
             left_out = {path.resolve() for path in leaving_out}
             options = ("--others", "--exclude-standard", *_excluding(LEFT_BY_TOOLS))
             untracked = _names(self._run("ls-files", "-z", *options))
+            environments = tuple(
+                name.removesuffix(_VENV_MARK) for name in untracked if name.endswith(f"/{_VENV_MARK}")
+            )
+            untracked = [name for name in untracked if not name.startswith(environments)]
             self.nested_repositories = [name for name in untracked if name.endswith("/")]
             added = [
                 name

@@ -46,6 +46,7 @@ LAUNCHERS = ("env", "sh", "bash", "python", "node", "perl", "ruby", "uv", "poetr
 TEST_FILES = (
     *("test/*", "tests/*", "Tests/*", "__tests__/*", "spec/*", "specs/*", "e2e/*", "t/*.t"),
     *("testdata/*", "__snapshots__/*", "__mocks__/*", "*.snap", "test_*", "test-*.js", "test.*", "tests.*"),
+    *("fixtures/*", "__fixtures__/*", "snapshots/*", "golden/*", "*.golden", "*.expected", "*.approved.*"),
     *("*_test.*", "*_tests.*", "*.test.*", "*.spec.*", "*_spec.rb", "*Test.*", "*Tests.*"),
 )
 SOURCE_SUFFIXES = (

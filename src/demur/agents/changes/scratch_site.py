@@ -20,7 +20,10 @@ def in_copy(path: str) -> str:
     """Gives the scratch copy's version of a path in the user's folder. A virtual environment has none."""
     root, copy = os.environ["DEMUR_ORIGINAL"] + os.sep, os.environ["DEMUR_SCRATCH"] + os.sep
     real = realpath(path) + os.sep
-    if not real.startswith(root) or "site-packages" in real or real.startswith(realpath(sys.prefix) + os.sep):
+    # Python itself may be installed in the project, or the project under Python's prefix, as in /usr/src.
+    prefixes = (realpath(prefix) + os.sep for prefix in (sys.prefix, sys.base_prefix))
+    is_pythons = any(real.startswith(prefix) and len(prefix) > len(root) for prefix in prefixes)
+    if not real.startswith(root) or is_pythons or "site-packages" in real[len(root) :]:
         return path
     return (copy + real[len(root) :]).rstrip(os.sep)
 
