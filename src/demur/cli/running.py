@@ -11,16 +11,18 @@ from typing import Any
 
 import typer
 
+from demur.cli import overwriting
 from demur.cli.options import Format
 from demur.config import Config
 from demur.config.loading import load_config
 from demur.core.errors import InputError
+from demur.files import writing
 from demur.outbound.consent import Consent, Destination
 from demur.outbound.lanes import Withheld
 from demur.outbound.remembered import consent_file, is_remembered, remember
 from demur.reports.ci_logs import JSON, without_commands
 from demur.reports.dry_run import draw_dry_run, dry_run_json
-from demur.reports.formats import ReportFormat, write_report
+from demur.reports.formats import ReportFormat, print_report, write_report
 from demur.reports.run import RunReport
 from demur.reports.terminal import Page, one_line
 from demur.workspace import Workspace
@@ -102,31 +104,21 @@ def show_dry_run(chosen: Format, withheld: Sequence[Withheld]) -> None:
 
 
 def check_writable(output: Path | None, workspace: Workspace, inputs: Sequence[Path | None] = ()) -> None:
-    """Before the run, so that nothing is paid for a report that has nowhere to go."""
-    if output is None:
-        return
-    from demur.ledger.database import ledger_url
-
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: name a file in a folder that exists")
-    if not os.access(output if output.exists() else output.parent, os.W_OK):
-        raise InputError(f"cannot write {output}: permission denied")
-    registries = workspace.config.registries
-    read = (*inputs, workspace.config.path, *registries.files, registries.retractions)
-    if output.resolve() in [path.resolve() for path in read if path]:
-        raise InputError(f"the report would overwrite the input {output}")
-    if output.resolve() == Path(ledger_url(str(workspace.address)).database or "").resolve():
-        raise InputError(f"the report would overwrite the ledger {output}")
+    """Is called before the run, so that nothing is paid for a report that has nowhere to go."""
+    if output is not None:
+        overwriting.refuse_unwritable(output)
+        overwriting.refuse_known_inputs(output, workspace, inputs)
 
 
 def deliver(report: RunReport, chosen: ReportFormat, output: Path | None) -> None:
     """With a file for the report, the terminal still gets the text."""
     if output:
-        with output.open("w", encoding="utf-8", newline="") as file:
+        overwriting.refuse_files_read(output, report)
+        with writing(output) as file:
             write_report(report, chosen, file)
         chosen = ReportFormat.TEXT
     with _printing():
-        write_report(report, chosen, sys.stdout)
+        print_report(report, chosen, sys.stdout)
     if chosen is not ReportFormat.TEXT:
         for note in report.notes:
             tell(note)

@@ -18,7 +18,7 @@ from demur.gate.pipeline import Pipeline, batches
 from demur.gate.probing import Prober
 from demur.judges.functions import JudgeFunction
 from demur.ledger import Ledger
-from demur.ledger.inputs import record_inputs
+from demur.ledger.inputs import record_inputs, was_an_input
 from demur.ledger.journal import Record
 from demur.reports.run import RunReport
 from demur.workspace import Workspace
@@ -96,6 +96,7 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
         spending.used,
         gate.panel.reused,
         workspace.outbound.withheld,
+        was_an_input=partial(was_an_input, ledger.journal),
     )
 
 
@@ -128,7 +129,15 @@ def report_of(ledger: Ledger, run: str | None) -> RunReport:
     if missing := body["items"] - summary.total():
         summary[Outcome.UNCHECKED] += missing
         notes.append(f"The run is under way or was cut short: no outcome yet for {counted(missing, 'item')}.")
-    return RunReport(run, summary, partial(ledger.entries.of_run, run), tally.audits, body["counts"], notes)
+    return RunReport(
+        run,
+        summary,
+        partial(ledger.entries.of_run, run),
+        tally.audits,
+        body["counts"],
+        notes,
+        was_an_input=partial(was_an_input, ledger.journal),
+    )
 
 
 def advised(items: Iterable[Item], workspace: Workspace) -> Iterable[Item]:

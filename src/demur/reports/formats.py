@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pkgutil import resolve_name
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from demur.reports.run import RunReport
@@ -31,3 +31,18 @@ _WRITERS = {
 
 def write_report(report: "RunReport", chosen: ReportFormat, file: IO[str]) -> None:
     resolve_name(f"demur.reports.{_WRITERS[chosen]}")(report, file)
+
+
+def print_report(report: "RunReport", chosen: ReportFormat, stream: IO[str]) -> None:
+    """Writes to a stream that may end in a CI job's log. The text format guards its own lines."""
+    from demur.reports import ci_logs
+
+    if chosen is ReportFormat.TEXT:
+        write_report(report, chosen, stream)
+        return
+    escapes = {
+        **dict.fromkeys((ReportFormat.JSON, ReportFormat.SARIF), ci_logs.JSON),
+        **dict.fromkeys((ReportFormat.HTML, ReportFormat.JUNIT), ci_logs.MARKUP),
+    }
+    with ci_logs.LogStream(stream, escapes.get(chosen, ci_logs.PLAIN)) as guarded:
+        write_report(report, chosen, cast("IO[str]", guarded))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
@@ -24,6 +25,8 @@ class RunReport:
     reused: int = 0
     withheld: Sequence[Withheld] = ()
     """What a dry run would have sent."""
+    was_an_input: Callable[[Path], bool] = field(default=lambda path: False, kw_only=True)
+    """Tells whether this run, or another in its ledger, has read a file."""
 
     @property
     def exit_status(self) -> int:
