@@ -18,9 +18,9 @@ from demur.core.errors import DemurError
 
 COULD_NOT_RUN = 2
 SECTIONS = {
-    "Check": ("check", "explain", "report", "init"),
+    "Check": ("check", "hook", "explain", "report", "init"),
     "Review": ("review", "serve", "reversals", "token"),
-    "Measure the gate": ("status", "replay", "judges", "drill", "probes"),
+    "Measure the gate": ("status", "replay", "judges", "drill", "probes", "rules"),
     "Ask another model": ("checkpoint", "critique", "models", "smoke", "bakeoff"),
     "Operate": ("ledger", "submit", "worker", "mcp"),
 }
@@ -80,8 +80,6 @@ def _in_words(error: Exception) -> str:
 
 
 def main() -> None:
-    # Imports and batches make many objects that live long; collecting as often as usual only revisits them.
-    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # Closed by whoever started us.

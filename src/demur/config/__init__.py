@@ -9,6 +9,7 @@ from demur.config.base import Section
 from demur.config.change import ChangeConfig
 from demur.config.checks import CheckConfig, ProbesConfig, RuleConfig
 from demur.config.grades import GradeRule
+from demur.config.hook import HookConfig
 from demur.config.judges import JudgeConfig, SpendConfig
 from demur.config.lines import line_of
 from demur.config.manuscript import ManuscriptConfig
@@ -29,6 +30,7 @@ class Config(Section):
     spend: SpendConfig = Field(default_factory=SpendConfig)
     registries: RegistriesConfig = Field(default_factory=RegistriesConfig)
     change: ChangeConfig = Field(default_factory=ChangeConfig)
+    hook: HookConfig = Field(default_factory=HookConfig)
     manuscript: ManuscriptConfig = Field(default_factory=ManuscriptConfig)
     fields: dict[Annotated[str, AfterValidator(field_name)], str] = Field(default_factory=dict)
     """demur's name for a field, and the user's."""

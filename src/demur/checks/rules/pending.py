@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from demur.checks.rules.scope import Breach, CallScope
 from demur.checks.rules.spec import RuleSpec
+from demur.expressions import RUN_VARIABLES, variables_in
 
 if TYPE_CHECKING:
     from demur.core.items import Message
@@ -18,6 +19,15 @@ def breach_of(
         return None
     if not rule.needs_history:
         return CallScope(rule, tool, arguments).breach()
+    if _is_exempt(rule, tool, arguments):
+        return None
     from demur.checks.rules.history import pending_breach
 
     return pending_breach(rule, tool, arguments, tuple(history()))
+
+
+def _is_exempt(rule: RuleSpec, tool: str, arguments: Any) -> bool:
+    """Whether the call alone shows that the rule is not about it, so that no log need be read."""
+    if not rule.when or rule.max_steps is not None or not variables_in(rule.when).isdisjoint(RUN_VARIABLES):
+        return False
+    return CallScope(RuleSpec(when=rule.when, forbid=True), tool, arguments).breach() is None
