@@ -1,5 +1,6 @@
 import hashlib
 import json
+import threading
 from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -187,3 +188,19 @@ def test_the_user_can_bring_a_larger_set(bakeoff):
 )
 def test_a_probe_set_without_version_labels_or_size_is_refused(bakeoff, lines, problem):
     assert problem in bakeoff(*own_set(*lines)).err
+
+
+def test_a_timeout_is_a_failed_call_and_is_repeated(bakeoff, server):
+    configure(*(judge(server, "openai", model=model, timeout=3) for model in (CANDIDATE, BASELINE)))
+    script, done, stalled = scripted(), threading.Event(), []
+
+    def stalling_once(request):
+        if len(server.received) > 1 and not stalled:
+            stalled.append(request)
+            done.wait(60)
+        return script(request)
+
+    server.script = stalling_once
+    assert "Failed calls, scored as no search: 1." in bakeoff().out
+    done.set()
+    assert (bakeoff().json["notes"], len(server.received)) == ([], 182)

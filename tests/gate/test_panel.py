@@ -179,9 +179,9 @@ def test_a_slow_judge_times_out_and_abstains(check, judge):
     assert check(item("a")).items["a"]["votes"][0]["cause"] == "timeout"
 
 
-def test_a_transcript_too_long_for_a_judge_is_not_cut(check, judge):
+def test_an_answer_too_long_for_a_judge_is_not_cut(check, judge):
     configure(judges(judge, ["strict"], max_input_chars=2000), judges(judge, ["lenient"]))
-    ran = check(item("a", messages=[{"role": "user", "content": "word " * 2000 + "THE-END"}]))
+    ran = check(item("a", output="word " * 2000 + "THE-END"))
 
     assert [cast.get("cause") for cast in ran.items["a"]["votes"]] == ["too_long", None]
     assert ["THE-END" in request.text for request in judge.received] == [True]

@@ -99,6 +99,6 @@ def test_an_unknown_earlier_version_stops_the_run(check):
 @given(st.integers(0, 300), st.integers())
 def test_the_sample_is_a_tenth_rounded_up_from_three_to_ten(remainder, seed):
     keys = [str(at) for at in range(remainder)]
-    drawn = Sampling(0.1, 3, 10, seed).draw(keys)
+    drawn = Sampling(0.1, 3, 10, seed).draw({key: key for key in keys})
     assert len(drawn) == (remainder if remainder < 3 else min(10, max(3, math.ceil(remainder / 10))))
-    assert drawn == Sampling(0.1, 3, 10, seed).draw(keys[::-1])
+    assert drawn == Sampling(0.1, 3, 10, seed).draw({key: key for key in keys[::-1]})

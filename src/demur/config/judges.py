@@ -1,4 +1,4 @@
-"""`[[judge]]` and `[spend]`, and the providers that a judge may name."""
+"""`[[judge]]`, `[[rubric]]` and `[spend]`, and the providers that a judge may name."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from demur.config.base import Section
+from demur.config.checks import Texts
+from demur.core import limits
 
 Persona = Literal["strict", "balanced", "lenient"]
 
@@ -108,6 +110,8 @@ class JudgeConfig(Section):
     retries: int = Field(default=2, ge=0, le=10)
     requests_per_minute: float | None = Field(default=None, gt=0)
     max_input_chars: int | None = Field(default=None, ge=1)
+    pass_on_parts: bool = False
+    """Its pass stands without review, though it read the item in parts."""
     max_output_tokens: int | None = Field(default=None, ge=1)
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
@@ -160,6 +164,18 @@ class JudgeConfig(Section):
         if self.local and not self.base_url:
             raise ValueError("local = true needs the base_url of your own server")
         return self
+
+
+class RubricConfig(Section):
+    classes: Texts = Field(default=("*",), alias="class", min_length=1)
+    criteria: Texts = Field(min_length=1, max_length=limits.RUBRIC_CRITERIA)
+
+    @field_validator("criteria")
+    @classmethod
+    def _each_is_one_line(cls, criteria: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(map(str.strip, criteria)):
+            raise ValueError("a criterion is empty")
+        return tuple(" ".join(criterion.split()) for criterion in criteria)
 
 
 class SpendConfig(Section):

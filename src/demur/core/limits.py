@@ -44,6 +44,9 @@ FETCHED_BYTES = 32 * MB
 """One answer from a registry or a cited URL."""
 REPLY_BYTES = 4 * MB
 """One reply from a model."""
+JUDGED_PARTS = 100
+"""Parts into which a transcript is split for one judge."""
+RUBRIC_CRITERIA = 50
 REDIRECTS = 5
 RETRY_WAIT_SECONDS = 120
 """The longest `Retry-After` that is waited out."""

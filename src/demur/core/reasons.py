@@ -17,6 +17,8 @@ class Reason(StrEnum):
     NO_EVIDENCE = "no_evidence"
     NO_VERDICT = "no_verdict"
     UNREAD = "unread"
+    PARTS = "parts"
+    """The judges who passed it read it only in parts."""
     DIVERGENCE = "D"
     """The judges split, or a lone judge is not confident."""
     KNOWN_REVERSAL = "T1"

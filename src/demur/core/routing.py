@@ -85,7 +85,9 @@ def up_to_policy(evidence: Evidence, policy: Policy) -> bool:
 
 def _held(evidence: Evidence, policy: Policy) -> tuple[Reason, ...]:
     split = evidence.count(Verdict.ABSTAIN) or (evidence.count(Verdict.FAIL) and not policy.weighs_splits)
-    return (*_doubts(evidence), *([Reason.DIVERGENCE] if split else []))
+    passes = [vote for vote in evidence.votes if vote.verdict is Verdict.PASS]
+    on_parts_alone = bool(passes) and all(vote.needs_whole for vote in passes) and not confirmed(evidence)
+    return (*_doubts(evidence), *[Reason.PARTS] * on_parts_alone, *([Reason.DIVERGENCE] if split else []))
 
 
 def _weigh(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Route:

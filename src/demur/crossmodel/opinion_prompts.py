@@ -17,6 +17,7 @@ from demur.crossmodel.critique.weaknesses import MOST_WEAKNESSES, Importance, We
 from demur.crossmodel.material import Document
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.prompts import FENCE_RULE, fenced
+from demur.judges.rubrics import object_schema
 
 T = TypeVar("T")
 
@@ -52,7 +53,7 @@ class NoOpinionError(Exception):
 
 
 def position_request(stage: Stage, material: Sequence[Document]) -> Request:
-    schema = _object(
+    schema = object_schema(
         decision=_choice(stage.decisions),
         drivers=_list(_TEXT, MOST_DRIVERS),
         confidence=_choice(CONFIDENCES),
@@ -68,8 +69,8 @@ def read_position(stage: Stage, reply: Reply) -> Position:
 
 
 def critique_request(material: Sequence[Document]) -> Request:
-    weakness = _object(weakness=_TEXT, importance=_choice(list(Importance)), counter_argument=_TEXT)
-    return _request(_CRITICISE, material, _object(weaknesses=_list(weakness, MOST_WEAKNESSES)))
+    weakness = object_schema(weakness=_TEXT, importance=_choice(list(Importance)), counter_argument=_TEXT)
+    return _request(_CRITICISE, material, object_schema(weaknesses=_list(weakness, MOST_WEAKNESSES)))
 
 
 def read_critique(reply: Reply) -> tuple[Weakness, ...]:
@@ -99,15 +100,6 @@ def _parsed(kind: type[T], reply: Reply) -> T:
         return from_json(kind, json.dumps(reply.as_object()))
     except ValidationError as error:
         raise NoOpinionError("the reply is not the JSON object that was asked for") from error
-
-
-def _object(**properties: Json) -> Json:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def _choice(values: Sequence[str]) -> Json:

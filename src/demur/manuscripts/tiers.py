@@ -19,16 +19,18 @@ class Sampling:
     least: int
     most: int
     seed: int
+    occasion: str = ""
+    """It is new in each run, and makes the final gate draw afresh."""
 
     def size(self, remainder: int) -> int:
         # In floating point, 7% of 100 would round up to 8.
         wanted = math.ceil(Fraction(str(self.share)) * remainder)
         return min(remainder, self.most, max(self.least, wanted))
 
-    def draw(self, keys: Sequence[str]) -> set[str]:
-        """By rank of a seeded hash, so that the order of the list plays no part."""
-        ranked = sorted(keys, key=lambda key: _digest(str(self.seed), key))
-        return set(ranked[: self.size(len(keys))])
+    def draw(self, names: Mapping[str, str], *salt: str) -> set[str]:
+        """Draws keys by a seeded hash of their names, so that the order of the list plays no part."""
+        ranked = sorted(names, key=lambda key: (_digest(str(self.seed), *salt, names[key]), key))
+        return set(ranked[: self.size(len(names))])
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +83,17 @@ def place(
             placed[key] = Placement(Tier.HIGH_IMPACT, reasons)
         elif earlier is not None and (change := _change(reference, citing[key], earlier)):
             placed[key] = Placement(Tier.NEW_CHANGED, (change,))
-    remainder = [key for key in citing if key not in placed]
-    drawn = sampling.draw(remainder)
+    # Drawing by an entry's number would pick the same places in every paper.
+    remainder = {
+        reference.key: _entry_print(reference) if reference.key.isdecimal() else reference.key
+        for reference in manuscript.references
+        if reference.key not in placed
+    }
+    drawn = sampling.draw(remainder, *(() if earlier is None else (Tier.CONTROL, sampling.occasion)))
+    how = "drawn afresh" if earlier is not None and sampling.occasion else f"with seed {sampling.seed}"
     sampled = Placement(
         Tier.RANDOM if earlier is None else Tier.CONTROL,
-        (f"sampled: {len(drawn)} of the {len(remainder)} in no other tier, with seed {sampling.seed}",),
+        (f"sampled: {len(drawn)} of the {len(remainder)} in no other tier, {how}",),
     )
     return {key: placed.get(key, sampled if key in drawn else Placement()) for key in citing}
 

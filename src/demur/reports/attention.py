@@ -7,7 +7,7 @@ from demur.core.evidence import Result, Verdict
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 from demur.reports.run import RunReport
-from demur.reports.wording import finding_in_words, telling_findings, votes_in_words, why
+from demur.reports.wording import failed_criteria, finding_in_words, telling_findings, votes_in_words, why
 
 OPEN = (Outcome.REJECT, Outcome.REVIEW, Outcome.UNCHECKED)
 """The outcomes that are no pass, the most urgent first."""
@@ -32,6 +32,7 @@ def grounds(entry: Entry) -> list[str]:
         return [*map(finding_in_words, evidence.found(Result.CONFIRMS))] or [why(entry)]
     lines = [*map(finding_in_words, telling_findings(entry))]
     lines += [f"{advice.adviser}: {advice.message}" for advice in evidence.advice if advice.objects]
+    lines += failed_criteria(entry)
     if not lines or set(entry.route.reasons) - _TOLD_BY_EVIDENCE:
         lines.append(why(entry))
     return lines

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from demur.core.entries import Entry
-from demur.core.evidence import Advice, Finding, Result, Verdict, Vote
+from demur.core.evidence import Advice, CriterionVote, Finding, Result, Verdict, Vote
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 
@@ -20,6 +20,7 @@ REASONS = {
     Reason.NO_VERDICT: "the panel gave no verdict",
     Reason.LAPSED: "a person called it bad, but on findings that no longer stand",
     Reason.UNREAD: "a part of it was not understood",
+    Reason.PARTS: "it was passed in parts, and no judge read it whole",
     Reason.DIVERGENCE: "the judges split",
     Reason.KNOWN_REVERSAL: "its class has had a wrong pass",
     Reason.AGREED_IN_KNOWN_REVERSAL: "it was passed without dissent, in a class that has had a wrong pass",
@@ -74,8 +75,31 @@ def finding_in_words(finding: Finding) -> str:
 def vote_in_words(vote: Vote) -> str:
     confidence = "" if vote.confidence is None else f"{vote.confidence:.2f}"
     aside = vote.cause.replace("_", " ") if vote.cause else confidence
-    asides = ", ".join(filter(None, (aside, "same family as the producer" if vote.same_family else "")))
+    parts = f"in {vote.parts} parts" if vote.parts else ""
+    asides = ", ".join(
+        filter(None, (aside, parts, "same family as the producer" if vote.same_family else ""))
+    )
     return f"{vote.judge} {vote.verdict}" + (f" ({asides})" if asides else "")
+
+
+def quotation_in_words(answer: CriterionVote) -> str:
+    caveat = "" if answer.quotation_found else " (not in the item)"
+    return f"“{answer.quotation}”{caveat}" if answer.quotation else ""
+
+
+def failed_criteria(entry: Entry) -> list[str]:
+    """Gives a line for each criterion that some judge fails, with the best quotation that was given."""
+    failures: dict[str, dict[str, CriterionVote]] = {}
+    for vote in entry.evidence.votes + entry.evidence.spare_votes:
+        for answer in vote.criteria:
+            if answer.verdict is Verdict.FAIL:
+                failures.setdefault(answer.criterion, {})[vote.judge] = answer
+    lines = []
+    for criterion, answers in failures.items():
+        best = max(answers.values(), key=lambda one: (bool(one.quotation), one.quotation_found))
+        quoted = f" Quoted: {quotation_in_words(best)}" if best.quotation else ""
+        lines.append(f"criterion failed ({', '.join(answers)}): {criterion.rstrip('.')}.{quoted}")
+    return lines
 
 
 def votes_in_words(votes: Sequence[Vote]) -> str:

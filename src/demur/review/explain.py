@@ -12,7 +12,7 @@ from demur.core.reversals import Classes, Reversal
 from demur.ledger import Ledger
 from demur.reports.as_json import ticket_json
 from demur.reports.terminal import OUTCOME_STYLES, Page
-from demur.reports.wording import finding_in_words, moment, timestamp, vote_in_words, why
+from demur.reports.wording import finding_in_words, moment, quotation_in_words, timestamp, vote_in_words, why
 from demur.review.decisions import ticket_of
 from demur.review.work_view import draw_work
 from demur.risk.sampling import SamplingPlan, clearance_number
@@ -112,11 +112,14 @@ def _comparison(entry: Entry) -> list[str]:
 
 def _judges(story: Explanation) -> list[str]:
     evidence = story.entry.evidence
-    lines = [
-        role + vote_in_words(vote) + (f": {vote.reason}" if vote.reason else "")
-        for role, votes in (("", evidence.votes), ("spare: ", evidence.spare_votes))
-        for vote in votes
-    ]
+    lines = []
+    for role, votes in (("", evidence.votes), ("spare: ", evidence.spare_votes)):
+        for vote in votes:
+            lines.append(role + vote_in_words(vote) + (f": {vote.reason}" if vote.reason else ""))
+            lines += [
+                f"- {answer.verdict}: {answer.criterion} {quotation_in_words(answer)}".rstrip()
+                for answer in vote.criteria
+            ]
     lines += [f"{advice.adviser}: {advice.message}" for advice in evidence.advice]
     if story.entry.reference and (cross_model := story.entry.reference.cross_model):
         lines.append(f"The cross-model's result: {cross_model.replace('_', ' ')}")

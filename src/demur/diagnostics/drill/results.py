@@ -32,6 +32,7 @@ _BY_REASON = {
     Reason.OBJECTION: Defence.ADVISER,
     Reason.PANEL_FAILED: Defence.PANEL,
     Reason.CONFLICT: Defence.PANEL,
+    Reason.PARTS: Defence.PANEL,
     Reason.DIVERGENCE: Defence.DIVERGENCE,
     Reason.KNOWN_REVERSAL: Defence.RECURRENCE,
     Reason.AGREED_IN_KNOWN_REVERSAL: Defence.RECURRENCE,
