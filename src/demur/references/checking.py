@@ -12,6 +12,7 @@ from demur.core.items import Item, Kind, Work
 from demur.core.manuscript import Manuscript
 from demur.core.subjects import ComparedField, RecordLink, ReferenceStatus, ReferenceSubject
 from demur.outbound.lanes import Outbound
+from demur.references.lint import lint
 from demur.references.matching.genres import genre_of
 from demur.references.matching.identifiers import clean_doi
 from demur.references.matching.records import Record
@@ -90,6 +91,7 @@ def _item(lookup: ReferenceLookup) -> Item:
                 basis=lookup.basis(),
                 weight=Weight.MAJOR if is_grave else Weight.MODERATE,
             ),
+            *(() if verdict.status is ReferenceStatus.VERIFIED else lint(reference)),
         ),
         subject=ReferenceSubject(
             reference.text,

@@ -50,6 +50,22 @@ PNAS | National Academy of Sciences USA | National Academy of Sciences U S A
 
 ALIASES = [tuple(line.split(" | ")) for line in _TABLE.strip().splitlines()]
 
+_PUBLISHERS = {
+    "10.1109": "IEEE CVPR ICASSP ICCV ICRA IROS TPAMI WACV",
+    "10.1145": "ACM CHI CIKM KDD SIGIR WSDM WWW",
+    "10.18653": "ACL COLING EACL EMNLP NAACL",
+    "10.3115": "ACL COLING EACL EMNLP NAACL",
+    "10.1007": "ECCV MICCAI COLT",
+    "10.1162": "TACL",
+    "10.1609": "AAAI",
+    "10.21437": "Interspeech",
+    "10.24963": "IJCAI",
+    "10.5244": "BMVC",
+    "10.52202": "NeurIPS",
+}
+PUBLISHED_UNDER = {prefix: frozenset(names.split()) for prefix, names in _PUBLISHERS.items()}
+"""For a publisher's DOI prefix, the venues that it publishes and the words by which others' names show it."""
+
 MEETING_YEARS = {
     "COLM": {*range(2024, 2100)},
     "CoRL": {*range(2017, 2100)},

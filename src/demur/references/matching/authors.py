@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from demur.core.manuscript import Reference
 from demur.references.matching.names import (
     Name,
+    has_other_initial,
     may_be_nickname,
     name_words,
     parse_name,
@@ -154,8 +155,9 @@ def _grade_renamed(pairing: Pairing) -> Grade:
     if not pairing.renamed:
         return SAME
     # One nickname among several authors is common; several changed given names are not.
-    few = len(pairing.renamed) <= max(1, len(pairing.cited) // 4) < len(pairing.cited)
-    harmless = few and all(may_be_nickname(*pair) for pair in pairing.renamed)
+    nickname_allowance = max(1, len(pairing.cited) // 4)
+    few_renamed = len(pairing.cited) > 1 and len(pairing.renamed) <= nickname_allowance
+    harmless = few_renamed and all(may_be_nickname(*pair) for pair in pairing.renamed)
     names = _listed([name for name, _ in pairing.renamed])
     return Standing.HARMLESS if harmless else Standing.DOUBTFUL, f"another given name: {names}"
 
@@ -164,6 +166,8 @@ def _grade_order(pairing: Pairing) -> Grade:
     order = [pairing.places[place] for place in sorted(pairing.places)]
     if pairing.places.get(0, 0) and not same_family(pairing.cited[0], pairing.found[0]):
         return Standing.DOUBTFUL, f"the first author is {pairing.found[0].written}"
+    if pairing.places.get(0) == 0 and has_other_initial(pairing.cited[0], pairing.found[0]):
+        return Standing.DOUBTFUL, f"the first author's name is {pairing.found[0].written}"
     return SAME if order == sorted(order) else (Standing.HARMLESS, "the order differs")
 
 

@@ -1,23 +1,34 @@
 """A reference beside one record: is it the same work, and field by field, is it described rightly?"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from demur.core.manuscript import Reference
 from demur.references.matching.authors import grade_authors
-from demur.references.matching.genres import Genre
+from demur.references.matching.genres import Genre, genre_of
 from demur.references.matching.identifiers import clean_doi, is_arxiv, prefix_of
+from demur.references.matching.printed import around_title
 from demur.references.matching.records import Record
 from demur.references.matching.rows import SAME, Grade, Row, Standing
 from demur.references.matching.titles import READ_CHARS, grade_title, is_distinctive
-from demur.references.matching.venues import claimed_venue, is_meeting, same_venue, side_track
+from demur.references.matching.venues import (
+    claimed_venue,
+    is_known,
+    is_meeting,
+    is_published_under,
+    same_venue,
+    side_track,
+    spelt_out_in,
+)
 
 PREPRINT_LEAD = 4
 """The years by which a preprint may come before publication."""
 SHOWN_AUTHORS = 20
 
-# Proceedings.com gives DOIs to volumes years after they appear, so older records lack them.
-_LATE_PREFIX = "10.52202"
+_PERIODICAL = re.compile(
+    r"\b(?:J|Journal|Trans(?:actions)?|Proc(?:eedings)?|Lett(?:ers)?|Rev(?:iews?)?|Annals|Bulletin|Advances|"
+    r"Nature|Science|Cell|Lancet|[A-Z]{3,})\b"
+)
 _LINK = re.compile(r"(?:https?://|\b10\.\d{4,9}/)\S+")
 _FIELD_BREAK = re.compile(r"\b[Ii]n:|\bIn\b|[,.] (?=\w{4}|[A-Z]{3})|//|:\]? | [–—] ")
 
@@ -64,6 +75,18 @@ def first_page(pages: str | None) -> str | None:
 
 def compare(cited: Cited, record: Record) -> Match | None:
     """None if the record is of some other work, and the reference does not point to it."""
+    match = _compare(cited, record)
+    if (match and match.standing <= Standing.HARMLESS) or not (
+        reread := around_title(cited.reference, record)
+    ):
+        return match
+    # A difference counts only if it is there however the text is read.
+    held = cited.venue_held and reread.venue == cited.reference.venue
+    again = _compare(replace(cited, reference=reread, genre=genre_of(reread), venue_held=held), record)
+    return min(filter(None, (match, again)), key=lambda each: each.standing, default=None)
+
+
+def _compare(cited: Cited, record: Record) -> Match | None:
     reference = cited.reference
     identified = record.doi in cited.dois
     located = _same_place(reference, record)
@@ -74,11 +97,15 @@ def compare(cited: Cited, record: Record) -> Match | None:
     authors = grade_authors(reference, record, other_version=other_version)
     venue = SAME if located and cited.venue else _grade_venue(cited, record, identified)
     year = _grade_year(cited, record, venue, identified)
-    anchored = identified or (_agrees(venue) and _agrees(year))
+    # That both are on arXiv, or that a preprint was published, does not tie a short title to this record.
+    is_specific = cited.venue or is_distinctive(reference.title)
+    anchored = identified or bool(_agrees(venue) and _agrees(year) and is_specific)
     if not identified and not _same_work(cited, record, title, authors, anchored):
         return None
     if title and title[0] is Standing.WRONG:
         title = _grade_other_title(reference, authors)
+    elif title and title[0] is Standing.DOUBTFUL:
+        title = _grade_other_wording(cited, record, identified) or title
     if authors and authors[0] is Standing.WRONG and not anchored:
         authors = Standing.DOUBTFUL, f"{authors[1]}; this may be another work of the same title"
     doi = clean_doi(reference.doi) or next(iter(cited.dois), None)
@@ -143,6 +170,14 @@ def _grade_other_title(reference: Reference, authors: Grade | None) -> Grade | N
     )
 
 
+def _grade_other_wording(cited: Cited, record: Record, identified: bool) -> Grade | None:
+    if cited.genre is Genre.PREPRINT and not (record.preprint or identified):
+        return Standing.UNCONFIRMED, "the record is of the published paper, which may have been renamed"
+    if "\ufffd" in (cited.reference.title or ""):
+        return Standing.UNCONFIRMED, "some of its letters could not be read"
+    return None
+
+
 def _grade_venue(cited: Cited, record: Record, identified: bool) -> Grade | None:
     venue = cited.venue
     if not venue:
@@ -163,7 +198,17 @@ def _grade_venue(cited: Cited, record: Record, identified: bool) -> Grade | None
         return Standing.WRONG, "it is not among that venue's papers of that year"
     if not identified and _may_be_another_version(cited, venue, record):
         return Standing.UNCONFIRMED, "the record may be of another version"
+    if not (cited.reference.structured or _reads_as_venue(venue, cited.reference)):
+        return Standing.UNCONFIRMED, "the words after the title may name no venue"
     return Standing.DOUBTFUL, "another venue"
+
+
+def _reads_as_venue(venue: str, reference: Reference) -> bool:
+    """A company's name or a remark may follow a title too."""
+    is_placed = bool(
+        reference.volume or reference.pages or f"In {venue}" in reference.text.replace("In:", "In")
+    )
+    return is_placed or is_meeting(venue) or is_known(venue) or bool(_PERIODICAL.search(venue))
 
 
 def _text_names_venue(reference: Reference, record: Record) -> bool:
@@ -175,7 +220,9 @@ def _text_names_venue(reference: Reference, record: Record) -> bool:
     start = text.lower().find(title_end)
     after_title = text[start + len(title_end) :] if start >= 0 else text.partition(reference.title)[2]
     parts = [*_FIELD_BREAK.split(after_title)[:12], after_title.partition(" In ")[2]]
-    return any(same_venue(part.strip(), record.venues) for part in parts)
+    if any(same_venue(part.strip(), record.venues) for part in parts):
+        return True
+    return not is_known(reference.venue or "") and spelt_out_in(after_title, record.venues)
 
 
 def _without_links(reference: Reference) -> str:
@@ -239,9 +286,16 @@ def _grade_doi(cited: Cited, record: Record, doi: str | None, venue: Grade | Non
         return Standing.UNCONFIRMED, "the record may be of another version"
     if record.doi:
         return Standing.DOUBTFUL, "the record has another DOI"
-    if record.venue_prefixes is not None and prefix_of(doi) not in (*record.venue_prefixes, _LATE_PREFIX):
+    if _is_foreign_prefix(prefix_of(doi), record):
         return Standing.DOUBTFUL, "no record of this venue has a DOI with this prefix"
     return Standing.HARMLESS, "the record has no DOI to confirm it"
+
+
+def _is_foreign_prefix(prefix: str, record: Record) -> bool:
+    """A registry may list no DOI at all for a venue whose publisher gives them."""
+    if record.venue_prefixes is None or not (record.venue_prefixes or any(map(is_known, record.venues))):
+        return False
+    return prefix not in record.venue_prefixes and not is_published_under(prefix, record.venues)
 
 
 def _names(authors: tuple[str, ...], et_al: bool) -> str:

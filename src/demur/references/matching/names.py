@@ -126,6 +126,12 @@ def same_family(one: Name, other: Name) -> bool:
     return _has_family_of(one, other) or _has_family_of(other, one)
 
 
+def has_other_initial(one: Name, other: Name) -> bool:
+    """The family names differ in their first letter alone, so a reader would look under the wrong one."""
+    ours, theirs = "".join(one.family), "".join(other.family)
+    return ours[0] != theirs[0] and ours[1:] == theirs[1:]
+
+
 def _has_family_of(one: Name, other: Name) -> bool:
     shared = {word for word in other.family if word not in _PARTICLES and len(word) > 1}
     if not shared.isdisjoint(one.family) or "".join(one.parts[-2:]) == "".join(other.family):

@@ -3,16 +3,13 @@
 import re
 
 from demur.references.matching.aliases import MEETING_YEARS
-from demur.references.matching.authors import people
 from demur.references.matching.comparison import PREPRINT_LEAD, Cited
 from demur.references.matching.genres import Genre
 from demur.references.matching.identifiers import arxiv_year, is_arxiv, shown
-from demur.references.matching.names import is_placeholder
 from demur.references.matching.records import Record
 from demur.references.matching.text import words
 from demur.references.matching.venues import identify
 
-_NAMES_RUN_TOGETHER = re.compile(r"(?:[A-Z]\w+ (?:[A-Z][\w.-]* )?[A-Z][\w'’-]+(?:, |\Z)){3,}")
 # IEEE and the ACL Anthology write a meeting's year into its papers' DOIs.
 _PROCEEDINGS_DOI = re.compile(r"10\.1109/[a-z]+\d*\.20(\d\d)\.|10\.18653/v1/(?:20|[a-z])(\d\d)[.-]")
 
@@ -58,11 +55,6 @@ def _against_calendar(cited: Cited) -> str | None:
 
 
 def _against_authors(cited: Cited) -> str | None:
-    for author in cited.reference.authors[:3]:
-        if is_placeholder(author):
-            return f"The author “{author}” looks like a template's placeholder."
-        if _NAMES_RUN_TOGETHER.fullmatch(author) and people([author]):
-            return f"“{author}” would be printed as one garbled name: BibTeX needs “and” between authors."
-        if "anonymous" in words(author) and "arxiv" in words(cited.reference.venue or ""):
-            return "The author is anonymous, which arXiv does not allow."
-    return None
+    is_anonymous = any("anonymous" in words(author) for author in cited.reference.authors[:3])
+    on_arxiv = "arxiv" in words(cited.reference.venue or "")
+    return "The author is anonymous, which arXiv does not allow." if is_anonymous and on_arxiv else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
-from demur.references.matching.aliases import ALIASES
+from demur.references.matching.aliases import ALIASES, PUBLISHED_UNDER
 from demur.references.matching.text import words
 
 _PREPRINT = re.compile(
@@ -25,7 +25,7 @@ _SIDE_TRACK = re.compile(
     r"|blog\w*|doctoral|late.breaking|challenge|shared task)\b",
     re.IGNORECASE,
 )
-_BREAK = re.compile(r"[,;:()\[\]]|\s[-–—]+\s|--|–|(?<=[a-z]{7})\.\s| and (?=the |\d)")
+_BREAK = re.compile(r"[,;:()\[\]]|\s[-–—]+\s|--|–|(?<=[A-Za-z]{7})\.\s| and (?=the |\d)")
 _NOISE = re.compile(r"(?<=[a-z])(?=\d\d)|(?<=ieee )computer society", re.IGNORECASE)
 _ACRONYM = re.compile(r"\b[A-Z][A-Za-z]{0,4}[A-Z]+(?![A-Za-z])")
 _SHORTEST_STEM = 8
@@ -96,6 +96,26 @@ def same_venue(cited: str, names: tuple[str, ...]) -> bool:
         if _goes_by(cited, name) or _goes_by(name, cited):
             return True
     return False
+
+
+def is_known(venue: str) -> bool:
+    return bool(_aliases(venue))
+
+
+def is_published_under(prefix: str, names: tuple[str, ...]) -> bool:
+    known = {word for name in names for word in (*_aliases(name), *_ACRONYM.findall(name))}
+    return not known.isdisjoint(PUBLISHED_UNDER.get(prefix, ()))
+
+
+def spelt_out_in(text: str, names: tuple[str, ...]) -> bool:
+    """The words of one of the venue's longer names stand in the text in a row, whatever surrounds them."""
+    said = _read(text[:400]).topic
+    topics = {reading.topic for reading in _all_readings(names) if len(reading.topic) > 2}
+    return any(
+        all(_abbreviates(*sorted(pair, key=len)) for pair in zip(said[start:], topic, strict=False))
+        for topic in topics
+        for start in range(len(said) - len(topic) + 1)
+    )
 
 
 def identify(cited: str, venues: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
