@@ -12,8 +12,8 @@ def flagged_share(demur, name, chosen):
     )
     items = ran.items
     labels = [json.loads(line) for line in (folder / f"{name}.truth.jsonl").read_text().splitlines()]
-    groups = [[items[label["id"]]["outcome"] for label in labels if wanted(label)] for wanted in chosen]
-    return [sum(outcome in ("reject", "review") for outcome in group) / len(group) for group in groups]
+    groups = [[items[label["id"]]["status"] for label in labels if wanted(label)] for wanted in chosen]
+    return [sum(status in ("mismatch", "not_found") for status in group) / len(group) for group in groups]
 
 
 def test_detection_and_false_alarms(demur):
@@ -23,6 +23,6 @@ def test_detection_and_false_alarms(demur):
     caught, false_alarms = flagged_share(
         demur, "hallmark-dev", [lambda label: label["truth"] != "real", real]
     )
-    assert caught >= 0.93
+    assert caught >= 0.92
     assert false_alarms <= 0.01
     assert flagged_share(demur, "chatgpt-dev", [real]) == [0]

@@ -71,7 +71,7 @@ def is_manuscript(path: Path) -> bool:
         return suffix in manuscripts.SUFFIXES
     if suffix in (".json", ".jsonl"):
         return _lists_references(path)
-    return suffix in manuscripts.SUFFIXES and not holds_runs(_head(path))
+    return suffix == ".ipynb" or (suffix in manuscripts.SUFFIXES and not holds_runs(_head(path)))
 
 
 def _files_under(folder: Path) -> Iterator[Path]:

@@ -85,9 +85,11 @@ def manuscript_criteria() -> dict[str, str]:
     """Gives, by name, the probes that run on a whole manuscript before the gate. They are slow to load."""
     from demur.manuscripts.probes import PROBES
     from demur.references.checking import PROBE
+    from demur.references.lint import LINT, LINT_CRITERION
 
     return {
         PROBE: "A bibliographic registry holds a record that agrees with the reference, and no retraction.",
+        LINT: LINT_CRITERION,
         "source": "The file given as a cited work's text can be read.",
         **{probe.name: probe.criterion for probe in PROBES},
     }

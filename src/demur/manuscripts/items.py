@@ -21,6 +21,7 @@ from demur.manuscripts.revisions import follow_revision
 from demur.manuscripts.scanning import Paper
 from demur.manuscripts.tiers import Sampling, citing_sentences, fingerprints, marked_keys, place
 from demur.references.checking import check_references
+from demur.references.lint import LINT
 from demur.workspace import Workspace
 
 JOURNAL_TOPIC = "manuscript"
@@ -53,6 +54,10 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
     references = _with_tiers(checked.items, manuscript, config, marks, earlier)
     claims = cited_claims(manuscript, config.sources, checked.sources)
     off = workspace.config.probes.off
+    if LINT in off:
+        references = [
+            replace(item, findings=tuple(f for f in item.findings if f.probe != LINT)) for item in references
+        ]
     scan = scan_paper(Paper(manuscript, config.alpha, results.recorded), off)
     rest = [*(item for item in claims.items if not _is_switched_off(item, off)), *scan.items]
     statistics = sum(item.kind is Kind.STATISTIC for item in scan.items)
