@@ -10,6 +10,7 @@ from demur.references.matching.identifiers import clean_doi, is_arxiv, prefix_of
 from demur.references.matching.printed import around_title
 from demur.references.matching.records import Record
 from demur.references.matching.rows import SAME, Grade, Row, Standing
+from demur.references.matching.text import squash
 from demur.references.matching.titles import READ_CHARS, grade_title, is_distinctive
 from demur.references.matching.venues import (
     claimed_venue,
@@ -75,15 +76,19 @@ def first_page(pages: str | None) -> str | None:
 
 def compare(cited: Cited, record: Record) -> Match | None:
     """None if the record is of some other work, and the reference does not point to it."""
+    reference = cited.reference
+    if not (reread := around_title(reference, record)):
+        return _compare(cited, record)
+    held = cited.venue_held and reread.venue == reference.venue
+    again = replace(cited, reference=reread, genre=genre_of(reread), venue_held=held)
+    parsed = squash(reference.title or "")
+    if not parsed.startswith((squash(reread.title or "")[:20], squash(record.title or "")[:20])):
+        return _compare(again, record)  # The parser missed the title, so its other fields are no guide.
     match = _compare(cited, record)
-    if (match and match.standing <= Standing.HARMLESS) or not (
-        reread := around_title(cited.reference, record)
-    ):
+    if match and match.standing <= Standing.HARMLESS:
         return match
     # A difference counts only if it is there however the text is read.
-    held = cited.venue_held and reread.venue == cited.reference.venue
-    again = _compare(replace(cited, reference=reread, genre=genre_of(reread), venue_held=held), record)
-    return min(filter(None, (match, again)), key=lambda each: each.standing, default=None)
+    return min(filter(None, (match, _compare(again, record))), key=lambda each: each.standing, default=None)
 
 
 def _compare(cited: Cited, record: Record) -> Match | None:

@@ -13,7 +13,7 @@ from demur.core.manuscript import Reference
 from demur.references.matching.records import Record
 from demur.references.matching.text import fold, words
 from demur.references.matching.titles import READ_CHARS
-from demur.references.parsing.identifiers import DOI, URL
+from demur.references.parsing.freetext import without_identifiers
 from demur.references.parsing.imprint import EDGES, with_imprint, year_of
 from demur.references.parsing.names import leading_authors
 
@@ -21,7 +21,6 @@ _LEAST_LIKENESS = 88
 _FEWEST_WORDS = 3
 _BOUNDARY = re.compile(r"""[.,;:?!()\[\]"“”‘’«»—–|/]\s*|\b\d{4}[a-z]?\s+|\bet al\s+""")
 _TITLE_END = re.compile(r"""\s*(?:[.,;?!(\["”’»—–|/]|\Z)| (?=In\b|arXiv)""")
-_ADDRESS = re.compile(f"{URL.pattern}|{DOI.pattern}", re.IGNORECASE)
 
 
 def around_title(reference: Reference, record: Record) -> Reference | None:
@@ -42,14 +41,21 @@ def around_title(reference: Reference, record: Record) -> Reference | None:
     before, after = text[:start].rstrip(EDGES + '“"‘«('), text[end:]
     authors = leading_authors(f"{before}.")
     reread = replace(reference, title=text[start:end], other_titles=(), year=year_of(before))
-    if len(authors.names) > len(reference.authors) and len(text) == len(reference.text):
+    read_all = len(before) - authors.end < 3 or len(authors.names) > len(reference.authors)
+    if authors.names and read_all and len(text) == len(reference.text):
         reread = replace(reread, authors=authors.names, et_al=authors.et_al)
-    reread = with_imprint(reread, _ADDRESS.sub("", after))
+    elif record.authors and all(_family(name) in words(before) for name in record.authors):
+        reread = replace(reread, authors=record.authors)
+    reread = with_imprint(reread, without_identifiers(after))
     return replace(reread, year=reread.year or reference.year)
 
 
 def _ends_with_author(text: str, record: Record) -> bool:
     """Some lists have no punctuation between the last author and the title."""
-    family = words(record.authors[-1].partition(",")[0]) if record.authors else []
     # Initials may follow the name.
-    return bool(family) and [word for word in words(text)[-3:] if len(word) > 2][-1:] == family[-1:]
+    last = [word for word in words(text)[-3:] if len(word) > 2][-1:]
+    return bool(last) and last == [_family(name) for name in record.authors[-1:]]
+
+
+def _family(name: str) -> str:
+    return "".join(words(name.partition(",")[0])[-1:])

@@ -74,7 +74,9 @@ def _authors(text: str) -> Authors:
         return replace(members, names=(group[1], *members.names), end=group.end() + members.end)
     people, end = leading_authors(text), _end_of_names(text)
     unread = text[people.end : end]
-    could_be_names = BREAK in text or not _PROSE.search(unread)
+    # After names that have initials, several words with none are a title in capitals.
+    is_title = all("." in name for name in people.names) and len(unread.split()) > 3 and "." not in unread
+    could_be_names = BREAK in text or not (_PROSE.search(unread) or (people.certain and is_title))
     if people.certain:
         more = len(unread) > 3 and not people.closed and re.match(r"[,;] | and | &| ?-?[a-z]", unread)
         return replace(people, end=end, et_al=True) if more and could_be_names else people

@@ -107,9 +107,14 @@ def _flatten(text: str) -> str:
     return f" {marks.BREAK}".join(filter(None, map(marks.plain, text.split(marks.BREAK))))
 
 
+def without_identifiers(text: str) -> str:
+    """Without addresses, DOIs, the words that introduce them, and dates of access."""
+    return " ".join(_ACCESSED.sub("", _IDENTIFIER.sub("", text)).split())
+
+
 def _fields(text: str, reference: Reference) -> Reference:
     address_first = bool(ids.URL.match(text))
-    text = " ".join(_ACCESSED.sub("", _IDENTIFIER.sub("", text)).split()).lstrip(" .,;:|")
+    text = without_identifiers(text).lstrip(" .,;:|")
     text = _STRAY_SPACE.sub("", text[label.end() :] if (label := _OWN_LABEL.match(text)) else text)
     text = text if address_first else from_title_first(text) or text
     credit = None if address_first else read_credit(text, on_web=bool(reference.url))
