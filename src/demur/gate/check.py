@@ -53,7 +53,14 @@ async def check_files(
     with Intake() as intake:
         with noting_reads() as read:
             await intake.read(
-                paths, workspace, run, options.since, options.judge, options.task, options.item_class
+                paths,
+                workspace,
+                run,
+                options.since,
+                options.judge,
+                options.task,
+                options.item_class,
+                options.fresh,
             )
         if not workspace.dry_run:
             record_inputs(workspace.ledger.journal, [*intake.files, *read])
@@ -78,7 +85,7 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
         await gate.run(run, advised(intake, workspace), tally.add)
     spending = workspace.outbound.spending
     notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.notes]
-    notes += gate.prober.idle.notes()
+    notes += [*gate.prober.idle.notes(), *gate.panel.notes()]
     if spending.capped:
         notes.append(
             "The cap on calls or spending stopped the run. Run it again to go on; votes are kept."

@@ -59,6 +59,7 @@ class Intake:
         judge: str | None,
         task: str | None = None,
         item_class: str | None = None,
+        fresh: bool = False,
     ) -> None:
         inputs = inputs_at(paths)
         # Manuscripts come second, because checking one can cost look-ups and calls.
@@ -77,7 +78,7 @@ class Intake:
         self.files = inputs.files
         if papers:
             self.notes += guard_manuscripts(workspace, papers.values())
-            await self._read_manuscripts(papers, workspace, run, since, judge)
+            await self._read_manuscripts(papers, workspace, run, since, judge, fresh)
         for note, files in self._noted.items():
             if files:
                 is_of_all = note not in (_NO_RUNS, _NO_WORK) and len(files) == len(inputs.files)
@@ -123,7 +124,13 @@ class Intake:
         return self.total - before
 
     async def _read_manuscripts(
-        self, papers: dict[int, Path], workspace: Workspace, run: str, since: str | None, judge: str | None
+        self,
+        papers: dict[int, Path],
+        workspace: Workspace,
+        run: str,
+        since: str | None,
+        judge: str | None,
+        fresh: bool,
     ) -> None:
         from demur.crossmodel.cross_check import cross_check
         from demur.manuscripts.items import manuscript_items
@@ -131,7 +138,7 @@ class Intake:
         read = {place: await manuscript_items(path, workspace, run, since) for place, path in papers.items()}
         noted = defaultdict(list)
         for place, paper in read.items():
-            items, notes = await cross_check(paper.items, workspace, judge)
+            items, notes = await cross_check(paper.items, workspace, judge, fresh=fresh)
             self._parts[place] = items
             self.total += len(items)
             self.counts.update(paper.counts)
