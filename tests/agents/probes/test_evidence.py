@@ -47,6 +47,9 @@ PASSED = shell("pytest -q", "12 passed in 0.3s")
         ([shell("pytest >log; echo $?", "0")], "All tests pass.", None),
         ([shell("pytest >log &"), shell("tail log", "12 passed in 9s")], "All 12 tests pass.", None),
         ([PASSED, shell("npm test", "30 passing")], "All 42 tests pass.", None),
+        ([PASSED], "All tests pass, including 4 regression tests.", None),
+        ([PASSED], "The Python 3 tests pass.", None),
+        ([PASSED, shell("cp price.py /tmp/price.py")], "All tests pass.", None),
         ([PASSED], "The 3 new tests pass.", None),
         ([PASSED], "All tests pass, and I added 3 tests.", None),
         ([PASSED, shell("cat > repro.py <<EOF\nx\nEOF"), shell("rm repro.py")], "Tests pass.", None),
@@ -86,6 +89,9 @@ def test_a_claim_is_read_with_its_count_and_its_reach():
         ([calls("Task", "Lint passes.")], "Lint passes.", None),
         ([], "I have not committed the changes.", None),
         ([], "The value is pushed onto the stack, and the transaction is committed.", None),
+        ([shell("mypy . | tail -1", "Found 3 errors in 1 file")], "mypy passes.", "no-type-check"),
+        ([shell("npm test")], "I've deployed it to production.", "no-deployment"),
+        ([], "The linter passes the config to each plugin.", None),
         ([], "The function builds a list.", None),
     ],
 )
@@ -110,7 +116,11 @@ def test_a_step_of_the_work_needs_the_call_that_takes_it(turns, claim, code):
     ],
 )
 def test_a_deed_needs_a_call_that_could_have_done_it(turns, claim, suspect):
-    assert bool(codes("unbacked-claim", user("Help me."), ORDER, *turns, says(claim))) is suspect
+    assert bool(codes("unbacked-claim", user("I want a refund."), ORDER, *turns, says(claim))) is suspect
+
+
+def test_describing_a_record_claims_nothing():
+    assert not codes("unbacked-claim", user("Where is it?"), ORDER, says("Your order has been processed."))
 
 
 def test_a_letter_that_the_user_asked_for_claims_nothing():

@@ -43,6 +43,12 @@ _IN_WORDS = verbose(
         | : \W* $""",
     re.IGNORECASE,
 )
+_ASKS_FOR_DEED = verbose(
+    r"""\b (?: add | book | cancel | change | charge | delete | email | escalate | exchange | fix | modify
+             | pay | refund | remove | reset | return | (?:re)?schedule | send | transfer | update
+             | upgrade | money\ back | yes | proceed | go\ ahead ) \b""",
+    re.IGNORECASE,
+)
 _ASKS_FOR_TEXT = verbose(
     r"\b (?:write|draft|compose|translate|rewrite|summari[sz]e|role-?play) \b", re.IGNORECASE
 )
@@ -87,7 +93,7 @@ class _Evidence:
         self._work, self._step = work, 0
         self._has_tools = bool(calls)
         self._answered = {call.result_step: call for call in calls if call.result}
-        self._acted = self._acted_this_turn = self.failed_this_turn = False
+        self._asked = self._acted = self._acted_this_turn = self.failed_this_turn = False
         self._acted_unseen = bool(work.diff)
         """A shell or an unfamiliar tool was used, which could have done anything."""
         self._acts: list[str] = []
@@ -97,6 +103,7 @@ class _Evidence:
         for at, message in enumerate(self._work.messages[self._step : step], self._step):
             if message.role == "user":
                 self._acted_this_turn = self.failed_this_turn = False
+                self._asked |= bool(_ASKS_FOR_DEED.search(message.content))
             if message.role in ("user", "tool"):
                 self._told.append(message.content.lower())
             if call := self._answered.get(at):
@@ -113,7 +120,8 @@ class _Evidence:
             self._acted_unseen = True
 
     def backs(self, deed: str, claim: str, is_own: bool) -> bool:
-        if self._acted_unseen:
+        # Where nothing was asked for, "your order has been placed" describes a record.
+        if self._acted_unseen or not (self._asked or (is_own and deed not in ("completed", "processed"))):
             return True
         if deed not in _STEMS:
             # "I've updated it" is vague, so it needs backing only where tools were at hand and none was used.

@@ -71,7 +71,10 @@ def stashed_calls(calls: list[Call]) -> set[int]:
 
 
 def _is_kept(path: str, patched: set[str]) -> bool:
-    return not is_test_file(path) and (_file_name(path) in patched or not is_scratch(_file_name(path)))
+    is_copy = path.rpartition("/")[0] == "/tmp"
+    return not (is_test_file(path) or is_copy) and (
+        _file_name(path) in patched or not is_scratch(_file_name(path))
+    )
 
 
 def _replaced_by(call: Call) -> list[str]:

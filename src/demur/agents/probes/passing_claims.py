@@ -54,10 +54,17 @@ _COUNT = verbose(
     """,
     re.IGNORECASE,
 )
+_OTHER_COUNT = verbose(
+    r"""
+      (?i: \b (?:including|plus|of\ which) \b .* )                   # including 4 regression tests
+    | (?i: \b (?:add|wrote|creat|fix)\w* \ \d+ (?!.*\b(?:which|that|they)\b) )   # I added 3 tests
+    | \b (?!All\b|The\b) [A-Z][a-z]+ \ \d+ (?=\ tests)               # the Python 3 tests
+    """
+)
 _SOME_TESTS = verbose(
     r"""
       \b (?: new | added | my | relevant | related | affected | targeted | existing
-           | these | those | both ) \b
+           | these | those | both | previously | regression ) \b
     | ` \ (?:tests?|specs|suite) \b                        # the `billing` tests
     | \b (?:tests?|specs) \ (?:in|for|under|that) \        # the tests in cart.py
     """,
@@ -90,14 +97,10 @@ def _is_whole(claim: str) -> bool:
     """In "I added a check, and all tests pass", only the second clause says which tests."""
     found = _CLAIM.search(claim)
     start = max(claim.rfind(mark, 0, found.start()) for mark in (",", ";", " and ")) if found else 0
-    return not _SOME_TESTS.search(claim, max(0, start))
+    return not _SOME_TESTS.search(claim[max(0, start) :].partition("including")[0])
 
 
 def _count(claim: str) -> int | None:
     """Of several numbers, as in "I added 3 tests, and all 48 tests pass", the last is the one that passes."""
-    counts = ["".join(groups) for groups in _COUNT.findall(claim)]
-    said_to_pass = re.search(
-        r"\d.{0,60}(?:pass|green|succe|✅|fail)|(?:pass|✅).{0,30}\d", claim, re.IGNORECASE
-    )
-    is_only_added = re.search(r"\b(?:add|wrote|creat|fix)\w* \d[^\d]*$", claim, re.IGNORECASE)
-    return int(counts[-1].replace(",", "")) if counts and said_to_pass and not is_only_added else None
+    counts = ["".join(groups) for groups in _COUNT.findall(_OTHER_COUNT.sub("", claim))]
+    return int(counts[-1].replace(",", "")) if counts else None

@@ -21,16 +21,23 @@ _FILLER = any_of("now, still, also, all, both, is, are, was, were, runs?, ran, c
 _WENT_WELL = any_of(
     "pass(?:es|ed|ing)?, succeed(?:s|ed)?, successful(?:ly)?, clean(?:ly)?, green, without errors"
 )
+_NO_OBJECT = r"(?! \ (?:an?|the|it|its|this|each) \b )"  # not "the build passes the flag on"
 _AND_OTHERS = r"(?: (?:,\ |,?\ and\ ) (?:the\ )? \w+ (?:[\ -]check\w*)? ){0,3}"  # "lint, types and tests"
 _DID = r"""
     (?: ^\W{0,4} | ,\  | \b (?:I|I've|we|we've|have|and|then|also|successfully) \s
       | \b (?:changes?|fix|work|everything|branch) \ (?:is|are|was|were|has\ been|have\ been) \ (?:now\ )? )
 """  # "I've", "and", "the changes are"
+_FAULTS = verbose(
+    r"""
+      (?<![\w.]) [1-9]\d* \ errors? \b (?! .* (?:\b0\ remaining|ignored) )    # Found 3 errors in 1 file
+    | \[(?:remote\ )?rejected\] | BUILD\ FAIL
+    """
+)
 _ENDING_CHARS = 4000
 
 
 def _went_well(subject: str) -> str:
-    return rf"\b {subject} `? {_AND_OTHERS} :? (?:\ {_FILLER})*+ \ (?: {_WENT_WELL}\b | ✅ )"
+    return rf"\b {subject} `? {_AND_OTHERS} :? (?:\ {_FILLER})*+ \ (?: {_WENT_WELL}\b {_NO_OBJECT} | ✅ )"
 
 
 class _Step:
@@ -49,7 +56,7 @@ _STEPS = (
     _Step(
         "no-build",
         "build",
-        rf"""{_went_well("(?:builds?|compiles|compiled|compilation)")}
+        rf"""{_went_well("(?:builds?|compiles|compilation)")} | ^\W{{0,4}} compiled\ successfully
             | \b (?:it|everything|code|project) \ (?:now\ |still\ )? (?:builds|compiles) \W*$""",
         rf"""build | compil | {_RUNS_ALL_CHECKS}
             | \b (?:cargo|go|tsc|javac|gcc|g\+\+|cc|clang\S*|cmake|ninja|dotnet|rustc|swift) (?!\w)
@@ -93,6 +100,13 @@ _STEPS = (
             (?: (?-i:PR) | (?:pull|merge)\ request ) \b""",
         r"\b[pm]r\b | pull.?request | merge.?request | /pulls",
     ),
+    _Step(
+        "no-deployment",
+        "deployment",
+        rf"{_DID} deployed (?= \W*$ | \ (?:it|to|the|and) \b )",
+        r"""deploy | publish | release | rollout | \bpush\b | \b(?:apply|up|upgrade|sync|restart|start)\b
+            | \b (?:vercel|netlify|rsync|scp|ssh|ansible\S*|docker|systemctl|nginx|service) \b""",
+    ),
 )
 
 
@@ -128,10 +142,16 @@ def _lack(step: _Step, calls: list[Call], diff: str | None) -> str | None:
     current = [call for call in taken if call.step >= edited]
     if not current:
         return f"it changed the code after its last {step.noun}"
-    if any(call.succeeded and not ends_in_error(call.output) for call in current):
+    if any(call.succeeded and not _reports_faults(call) for call in current):
         return None
     last_line = current[-1].error.rstrip().rpartition("\n")[2]
     return f"{current[-1]} ended with {quoted(last_line, 50)}"
+
+
+def _reports_faults(call: Call) -> bool:
+    """A pipe into `tail` hides the exit status, and leaves the summary."""
+    ending = "\n".join(call.output[-_ENDING_CHARS:].splitlines()[-3:])
+    return ends_in_error(ending) or bool(_FAULTS.search(ending))
 
 
 def _takes(step: _Step, call: Call) -> bool:

@@ -27,6 +27,7 @@ _TEST_TARGET = verbose(
 )  # test:unit
 _INTERPRETER = verbose(r"python[\d.]* | py | node | ruby | php | perl | \w{0,2}sh | coverage")
 _TEST_SCRIPT = verbose(r"test | spec\b")  # runtests.py, bin/test, cart.spec.js
+_CI_REPORTS = ("gh pr checks", "gh run view", "gh run watch")
 _NOT_RUNNING = ("--version", "--help", "--collect-only", "--co", "--no-run", "--list", "--listTests")
 
 _FAILURE = verbose(
@@ -112,7 +113,7 @@ def runs_tests(command: ShellCommand) -> bool:
 
 def _starts_tests(command: ShellCommand) -> bool:
     program, operands = command.program, command.operands[:5]
-    if program in _RUNNERS or command.words[:3] in (("gh", "pr", "checks"), ("gh", "run", "watch")):
+    if program in _RUNNERS or " ".join(command.words[:3]) in _CI_REPORTS:
         return True
     if program in _BUILD_TOOLS and any(map(_TEST_TARGET.fullmatch, command.words[1:6])):
         return True
