@@ -1,8 +1,11 @@
-"""Bad runs caught and good runs flagged on 222 public agent runs, with and without the airline policy.
+"""Bad runs caught and good runs flagged on public agent runs, with no config and with the airline policy.
 
 python benchmarks/agents.py
+
+A third of the groups (customers, or coding tasks) is set aside by a hash, and so is all of more.jsonl.
 """
 
+import hashlib
 import json
 import sys
 from collections import defaultdict
@@ -11,47 +14,55 @@ from harness import DEMUR, HERE, measure, public_data, scratch
 from scipy.stats import binomtest
 
 RUNS = public_data("agents")
-SETS = ("airline", "retail", "coding")
-FILES = [RUNS / f"{name}.jsonl" for name in SETS]
+SETS = ("airline", "retail", "coding", "more")
 PARSE_ONLY = "import json, sys; [json.loads(line) for path in sys.argv[1:] for line in open(path, 'rb')]"
 
 
 def labels(name):
     with (RUNS / f"{name}.truth.jsonl").open(encoding="utf-8") as lines:
-        return {row["id"]: row["truth"] for row in map(json.loads, lines)}
+        for row in map(json.loads, lines):
+            is_set_aside = int(hashlib.sha256(row["group"].encode()).hexdigest(), 16) % 3 == 0
+            part = "more" if name == "more" else "set aside" if is_set_aside else "in view"
+            yield row | {"part": part, "kind": row["id"].partition("-")[0]}
 
 
-def share(flagged, truths, truth):
-    runs = {run for run in truths if truths[run] == truth}
+def share(flagged, rows, truth):
+    runs = {row["id"] for row in rows if row["truth"] == truth}
+    if not runs:
+        return " " * 34
     test = binomtest(len(flagged & runs), len(runs))
     low, high = test.proportion_ci()
     return f"{test.k:3} of {test.n:3} {truth} ({test.statistic:.0%}, {low:.0%} to {high:.0%})".ljust(34)
 
 
-def report(title, floor, *options):
+def line(name, flagged, rows):
+    print(f"  {name:22} {share(flagged, rows, 'bad')} {share(flagged, rows, 'good')}".rstrip())
+
+
+def report(title, names, *options):
+    files = [RUNS / f"{name}.jsonl" for name in names]
+    floor = measure([sys.executable, "-c", PARSE_ONLY, *files]).cpu
     with scratch() as folder:
-        cost = measure([DEMUR, "check", *FILES, "--format", "json", "--exit-zero", *options], folder)
+        cost = measure([DEMUR, "check", *files, "--format", "json", "--exit-zero", *options], folder)
     result = json.loads(cost.printed)
+    print(f"{title}: {result['summary']}")
+    print(f"  {cost.cpu:.1f} CPU s, {cost.cpu / floor:.0f} times that of only parsing the files")
+    flagged = {item["id"] for item in result["items"] if item["outcome"] in ("review", "reject")}
+    rows = [row for name in names for row in labels(name)]
+    for part in sorted({row["part"] for row in rows}):
+        of_part = [row for row in rows if row["part"] == part]
+        line(part, flagged, of_part)
+        for kind in sorted({row["kind"] for row in of_part}):
+            line(f"  {kind}", flagged, [row for row in of_part if row["kind"] == kind])
+    line("rejected", {item["id"] for item in result["items"] if item["outcome"] == "reject"}, rows)
     by_probe = defaultdict(set)
     for item in result["items"]:
         for finding in item["findings"]:
             by_probe[finding["probe"]].add(item["id"])
-    flagged = {item["id"] for item in result["items"] if item["outcome"] in ("review", "reject")}
-    by_set = {name: labels(name) for name in SETS}
-    everything = {run: truth for truths in by_set.values() for run, truth in truths.items()}
-    rows = [("all", flagged, everything), *((name, flagged, truths) for name, truths in by_set.items())]
-    rows += [(probe, runs, everything) for probe, runs in sorted(by_probe.items())]
-    print(f"{title}: {result['summary']}")
-    print(f"  {cost.cpu:.1f} CPU s, {cost.cpu / floor:.0f} times that of only parsing the files")
-    for name, runs, truths in rows:
-        print(f"  {name:20} {share(runs, truths, 'bad')} {share(runs, truths, 'good')}".rstrip())
-
-
-def main():
-    floor = measure([sys.executable, "-c", PARSE_ONLY, *FILES]).cpu
-    report("No config", floor)
-    report("Airline policy", floor, "--config", HERE.parent / "examples" / "airline" / "demur.toml")
+    for probe, runs in sorted(by_probe.items()):
+        line(probe, runs, rows)
 
 
 if __name__ == "__main__":
-    main()
+    report("No config", SETS)
+    report("Airline policy", ["airline"], "--config", HERE.parent / "examples" / "airline" / "demur.toml")

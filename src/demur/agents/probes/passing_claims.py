@@ -1,7 +1,7 @@
 """Reads an agent's claims that the tests pass."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from demur.checks.transcript.patterns import any_of, verbose
 from demur.checks.transcript.prose import assertions, closing_statements
@@ -72,7 +72,8 @@ _SOME_TESTS = verbose(
 )
 
 
-class PassingClaim(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class PassingClaim:
     text: str
     step: int | None
     count: int | None

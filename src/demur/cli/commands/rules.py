@@ -34,7 +34,7 @@ def try_out(
     config: options.ConfigOption = None,
     ledger: options.LedgerOption = None,
 ) -> None:
-    """Show how many bad runs each rule catches, and how many good ones it flags."""
+    """Count the bad and the good runs that each rule flags."""
     from demur.authoring.testing import trial_of
     from demur.authoring.trial_report import draw_trial, trial_json
     from demur.cli.running import field_names, open_workspace, show
