@@ -179,3 +179,12 @@ def test_the_variable_chooses_among_the_judges_or_is_said_to_be_ignored(check, s
     monkeypatch.setenv("ARS_CROSS_MODEL", "third")
     assert "ARS_CROSS_MODEL names third" in flat(check().err)
     assert [request.json["model"] for request in server.received] == ["second", "first"]
+
+
+def test_a_control_reference_is_asked_about_afresh_and_so_is_any_under_fresh(check, server):
+    Path("paper.md").write_text(Path("paper.md").read_text().replace(f"Results\n\n{CLAIM}", "Notes\n\nSee"))
+    searching(server)
+    server.script = in_turn(reply("openai", "VERIFIED", query=TITLE, page=ITS_PAGE))
+    runs = [(), (), ("--since", "paper.md"), ("--fresh",)]
+    seen = [(check(*options).items["he"]["tier"], len(server.received)) for options in runs]
+    assert seen == [("RANDOM", 1), ("RANDOM", 1), ("CONTROL", 2), ("RANDOM", 3)]

@@ -102,3 +102,12 @@ def test_the_sample_is_a_tenth_rounded_up_from_three_to_ten(remainder, seed):
     drawn = Sampling(0.1, 3, 10, seed).draw({key: key for key in keys})
     assert len(drawn) == (remainder if remainder < 3 else min(10, max(3, math.ceil(remainder / 10))))
     assert drawn == Sampling(0.1, 3, 10, seed).draw({key: key for key in keys[::-1]})
+
+
+def test_the_final_gate_draws_afresh_unless_a_seed_is_given(tiers):
+    first = keys_in("RANDOM", tiers("", name="old.md"))
+    draws = [
+        keys_in("CONTROL", tiers("", "--since", "old.md", *seed)) for seed in [(), (), *[("--seed", 0)] * 2]
+    ]
+    assert len({frozenset(keys) for keys in (first, *draws)}) == 4
+    assert draws[2] == draws[3]

@@ -51,7 +51,7 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
         today=datetime.now(UTC).date(),
         cache=workspace.cache,
     )
-    references = _with_tiers(checked.items, manuscript, config, marks, earlier)
+    references = _with_tiers(checked.items, manuscript, config, marks, earlier, run)
     claims = cited_claims(manuscript, config.sources, checked.sources)
     off = workspace.config.probes.off
     if LINT in off:
@@ -119,8 +119,10 @@ def _with_tiers(
     config: ManuscriptConfig,
     marks: dict[Impact, set[str]],
     earlier: set[str] | None,
+    run: str,
 ) -> list[Item]:
-    sampling = Sampling(config.sample_share, config.sample_least, config.sample_most, config.seed)
+    occasion = "" if "seed" in config.model_fields_set else run
+    sampling = Sampling(config.sample_share, config.sample_least, config.sample_most, config.seed, occasion)
     placements, citing = place(manuscript, sampling, marks, earlier), citing_sentences(manuscript)
     tiered = []
     for item in items:
