@@ -14,10 +14,9 @@ NAME_CHARS = 500
 NESTING = 100
 """Depth of JSON, XML and includes."""
 PDF_PAGES = 2_000
-PDF_DRAWING_BYTES = 4 * MB
-"""Drawing commands that any PDF may run, lines and curves aside."""
-PDF_DRAWING_PER_BYTE = 30
-"""Further bytes of drawing commands for each byte of the PDF."""
+PDF_PAGE_CHARS = 100_000
+PDF_TEXT_COMMANDS = 100_000
+"""Commands that draw text in any PDF. It may have one more for each of its bytes."""
 DOCX_TEXT_BYTES = 8 * MB
 """XML that any Word file may unpack to."""
 DOCX_RATIO = 200

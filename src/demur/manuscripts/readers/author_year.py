@@ -15,13 +15,23 @@ from demur.references.parsing.names import PARTICLE, UPPER
 _NAME = rf"(?:{PARTICLE}\s){{0,2}}[{UPPER}][\w'’-]{{1,30}}"
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?\b"
 _CITATION = re.compile(
-    rf"(?<![\w'’-])(?P<names>{_NAME}(?:(?:,?\s(?:and|und|et|y|&)\s|,?\s|(?<=[A-Z]{{2}})\s?;\s){_NAME}){{0,7}})"
-    r"(?P<others>,?\s(?:et\.?\sal\.?|u\.\s?a\.|and\s(?:colleagues|co-?workers))(?:['’]s)?)?"
-    rf"(?P<gap>,?\s[(\[]?|[(\[])(?P<years>{_YEAR}(?:[,;]\s?(?:{_YEAR}|[a-h]\b(?=[,;)]))){{0,8}})(?![-–/]\d)"
+    rf"""
+    (?<![\w'’-])(?P<names>{_NAME}                                   # Smith
+    (?:(?:,?\s(?:and | und | et | y | &)\s | ,?\s | (?<=[A-Z]{{2}})\s?;\s){_NAME}){{0,7}})  # , Jones and Lee
+    (?P<others>,?\s(?:et\.?\sal\.? | u\.\s?a\. | and\s(?:colleagues | co-?workers))(?:['’]s)?)?  # et al.
+    (?P<gap>,?\s[(\[]? | [(\[])                                     # the bracket or comma before the year
+    (?P<years>{_YEAR}(?:[,;]\s?(?:{_YEAR} | [a-h]\b(?=[,;)]))){{0,8}})  # 2019a, 2021
+    (?![-–/]\d)                                                     # and no span of years
+    """,
+    re.VERBOSE,
 )
 _NAME_AND_PAGE = re.compile(
-    rf"(?:\(|;\s)(?P<names>{_NAME}(?:\sand\s{_NAME})?)(?P<others>,?\set\sal\.)?"
-    r"(?:\s\d{1,3}(?:[-–]\d{1,3})?)?(?=[;)])"
+    rf"""
+    (?:\( | ;\s)(?P<names>{_NAME}(?:\sand\s{_NAME})?)  # (Smith and Jones
+    (?P<others>,?\set\sal\.)?                          # et al.
+    (?:\s\d{{1,3}}(?:[-–]\d{{1,3}})?)?(?=[;)])         # 23-25)
+    """,
+    re.VERBOSE,
 )
 _NOT_A_NAME = re.compile(rf"(?:{MONTH}|Spring|Summer|Fall|Autumn|Winter|In|Since|From|Table|Figure)\Z")
 _MOST_NAMESAKES = 20

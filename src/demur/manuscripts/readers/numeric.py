@@ -10,8 +10,12 @@ _DASH = r"\s?[-–—−‐]{1,2}\s?"
 _RUN = rf"\d{{1,5}}(?:(?:{_DASH}|\s?[,;，]\s{{0,2}})\d{{1,5}}){{0,60}}"
 _ALPHA = r"[A-Z][A-Za-z+]{1,7}\d\d[a-z]?"
 BRACKETS = re.compile(
-    rf"[\[【]\^?\s?({_RUN}|{_ALPHA}(?:,\s?{_ALPHA}){{0,30}})"
-    rf"(?:,\s(?:pp?\.|[A-Z][a-z]+\.?)\s[^\]\[]{{1,20}}|†[^\]】]{{0,40}})?\s?[\]】]"
+    rf"""
+    [\[【]\^?\s?({_RUN} | {_ALPHA}(?:,\s?{_ALPHA}){{0,30}})          # [1, 3-5
+    (?:,\s(?:pp?\. | [A-Z][a-z]+\.?)\s[^\]\[]{{1,20}} | †[^\]】]{{0,40}})?  # , p. 12
+    \s?[\]】]                                                        # ]
+    """,
+    re.VERBOSE,
 )
 _PARENTHESES = re.compile(rf"(?<=\s)\((?:refs?\.\s)?({_RUN})\)(?!\s?[=<>])")
 _SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN})[,\s]?{marks.END}(?![A-Z])")

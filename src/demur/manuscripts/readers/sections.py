@@ -13,22 +13,33 @@ _PARTS = {
     r"^(?:participants|procedures?|study design|(?:statistical|data) analys[ie]s|implementation)\b|方法",
 }
 _USUAL_HEADING = re.compile(
-    r"(?=[A-Z])(?i:abstract|introduction|background|related work|(?:materials? and )?methods?|methodology|"
-    r"experiments|results(?: and discussion)?|(?:general )?discussion|conclusions?|acknowledge?ments?|"
-    r"appendix(?: \w{1,3}(?:[.:] [^.]+)?)?|"
-    r"supp(?:lementary|orting) (?:materials?|information)|(?:figure )?(?:legends|captions)|"
-    r"tables|figures|funding|author contributions)"
+    r"""
+    (?=[A-Z])(?i:abstract | introduction | background | related\ work  # Related work
+    | (?:materials?\ and\ )?methods? | methodology | experiments    # Materials and methods
+    | results(?:\ and\ discussion)? | (?:general\ )?discussion | conclusions?  # Results and discussion
+    | acknowledge?ments? | appendix(?:\ \w{1,3}(?:[.:]\ [^.]+)?)?   # Appendix A: Proofs
+    # Supporting information
+    | supp(?:lementary | orting)\ (?:materials? | information) | (?:figure\ )?(?:legends | captions)
+    | tables | figures | funding | author\ contributions)           # Author contributions
+    """,
+    re.VERBOSE,
 )
 _LIST_HEADING = re.compile(
-    r"(?:(?:key|main|selected|additional|supplementa\w+|list of|cited|primary|e-)\s?)?"
-    r"(?:references?(?: list| cited)?|bibliograph(?:y|ie)|sources?(?: list)?|"
-    r"citations|(?:end|foot)notes|notes(?= and)|"
-    r"(?:works|literature|sources) (?:cited|consulted|used)|(?:literatur|quellen)(?:verzeichnis)?|referenzen|"
-    r"références(?: bibliographiques)?|refer[eê]ncias(?: bibliográficas)?|bibliograf[ií]a|fuentes|"
-    r"(?:список )?литератур[аы]|참고\s?문헌|"
-    r"参考(?:文献|资料|来源|链接)?|參考(?:文獻|資料)|引用(?:文献|来源)?|(?:资料)?来源)"
-    r"(?: (?:and|&) (?:notes|references|sources|links|further reading))?",
-    re.IGNORECASE,
+    r"""
+    # Selected
+    (?:(?:key | main | selected | additional | supplementa\w+ | list\ of | cited | primary | e-)\s?)?
+    (?:references?(?:\ list | \ cited)? | bibliograph(?:y | ie) | sources?(?:\ list)?  # references
+    | citations | (?:end | foot)notes | notes(?=\ and)              # Footnotes
+    | (?:works | literature | sources)\ (?:cited | consulted | used)  # Works cited
+    | (?:literatur | quellen)(?:verzeichnis)? | referenzen          # Literaturverzeichnis
+    # Références bibliographiques
+    | références(?:\ bibliographiques)? | refer[eê]ncias(?:\ bibliográficas)? | bibliograf[ií]a | fuentes
+    | (?:список\ )?литератур[аы] | 참고\s?문헌                          # Список литературы
+    | 参考(?:文献 | 资料 | 来源 | 链接)? | 參考(?:文獻 | 資料)
+    | 引用(?:文献 | 来源)? | (?:资料)?来源)
+    (?:\ (?:and | &)\ (?:notes | references | sources | links | further\ reading))?  # and notes
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _BACK_MATTER = re.compile(
     r"""
@@ -47,10 +58,12 @@ _BACK_MATTER = re.compile(
     re.VERBOSE,
 )
 _PEER_REVIEW = re.compile(
-    r"(?:open )?peer review(?: history| reports?| file)?\Z|decision letter|"
-    r"(?:reviewers?|referees?)\W{0,3}(?:#?\d|report|comments)|"
-    r"authors?\W{0,3}(?:response|repl)|response to (?:the )?(?:reviewers|referees)",
-    re.IGNORECASE,
+    r"""
+    (?:open\ )?peer\ review(?:\ history | \ reports? | \ file)?\Z | decision\ letter  # Peer review history
+    | (?:reviewers? | referees?)\W{0,3}(?:\#?\d | report | comments)  # Reviewer 2
+    | authors?\W{0,3}(?:response | repl) | response\ to\ (?:the\ )?(?:reviewers | referees)  # Author response
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 
 

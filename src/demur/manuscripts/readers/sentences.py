@@ -10,15 +10,22 @@ _SOURCE_LINK = rf"\([^()\n{ANY}]{{0,200}}{LINK}[^{ANY}]*+{END}\)"
 _FOOTNOTE = rf"{RAISED}[^{ANY}]*+{END}"
 _TRAILERS = rf"""["'”’)\]]{{0,3}}(?:\s{{0,3}}(?:{_MARKER}|{_SOURCE_LINK})|{_FOOTNOTE}){{0,60}}+"""
 _STEP = re.compile(
-    rf"(?P<whole>[{CITE}{NAMED}{LINK}](?:[^{ANY}]|{NEXT})*+{END}|\([^()]{{0,200}}[^().!?]\))"
-    rf"|(?P<stop>[.!?]){_TRAILERS}\s+(?=(?P<next>\S\S?))"
-    rf"|[。！？]{_TRAILERS}"
+    rf"""
+    (?P<whole>[{CITE}{NAMED}{LINK}](?:[^{ANY}] | {NEXT})*+{END}  # a citation or a link
+    | \([^()]{{0,200}}[^().!?]\))                                # (an aside)
+    | (?P<stop>[.!?]){_TRAILERS}\s+(?=(?P<next>\S\S?))           # a stop, and what follows it
+    | [。！？]{_TRAILERS}                                           # a Chinese stop
+    """,
+    re.VERBOSE,
 )
 _LAST_WORD = re.compile(r"[\w.]{1,12}\Z")
 _NEVER_LAST = re.compile(
-    r"e\.g|i\.e|cf|vs?|viz|figs?|eqs?|eqn|tab|secs?|sect|refs?|ch|chap|vol|pp|approx|ca|resp|incl|"
-    r"dr|prof|mrs?|st|suppl?|exp|thm|alg|appx?|w\.r\.t",
-    re.IGNORECASE,
+    r"""
+    e\.g | i\.e | cf | vs? | viz | figs? | eqs? | eqn | tab | secs? | sect  # e.g., Fig., Eq.
+    | refs? | ch | chap | vol | pp | approx | ca | resp | incl      # Ref., vol., approx.
+    | dr | prof | mrs? | st | suppl? | exp | thm | alg | appx? | w\.r\.t  # Dr., Suppl.
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _NOT_BEFORE_NUMBER = re.compile(
     r"al|nos?|p|art|est|max|min|avg|jan|feb|mar|apr|aug|sept?|oct|nov|dec|etc|inc", re.IGNORECASE

@@ -32,8 +32,13 @@ _BOOKS = {
 }
 _PAGES = {"online", "electronic", "www", "software", "dataset"}
 _LEGAL = re.compile(
-    r"§|\bU\.? ?S\.? ?C\b\.? ?\d|\bC\.F\.R\.|\bPub\. ?L\.|\b\d+ (?:Stat\.|U\.S\.|F\.\dd) \d"
-    r"|\bAct,? (?:Amendments )?(?:of )?\(?\d{4}|\b(?:Regulation|Directive) \(?(?:EU|EC|\d+/\d+)"
+    r"""
+    § | \bU\.?\ ?S\.?\ ?C\b\.?\ ?\d | \bC\.F\.R\. | \bPub\.\ ?L\.  # 42 U.S.C. 1983
+    | \b\d+\ (?:Stat\. | U\.S\. | F\.\dd)\ \d                      # 347 U.S. 483
+    | \bAct,?\ (?:Amendments\ )?(?:of\ )?\(?\d{4}                  # Act of 1964
+    | \b(?:Regulation | Directive)\ \(?(?:EU | EC | \d+/\d+)       # Directive 95/46
+    """,
+    re.VERBOSE,
 )
 _PUBLISHED_AS_BOOK = re.compile(
     r"\b(?:Press|Publish\w+|Verlag|[Tt]hesis|[Dd]issertation|ISBN|edition|[Ee]ds?\.)"

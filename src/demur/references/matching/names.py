@@ -32,14 +32,23 @@ _PARTICLES = {
     "el",
 }
 _GROUP = re.compile(
-    r"\b(?:team|group|collaborat\w+|consorti\w+|committee|project|institute|organi[sz]ation|association|society"
-    r"|council|network|investigators|contributors|developers|community|foundation|university|labs?|inc"
-    r"|congress|parliament|commission|government|agency|ministry|department)\b",
-    re.IGNORECASE,
+    r"""
+    \b(?:team | group | collaborat\w+ | consorti\w+ | committee | project  # Gemini Team
+    | institute | organi[sz]ation | association | society | council | network  # Cancer Society
+    # SPRINT Investigators
+    | investigators | contributors | developers | community | foundation | university | labs? | inc
+    # Department of Health
+    | congress | parliament | commission | government | agency | ministry | department)\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"doe j(?:ohn|ane)|(?:firstname|forename) (?:lastname|surname)|first last|author\d|"
-    r"[a-c1-9] author|author (?:first|one|name|test)"
+    r"""
+    doe\ j(?:ohn | ane)                                             # Jane Doe
+    | (?:firstname | forename)\ (?:lastname | surname) | first\ last  # Firstname Lastname
+    | author\d | [a-c1-9]\ author | author\ (?:first | one | name | test)  # Author1, A. Author
+    """,
+    re.VERBOSE,
 )
 """A name's words in alphabetical order."""
 _NOBODY = {"anonymous", "anon", "unknown", "author", "authors"}

@@ -15,15 +15,23 @@ _PREPRINT = re.compile(
 )
 # A publisher, a series or a state of publication stands where a venue should, and claims none.
 _NO_VENUE = re.compile(
-    r"\W*(?:in )?(?:pmlr|proceedings of machine learning research|lecture notes in .*|lncs|springer\b.*"
-    r"|ieee|acm|elsevier|wiley|curran .*|[\w ]* press|openreview.*|jmlr\W+(?:org|workshop).*"
-    r"|to appear|forthcoming|accepted|https?:.*|)[\W\d]*",
-    re.IGNORECASE,
+    r"""
+    \W*(?:in\ )?                                                    # In
+    (?:pmlr | proceedings\ of\ machine\ learning\ research | lecture\ notes\ in\ .* | lncs  # a series
+    # a publisher
+    | springer\b.* | ieee | acm | elsevier | wiley | curran\ .* | [\w ]*\ press
+    | openreview.* | jmlr\W+(?:org | workshop).*
+    | to\ appear | forthcoming | accepted | https?:.* | )[\W\d]*    # to appear, 2020
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _SIDE_TRACK = re.compile(
-    r"\b(?:workshops?|findings|companion|adjunct|demo\w*ns|demos?|tutorials?|student|abstracts|industry|tiny"
-    r"|blog\w*|doctoral|late.breaking|challenge|shared task)\b",
-    re.IGNORECASE,
+    r"""
+    \b(?:workshops? | findings | companion | adjunct | demo\w*ns | demos? | tutorials?  # Findings of ACL
+    # Student Research Workshop
+    | student | abstracts | industry | tiny | blog\w* | doctoral | late.breaking | challenge | shared\ task)\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _BREAK = re.compile(r"[,;:()\[\]]|\s[-–—]+\s|--|–|(?<=[A-Za-z]{7})\.\s| and (?=the |\d)")
 _NOISE = re.compile(r"(?<=[a-z])(?=\d\d)|(?<=ieee )computer society", re.IGNORECASE)
@@ -47,8 +55,12 @@ _FILLER = _SMALL | {
 }
 _SPONSORS = {"ieee", "acm", "cvf", "rsj", "poster", "oral", "spotlight"}
 _NUMBER = re.compile(
-    r"\d+(?:st|nd|rd|th)?|(?:twen|thir|for|fif|six)(?:ty|tieth)|first|second|third"
-    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen)th"
+    r"""
+    \d+(?:st | nd | rd | th)? | (?:twen | thir | for | fif | six)(?:ty | tieth)  # 34th, thirtieth
+    # first, ninth
+    | first | second | third | (?:four | fif | six | seven | eigh | nin | ten | eleven | twelf | \w+teen)th
+    """,
+    re.VERBOSE,
 )
 
 _remembered = lru_cache(maxsize=4096)

@@ -10,32 +10,45 @@ from demur.references.parsing.names import UPPER, Authors, leading_authors
 
 DITTO = re.compile(r"[-–—_]{2,}(?:,? et al\.)?")
 """Stands for the authors of the entry above."""
-_REAL_NAME = rf" \([{UPPER}][^()\d]{{1,40}}\)(?=[.,] | \(\d)"
+_REAL_NAME = rf"\ \([{UPPER}][^()\d]{{1,40}}\)(?=[.,]\ |\ \(\d)"
 _GROUP_WORD = r"\b(?:Group|Investigators|Collaborat\w+|Consortium|Network|Team)"
-_GROUP = rf"[,;]? [^.:()“\"]{{0,120}}?{_GROUP_WORD}(?=[.:] | \(\d)"
+_GROUP = rf"[,;]?\ [^.:()“\"]{{0,120}}?{_GROUP_WORD}(?=[.:]\ |\ \(\d)"
 _GROUP_FIRST = re.compile(rf"([^.,:()“\"]{{1,120}}?{_GROUP_WORD})[,;] ")
-_ROLE = (
-    r"[.,]? ?(?:\((?:[EeÉé]d(?:itor)?s?|Hrsg|Hg|dirs?|coords?|red|orgs?|a cura di)\.?\)|"
-    r"[Ee]d(?:s?\.|itors?\b)|(?:dir|comp)s?\.)"
-)
-_BRANCHES = (
-    r"(?:\. (?:Parliament|Congress|Senate|"
-    r"(?:House|Department|Ministry|Bureau) (?:of|for)(?: (?:and|the|[A-Z]\w+)\b){1,8})){1,3}"
-)
+_ROLE = r"""
+    # (Eds.)
+    [.,]?\ ?(?:\((?:[EeÉé]d(?:itor)?s? | Hrsg | Hg | dirs? | coords? | red | orgs? | a\ cura\ di)\.?\)
+    | [Ee]d(?:s?\. | itors?\b) | (?:dir | comp)s?\.)                # editors
+"""
+_BRANCHES = r"""
+    (?:\.\ (?:Parliament | Congress | Senate                        # . Parliament
+    # . House of Lords
+    | (?:House | Department | Ministry | Bureau)\ (?:of | for)(?:\ (?:and | the | [A-Z]\w+)\b){1,8})){1,3}
+"""
 """As in "Great Britain. Parliament. House of Lords"."""
-_DATE = (
-    rf"[(\[](?:{MONTH}\.? (?:\d\d?, )?)?(?P<bracketed>\d{{4}}|n\.? ?d\.|in press|forthcoming)"
-    rf"[^()\[\]]{{0,30}}[)\]]|(?P<bare>(?:1[5-9]|20)\d\d|(?:[Ff]orthcoming|[Ii]n press|n\.d)(?=\. ))"
-    rf"[a-z]?(?:[-–/]\d{{2,4}}(?=\. )| ?\[\d{{4}}\]|, {MONTH}(?=\.))?"
-    rf"(?=[.,:; {BREAK}]|$)"
-)
+_DATE = rf"""
+    [(\[](?:{MONTH}\.?\ (?:\d\d?,\ )?)?                             # (May 3,
+    (?P<bracketed>\d{{4}} | n\.?\ ?d\. | in\ press | forthcoming)[^()\[\]]{{0,30}}[)\]]  # 2020)
+    | (?P<bare>(?:1[5-9] | 20)\d\d | (?:[Ff]orthcoming | [Ii]n\ press | n\.d)(?=\.\ ))  # 2020, or Forthcoming
+    [a-z]?(?:[-–/]\d{{2,4}}(?=\.\ ) | \ ?\[\d{{4}}\] | ,\ {MONTH}(?=\.))?  # 2020a, 2019/20, 1994 [1890]
+    (?=[.,:; {BREAK}] | $)
+"""
 _AFTER_AUTHORS = re.compile(
-    rf"(?:(?=[,;] ){_GROUP}|{_REAL_NAME}|{_BRANCHES})?(?:{_ROLE})?[.,:; {BREAK}]*(?:{_DATE})?[.,:; {BREAK}]*"
-    r"(?:[|–—-] )?"
+    rf"""
+    (?:(?=[,;]\ ){_GROUP} | {_REAL_NAME} | {_BRANCHES})?  # , for the Study Group
+    (?:{_ROLE})?[.,:; {BREAK}]*                           # (Eds.).
+    (?:{_DATE})?[.,:; {BREAK}]*(?:[|–—-]\ )?              # (2020).
+    """,
+    re.VERBOSE,
 )
 _UP_TO_DATE = re.compile(
-    r"([^\d“‘«\"\[]{2,600}?)(?:[.,]? (?=\((?:\d{4}[a-z]?[,)]|n\.d))|"
-    r"[.,] (?=\d{4}[a-z]?[.,] (?!(?:pp?|S)\. ?\d))|, (?=\d{4}[a-z]?: )|(?<=[A-Z]{2}) (?=\d{4}[a-z]?\. ))"
+    r"""
+    ([^\d“‘«\"\[]{2,600}?)                               # the names
+    (?:[.,]?\ (?=\((?:\d{4}[a-z]?[,)] | n\.d))           # before (2020)
+    | [.,]\ (?=\d{4}[a-z]?[.,]\ (?!(?:pp? | S)\.\ ?\d))  # before . 2020.
+    | ,\ (?=\d{4}[a-z]?:\ )                              # before , 2020:
+    | (?<=[A-Z]{2})\ (?=\d{4}[a-z]?\.\ ))                # Smith JA 2020.
+    """,
+    re.VERBOSE,
 )
 _UP_TO_QUOTE = re.compile(r"([^“\"«]{2,400}?)[.,:] (?=[“\"«])")
 _UP_TO_STOP = re.compile(

@@ -26,30 +26,50 @@ _NEXT_FIELD = re.compile(
 )
 """What may open the line after an address, and is not more of it."""
 _IDENTIFIER = re.compile(
-    r"<?(?:\b(?:URL|Available(?: online)?(?: at| from)?|Retrieved from|doi)\b[: ]{0,3})?[<(]?"
-    rf"(?:{ids.URL.pattern}|{ids.DOI.pattern})>?|\b(?:PMID|PMCID|IS[BS]N):? ?[\w-]+",
-    re.IGNORECASE,
+    rf"""
+    # Available at:
+    <?(?:\b(?:URL | Available(?:\ online)?(?:\ at | \ from)? | Retrieved\ from | doi)\b[: ]{{0,3}})?[<(]?
+    (?:{ids.URL.pattern} | {ids.DOI.pattern})>?                     # an address or a DOI
+    | \b(?:PMID | PMCID | IS[BS]N):?\ ?[\w-]+                       # PMID: 123
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _ACCESSED = re.compile(
-    r"[(\[]?\b(?:(?:last )?accessed|retrieved|cited|viewed|visited|consulté)\b(?: on| le)?:? "
-    rf"(?:{MONTH}|[\d\s,./-]|th\b){{4,30}}[)\]]?(?:from\b)?",
-    re.IGNORECASE,
+    rf"""
+    [(\[]?\b(?:(?:last\ )?accessed | retrieved | cited | viewed | visited | consulté)\b  # (Last accessed
+    (?:\ on | \ le)?:?\                                             # on
+    (?:{MONTH} | [\d\s,./-] | th\b){{4,30}}[)\]]?(?:from\b)?        # 3 May 2020)
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _STRAY_SPACE = re.compile(r"(?<=[\w)]) (?=,|\.(?: [^.]|\Z))")
 _OWN_LABEL = re.compile(
-    r"\[[^\[\]]{0,60}\d[a-z)]?\]\.? |- (?=\w)|"
-    r"([^\W\d][\w'’-]+)[^\d:=]{0,60} \d{4}[a-z]?(?: ?[:=])? (?=(?:\w\.[ -]?){1,4}(?i:\1)\b|(?i:\1),? \w\.)"
+    r"""
+    \[[^\[\]]{0,60}\d[a-z)]?\]\.?\  | -\ (?=\w)                  # [Cohen 94]
+    | ([^\W\d][\w'’-]+)[^\d:=]{0,60}\ \d{4}[a-z]?(?:\ ?[:=])?\   # Cohen 1994 =
+    (?=(?:\w\.[ -]?){1,4}(?i:\1)\b | (?i:\1),?\ \w\.)            # before J. Cohen
+    """,
+    re.VERBOSE,
 )
 """By which the text calls the entry: "[Cohen 94]", or "Cohen 1994 =" before "J. Cohen"."""
 _NO_TITLE = re.compile(
-    rf"(?P<venue>(?:(?:[{UPPER}][\w&.]*|of|and|the|&|in|for) ?){{1,7}}+),? ?(?:\(?\d{{4}}\)?[,;] ?)?"
-    r"[A-Z]?\d{1,4}(?: ?\(\d+\))?(?:[,:]? ?\b[A-Z]{0,2}\d+(?:[-–]+\w+)?){1,2}(?: \(\d{4}\))?"
-    r"[ .,;]*(?:\[?arXiv.*)?\Z"
+    rf"""
+    (?P<venue>(?:(?:[{UPPER}][\w&.]* | of | and | the | & | in | for)\ ?){{1,7}}+)  # Phys. Rev. Lett.
+    ,?\ ?(?:\(?\d{{4}}\)?[,;]\ ?)?                                  # 2020,
+    [A-Z]?\d{{1,4}}(?:\ ?\(\d+\))?                                  # 12(3)
+    (?:[,:]?\ ?\b[A-Z]{{0,2}}\d+(?:[-–]+\w+)?){{1,2}}(?:\ \(\d{{4}}\))?  # , 345-350 (2020)
+    [ .,;]*(?:\[?arXiv.*)?\Z                                        # arXiv:2001.00001
+    """,
+    re.VERBOSE,
 )
 """A journal, volume and page straight after the authors, as in physics."""
 _TWO_SENTENCES = re.compile(
-    r"\w{9}\. \w|\w \w{4,}\. \w{7}|\w\w \w+ \w{4,}\. \w|"
-    r"[A-Za-z]{3} [A-Za-z]{3,}\. (?:In|[A-Z]\w+ [A-Z]\w+\.)"
+    r"""
+    \w{9}\.\ \w                                                   # Mechanics. J
+    | \w\ \w{4,}\.\ \w{7} | \w\w\ \w+\ \w{4,}\.\ \w               # Tidy Data. Journal
+    | [A-Za-z]{3}\ [A-Za-z]{3,}\.\ (?:In | [A-Z]\w+\ [A-Z]\w+\.)  # Deep Nets. In
+    """,
+    re.VERBOSE,
 )
 """A full stop that is no abbreviation's, so a title in capitals stands before the journal."""
 _CROWD = re.compile(

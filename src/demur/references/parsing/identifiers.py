@@ -8,14 +8,23 @@ from demur.references.parsing.marks import ANY, END, RAISED
 URL = re.compile(rf"(?:https?://|\bwww\.)[^\s<>\"“”{ANY}\u3000-\u303f\uff00-\uffef]+", re.IGNORECASE)
 DOI = re.compile(rf"\b10\.\d{{4,9}}/[^\s\"“”{ANY}\u3000-\u303f\uff00-\uffef]+")
 ARXIV = re.compile(
-    r"(?:arxiv(?:\.org/(?:abs|pdf|html)/|[\s:.,]{0,3}(?:(?:preprint|e-?prints?)[\s:,]{0,3})?(?:arxiv:\s?)?)|\babs/)"
-    r"(\d{4}\.\d{4,5}|[a-z-]{2,10}(?:\.[A-Z]{2})?/\d{7})(?!\d)(?:v\d+)?",
-    re.IGNORECASE,
+    r"""
+    (?:arxiv(?:\.org/(?:abs | pdf | html)/                          # arxiv.org/abs/
+    | [\s:.,]{0,3}(?:(?:preprint | e-?prints?)[\s:,]{0,3})?(?:arxiv:\s?)?) | \babs/)  # arXiv preprint arXiv:
+    (\d{4}\.\d{4,5} | [a-z-]{2,10}(?:\.[A-Z]{2})?/\d{7})(?!\d)(?:v\d+)?  # 2001.00001v2, hep-th/9901001
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 YEAR = re.compile(r"(?<![\dA-Za-z])(?<!\d\.)(1[5-9]\d\d|20[0-4]\d)(?=[a-z]?(?![\dA-Za-z]))")
 LABEL = re.compile(
-    r"\s{0,20}(?:[-*•]\s+)?(?:[\[【]\^?(\d{1,5}|[A-Z][A-Za-z+]{1,7}\d\d[a-z]?)[\]】][.:]?|\((\d{1,3})\)|"
-    rf"(\d{{1,3}}|\d{{4,5}}(?=\.\s\w))(?:[.)、](?!\d)|\s(?=\s*[^\W\d]))|{RAISED}(\d{{1,3}}){END})\s*"
+    rf"""
+    \s{{0,20}}(?:[-*•]\s+)?                                         # a bullet
+    (?:[\[【]\^?(\d{{1,5}} | [A-Z][A-Za-z+]{{1,7}}\d\d[a-z]?)[\]】][.:]?  # [12], [KB15]
+    | \((\d{{1,3}})\)                                               # (12)
+    | (\d{{1,3}} | \d{{4,5}}(?=\.\s\w))(?:[.)、](?!\d) | \s(?=\s*[^\W\d]))  # 12. or 12
+    | {RAISED}(\d{{1,3}}){END})\s*                                  # a superscript
+    """,
+    re.VERBOSE,
 )
 MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t(?:ember)?)?|"

@@ -13,16 +13,25 @@ _BEFORE_VENUE = re.compile(rf"^(?:{YEAR.pattern}[a-z]?(?:\. |\.?\Z))?(?:[Ii]n:? 
 _EDITORS = re.compile(r".{0,200}?(?:\([Ee]ds?\.?\)|\b[Ee]ditors?\b|, [Ee]ds?\.)[,.:]? ")
 _EDITION = re.compile(r"\(?\w+\.? [Ee]d(?:ition|n)?\b[.,) ]*")
 _PROCEEDINGS_OF_YEAR = re.compile(r"Proc\.? \d{4}(?= [A-Z])")
-_REMARK = r"(?:(?<!Proc)\.| [–—]) (?=[A-Z][a-z]* (?!for|and|the|und|de[rs]|conf|journ)[a-z]{3,} [a-z])"
+_REMARK = r"(?:(?<!Proc)\.|\ [–—])\ (?=[A-Z][a-z]*\ (?!for|and|the|und|de[rs]|conf|journ)[a-z]{3,}\ [a-z])"
 """A sentence about the work, as in an annotated list."""
 _VENUE_END = re.compile(
-    rf"[,.;:]? ?\(?\b(?:[Vv]ol(?:ume)?\b|pp?\.|[Pp]ages\b|[Nn]o\.|{MONTH}\.? \d)|"
-    r"[,.;:] ?\(?\d(?!\d?(?:st|nd|rd|th)\b)|"
-    rf" \(?\d+(?: ?[(:,;)]|\.?$|\. )|{marks.BREAK}|\.? ?(?:arXiv:|abs/)|{_REMARK}"
+    rf"""
+    # , vol. 3 or , May 2020
+    [,.;:]?\ ?\(?\b(?:[Vv]ol(?:ume)?\b | pp?\. | [Pp]ages\b | [Nn]o\. | {MONTH}\.?\ \d)
+    | [,.;:]\ ?\(?\d(?!\d?(?:st | nd | rd | th)\b)                  # , 12 but not , 12th
+    | \ \(?\d+(?:\ ?[(:,;)] | \.?$ | \.\ )                          # 12(3)
+    | {marks.BREAK} | \.?\ ?(?:arXiv: | abs/) | {_REMARK}           # a field's end, an arXiv id or a remark
+    """,
+    re.VERBOSE,
 )
 _VOLUME = re.compile(
-    r"\b[Vv](?:ol(?:ume)?)?\.? ?(\d+)\b|"
-    r"(?<![\w.–-])(\d{1,4}) ?(?:\([^()]{1,15}\)|(?=[:,] ?(?:no\. |pp\. ?)?[A-Za-z]{0,2}\d))"
+    r"""
+    \b[Vv](?:ol(?:ume)?)?\.?\ ?(\d+)\b                  # vol. 12
+    | (?<![\w.–-])(\d{1,4})\ ?(?:\([^()]{1,15}\)        # 12(3)
+    | (?=[:,]\ ?(?:no\.\  | pp\.\ ?)?[A-Za-z]{0,2}\d))  # 12: 345
+    """,
+    re.VERBOSE,
 )
 _PAGES = re.compile(r"(?<![\w./-])([A-Za-z]{0,2}\d{1,6}) ?[-–—]{1,2} ?([A-Za-z]{0,2}\d{1,6})(?![\w/-])")
 _FIRST_PAGE = re.compile(r"[:,]? ?(?:p\. ?)?([A-Za-z]{0,2}\d+)\b")

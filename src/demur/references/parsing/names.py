@@ -13,57 +13,79 @@ UPPER = "A-ZÀ-ÖØ-ÞΆ-ΫЀ-Я" + "".join(filter(str.isupper, map(chr, range(0
 PARTICLE = r"(?:v[ao]n|de[lnrs]?|della|d[aiou]s?|l[ae]|te[nr]|el|al|bin|zu|St\.)"
 
 _WORD = rf"(?:d['’]|al-|el-)?[{UPPER}](?:[^\W\d_]|['’-](?=[^\W\d_])){{1,30}}+"
-_ONE_FAMILY = rf"(?:{PARTICLE} ){{0,3}}{_WORD}"
-_FAMILY = rf"{_ONE_FAMILY}(?: (?:{PARTICLE} ){{0,2}}{_WORD}){{0,2}}"
-_ENDS = rf"(?=[,.:;)/]| [:;/|–—] | and | &| et | ?[(\[“\"{BREAK}]| \d|$)"
-_SHORT_FAMILY = rf"{_ONE_FAMILY}(?: (?:{PARTICLE} ){{0,2}}{_WORD}{_ENDS})?"
+_ONE_FAMILY = rf"(?:{PARTICLE}\ ){{0,3}}{_WORD}"
+_FAMILY = rf"{_ONE_FAMILY}(?:\ (?:{PARTICLE}\ ){{0,2}}{_WORD}){{0,2}}"
+_ENDS = rf"(?=[,.:;)/]|\ [:;/|–—]\ |\ and\ |\ &|\ et\ |\ ?[(\[“\"{BREAK}]|\ \d|$)"
+_SHORT_FAMILY = rf"{_ONE_FAMILY}(?:\ (?:{PARTICLE}\ ){{0,2}}{_WORD}{_ENDS})?"
 _INITIAL = rf"(?:[{UPPER}]{{1,3}}|Y[aeu]|[TCP]h|Md|[{UPPER}]-[{UPPER}])\.(?:-[a-z]\.)?"
-_DOTTED = rf"(?:{_INITIAL} ?-?){{0,4}}{_INITIAL}"
+_DOTTED = rf"(?:{_INITIAL}\ ?-?){{0,4}}{_INITIAL}"
 _BARE = rf"[{UPPER}](?:-?[{UPPER}]){{0,3}}(?![\w'’-])"
-_LAST_UNDOTTED = rf"(?: ?[{UPPER}](?=[,;]| \(| and | &))?"
-_JUNIOR = r"(?:,? (?:Jr|Sr|II|III|IV|2nd|3rd)\b\.?)?"
-_MIDDLE_NAME = (
-    rf"(?<=, [{UPPER}]\.) {_WORD}(?=\. [“\"]|\.? \(?\d{{4}}\)?\. \D{{9}}[^.]*\. \w|"
-    r"\. (?!Ed|Trans|Vol|In\b|\w+ ed)\D[^.]{5,200}\. [^.:\d]{2,30}: )"
-)
+_LAST_UNDOTTED = rf"(?:\ ?[{UPPER}](?=[,;]|\ \(|\ and\ |\ &))?"
+_JUNIOR = r"(?:,?\ (?:Jr|Sr|II|III|IV|2nd|3rd)\b\.?)?"
+_MIDDLE_NAME = rf"""
+    (?<=,\ [{UPPER}]\.)\ {_WORD}                                    # Wright
+    (?=\.\ [“\"] | \.?\ \(?\d{{4}}\)?\.\ \D{{9}}[^.]*\.\ \w         # before a quoted title, or a year
+    # before a title and a place
+    | \.\ (?!Ed | Trans | Vol | In\b | \w+\ ed)\D[^.]{{5,200}}\.\ [^.:\d]{{2,30}}:\ )
+"""
 """As in "Mills, C. Wright". What follows shows that it is not a title of one word."""
-_GIVEN = (
-    rf"(?:{_WORD}|[{UPPER}]\.?)(?:[ -]?[{UPPER}]\.| [{UPPER}]\b|"
-    rf"(?<!\.) {_WORD}| {_WORD}(?=, (?:et al|and ))){{0,3}}"
-)
-_TRAILING = (
-    rf"(?:(?: {PARTICLE}){{1,2}}(?=[,.:;]| \(| et | and | &)|- ?[a-z]{{2,6}}(?=[,.]| \()|"
-    rf" ?\({_WORD}\)\.?(?=[,;] ))?"
-)
+_GIVEN = rf"""
+    (?: {_WORD} | [{UPPER}]\.? )                                    # Ada
+    (?: [ -]?[{UPPER}]\. | \ [{UPPER}]\b                            # B.
+      | (?<!\.)\ {_WORD} | \ {_WORD}(?=,\ (?:et\ al|and\ )) ){{0,3}}   # Augusta
+"""
+_TRAILING = rf"""
+    (?: (?:\ {PARTICLE}){{1,2}} (?= [,.:;] | \ \( | \ et\  | \ and\  | \ & )   # van der
+      | -\ ?[a-z]{{2,6}} (?= [,.] | \ \( )                                     # -hui
+      | \ ?\({_WORD}\)\.? (?= [,;]\  ) )?                                      # (Bill)
+"""
 """After the initials: a particle, the rest of a hyphenated given name, or a nickname."""
 
 _INVERTED = re.compile(
-    rf"(?P<family>{_FAMILY}){_JUNIOR}(?:, ?| )"
-    rf"(?P<given>{_DOTTED}(?:{_MIDDLE_NAME})?{_LAST_UNDOTTED}|{_BARE}{_ENDS})"
-    rf"{_TRAILING}{_JUNIOR}"
+    rf"""
+    (?P<family>{_FAMILY}){_JUNIOR}(?:,\ ? | \ )                     # King Jr.,
+    (?P<given>{_DOTTED}(?:{_MIDDLE_NAME})?{_LAST_UNDOTTED} | {_BARE}{_ENDS})  # A. B.
+    {_TRAILING}{_JUNIOR}                                            # van der
+    """,
+    re.VERBOSE,
 )
 _VANCOUVER = re.compile(
     rf"(?P<family>{_FAMILY}),? (?P<given>{_BARE}(?: {_BARE})?){_TRAILING}{_JUNIOR}{_ENDS}"
 )
 _INITIALS_FIRST = re.compile(
-    rf"(?![A-Z]{{3}}\. )(?P<given>{_DOTTED}(?:(?<=\.)[{UPPER}](?= {_WORD}))?|{_BARE}(?="
-    rf" {_SHORT_FAMILY}{_ENDS})) ?(?P<family>{_SHORT_FAMILY}){_JUNIOR}"
+    rf"""
+    (?![A-Z]{{3}}\.\ )(?P<given>{_DOTTED}(?:(?<=\.)[{UPPER}](?=\ {_WORD}))?  # A. B.
+    | {_BARE}(?=\ {_SHORT_FAMILY}{_ENDS}))                          # AB
+    \ ?(?P<family>{_SHORT_FAMILY}){_JUNIOR}                         # King
+    """,
+    re.VERBOSE,
 )
 _INVERTED_IN_FULL = re.compile(
-    rf"(?P<family>{_ONE_FAMILY}"
-    rf"(?: {_WORD}(?=, {_WORD}(?: {_WORD}| [{UPPER}])?(?:[.;]| \(\d)))?)(?: [JS]r\.)?, "
-    rf"(?P<given>{_GIVEN}){_TRAILING}{_JUNIOR}(?:(?<=\.)|{_ENDS})"
+    rf"""
+    (?P<family>{_ONE_FAMILY}                                        # King
+    (?:\ {_WORD}(?=,\ {_WORD}(?:\ {_WORD} | \ [{UPPER}])?(?:[.;] | \ \(\d)))?)  # Lovelace
+    (?:\ [JS]r\.)?,\                                                # Jr.,
+    (?P<given>{_GIVEN}){_TRAILING}{_JUNIOR}(?:(?<=\.) | {_ENDS})    # Ada B.
+    """,
+    re.VERBOSE,
 )
 _GIVEN_IN_BRACKETS = re.compile(
     rf"(?P<family>{_ONE_FAMILY}) \((?P<given>[{UPPER}](?![A-Z]{{2}})[^()\d]{{1,30}})\)(?=,| et | and | \()"
 )
 _IN_FULL = re.compile(
-    rf"(?P<given>(?:{_WORD} |(?:[{UPPER}]|Md)\.[ -]?|[{UPPER}] |\({_WORD}\) ){{1,4}}?)"
-    rf"(?P<family>{_ONE_FAMILY}){_JUNIOR}{_ENDS}"
+    rf"""
+    (?P<given>(?:{_WORD}\  | (?:[{UPPER}] | Md)\.[ -]? | [{UPPER}]\  | \({_WORD}\)\ ){{1,4}}?)  # Ada B.
+    (?P<family>{_ONE_FAMILY}){_JUNIOR}{_ENDS}                       # King
+    """,
+    re.VERBOSE,
 )
 _FAMILIES_ALONE = re.compile(
-    rf"{_ONE_FAMILY}(?:(?=,? et\.? ?al\b)|(?:, (?!{_BARE}){_ONE_FAMILY}){{0,8}},? (?:and|&) {_ONE_FAMILY}"
-    rf"(?=,? (?:\(?\d{{4}}|[“\"{BREAK}])|, [\w-]+ \d{{4}}))"
+    rf"""
+    {_ONE_FAMILY}(?:(?=,?\ et\.?\ ?al\b)                            # He et al.
+    | (?:,\ (?!{_BARE}){_ONE_FAMILY}){{0,8}},?\ (?:and | &)\ {_ONE_FAMILY}  # Kingma & Ba
+    (?=,?\ (?:\(?\d{{4}} | [“\"{BREAK}]) | ,\ [\w-]+\ \d{{4}}))     # before a year or a title
+    """,
+    re.VERBOSE,
 )
 """As in running text: "He et al." or "Kingma & Ba (2015)"."""
 _STYLES = (
@@ -77,29 +99,45 @@ _STYLES = (
 )
 _FAMILY_FIRST = (_INVERTED, _VANCOUVER)
 _SEPARATOR = re.compile(
-    r"[,;]? ?(?P<last>(?:and|und|et|AND|ET|y|e) |& ?|(?:…|\. ?\. ?\.) ?&? ?)|"
-    r" ?[,;/]{1,2} ?|(?<=[A-Z]\.) – (?=[\w-]+, [A-Z]\.)|(?<=[a-z])\. (?=[A-Z]{3,}, )"
+    r"""
+    [,;]?\ ?(?P<last>(?:and | und | et | AND | ET | y | e)\  | &\ ? | (?:… | \.\ ?\.\ ?\.)\ ?&?\ ?)  # , and
+    | \ ?[,;/]{1,2}\ ?                                              # a comma alone
+    | (?<=[A-Z]\.)\ –\ (?=[\w-]+,\ [A-Z]\.)                         # King, A. – Li, B.
+    | (?<=[a-z])\.\ (?=[A-Z]{3,},\ )                                # KING, Ada. LI, Bo
+    """,
+    re.VERBOSE,
 )
 _ET_AL = re.compile(
-    r"[,;.]? ?(?:\[et al\.\]|(?:& )?et\.? ?(?:all?|alii|coll)\b\.?|and (?:\d+ )?others|u\. ?a\.|(?-i:e\.a\.)|"
-    r"y otros|и др\.|等)",
-    re.IGNORECASE,
+    r"""
+    [,;.]?\ ?(?:\[et\ al\.\] | (?:&\ )?et\.?\ ?(?:all? | alii | coll)\b\.?  # et al.
+    | and\ (?:\d+\ )?others | u\.\ ?a\. | (?-i:e\.a\.) | y\ otros | и\ др\. | 等)  # and 12 others, u. a.
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _ODD_NAME = re.compile(r"(?!(?:[^\s,]+ ){4})((?:[^\W\d]|[ '’-]|\.(?! \w\w)){2,32}), (?:and |& )?")
 _PLAIN_END = re.compile(rf"\. |,? ?\(?\d{{4}}|, [“\"«]| ?{BREAK}")
 _DATE_OR_QUOTE = re.compile(rf"[.,]? (?:\(?\d{{4}}[a-z]?\)?[.,:]? \D|[“\"«{BREAK}])")
 _TITLE_NEXT = re.compile(
-    r"[.,] (?![^,.]*\b"
-    r"(?:Journal|Annals|Press|University|Proceedings|Transactions|Review|Notes|Sons|Society)\b)"
-    r"(?=[^,.]* [a-z])[A-Z][^\s,.]*(?: [^\s,.\d]+){3}"
+    r"""
+    [.,]\ (?![^,.]*\b                                  # no venue follows,
+    (?:Journal | Annals | Press | University | Proceedings | Transactions
+    | Review | Notes | Sons | Society)\b)
+    (?=[^,.]*\ [a-z])[A-Z][^\s,.]*(?:\ [^\s,.\d]+){3}  # but four words: Tidy data made easy
+    """,
+    re.VERBOSE,
 )
 _IMPRINT_NEXT = re.compile(r"(?:, [^,]+)?, \d{4}\.?\Z")
 _TITLE_WORD = re.compile(
     r"\b(?:The|Of|For|In|On|With|Journal|Proceedings|University|Press|Conference|Department)\b|^U\.S\. "
 )
 BODY = re.compile(
-    r"\b(?:Team|Organi[sz]ation|Association|Institutes?|Group|Consortium|Collaboration|Committee|Council|"
-    r"Society|Agency|Foundation|Commission|Bank|Nations|Office|Bureau|Developers|Cent(?:er|re)s?|Ministry|Inc|Ltd)\b"
+    r"""
+    # R Core Team
+    \b(?:Team | Organi[sz]ation | Association | Institutes? | Group | Consortium | Collaboration
+    | Committee | Council | Society | Agency | Foundation | Commission | Bank  # Research Council
+    | Nations | Office | Bureau | Developers | Cent(?:er | re)s? | Ministry | Inc | Ltd)\b  # Census Bureau
+    """,
+    re.VERBOSE,
 )
 
 

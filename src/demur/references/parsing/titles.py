@@ -11,20 +11,32 @@ _STOP = re.compile(
     rf"\.(?= |$|[”\"-] |[{UPPER}][a-z]{{2}}|,)|[?!](?= )| // |。| ?{BREAK}|\[[A-Z]{{1,2}}(?:/OL)?\]"
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:vs?|St|Mrs?|Dr|Jr|[Nn]o|[Vv]ol|e\.g|i\.e|etc|al|spp?|ca|Mt)|"
-    rf"\.[{UPPER}]|[.:] [IVX\d]{{1,3}}|\.\.|^\w|^(?:Chapter|Part) \d+)\Z"
+    rf"""
+    (?:\b(?:vs? | St | Mrs? | Dr | Jr | [Nn]o | [Vv]ol | e\.g | i\.e | etc | al | spp? | ca | Mt)  # vs., spp.
+    # U.S., or a part's number
+    | \.[{UPPER}] | [.:]\ [IVX\d]{{1,3}} | \.\. | ^\w | ^(?:Chapter | Part)\ \d+)\Z
+    """,
+    re.VERBOSE,
 )
-_IMPRINT = (
-    r"(?:[Ii]n:?|dans) [^a-z]|«[^»]+»,? \(?\d|\d{1,3} [A-Z][\w.&' ]{2,40} \d+(?:, [\d-]+)? \(\d{4}\)|"
-    r"\d+\. Aufl|\d+(?:e|ème|nd) éd|thèse |[Ee]d(?:s?\.|ited )|[Tt]rans(?:\.|lated )|"
-    r"(?:[Vv]ol(?:ume)?|pp?|[Pp]ages|[Nn]o|[Cc]hap(?:ter)?)\b\.? ?[\dIVX]|"
-    r"(?:\d+(?:st|nd|rd|th)|[Ss]econd|[Tt]hird|[Rr]ev\.) [Ee]d|Proc(?:\.|eedings)|(?:The )?Journal\b|"
-    r"J\. |IEEE|ACM|[Tt]ech(?:\.|nical) [Rr]ep|Ph\.? ?D|(?:Master'?s|[Dd]octoral) |[Pp]reprint|"
-    r"[Uu]npublished|[Ss]ubmitted|to appear|arXiv|"
-    rf"(?:{MONTH}\.? )?\(?\d{{4}}\)?[a-z]?(?:[.,;]|: ?\d|$)"
-)
+_IMPRINT = rf"""
+    (?:[Ii]n:? | dans)\ [^a-z]                                      # In Proceedings
+    | «[^»]+»,?\ \(?\d                                              # «Studi storici», 12
+    | \d{{1,3}}\ [A-Z][\w.&' ]{{2,40}}\ \d+(?:,\ [\d-]+)?\ \(\d{{4}}\)  # 144 U. Pa. L. Rev. 1021 (1999)
+    | \d+\.\ Aufl | \d+(?:e | ème | nd)\ éd | thèse\                # 2. Aufl, 2e éd
+    | [Ee]d(?:s?\. | ited\ ) | [Tt]rans(?:\. | lated\ )             # edited by, trans.
+    | (?:[Vv]ol(?:ume)? | pp? | [Pp]ages | [Nn]o | [Cc]hap(?:ter)?)\b\.?\ ?[\dIVX]  # vol. 3, pp. 12
+    | (?:\d+(?:st | nd | rd | th) | [Ss]econd | [Tt]hird | [Rr]ev\.)\ [Ee]d  # 2nd ed
+    | Proc(?:\. | eedings) | (?:The\ )?Journal\b | J\.\  | IEEE | ACM  # Journal of
+    | [Tt]ech(?:\. | nical)\ [Rr]ep | Ph\.?\ ?D | (?:Master'?s | [Dd]octoral)\   # Tech. Rep., PhD thesis
+    | [Pp]reprint | [Uu]npublished | [Ss]ubmitted | to\ appear | arXiv  # to appear
+    | (?:{MONTH}\.?\ )?\(?\d{{4}}\)?[a-z]?(?:[.,;] | :\ ?\d | $)    # May 2020.
+"""
 _AT_IMPRINT = re.compile(
-    rf"[,;] ?(?={_IMPRINT})| (?=In: |\d+(?:st|nd|rd|th) [Ee]d|[Ii]n:? Proc(?:eedings)?\b|{MONTH} \d{{4}}, )"
+    rf"""
+    [,;]\ ?(?={_IMPRINT})                     # , vol. 3
+    | \ (?=In:\  | \d+(?:st | nd | rd | th)\ [Ee]d | [Ii]n:?\ Proc(?:eedings)?\b | {MONTH}\ \d{{4}},\ )
+    """,
+    re.VERBOSE,
 )
 _AT_COMMA = re.compile(rf"[,;] (?=[{UPPER}])")
 _SERIES = re.compile(r"\w+(?:, \w+)?, and ")
@@ -33,8 +45,12 @@ _PUBLISHER_AND_PLACE = re.compile(
     rf"(?<=[a-z]), (?:[{UPPER}][\w&-]*+ ?){{1,5}}, (?:[{UPPER}]\w++ ?){{1,2}}\.?\Z"
 )
 _PLACE_AND_YEAR = re.compile(
-    rf"(?:, (?:[{UPPER}][\w&’'-]*+ ?){{1,3}})?, (?:[{UPPER}][\w/-]++ ){{1,2}}\d{{4}}"
-    r"(?:, (?:pp?|S)\. ?[\d–-]+)?\.?\Z"
+    rf"""
+    (?:,\ (?:[{UPPER}][\w&’'-]*+\ ?){{1,3}})?  # , Gallimard
+    ,\ (?:[{UPPER}][\w/-]++\ ){{1,2}}\d{{4}}   # , Paris 1999
+    (?:,\ (?:pp? | S)\.\ ?[\d–-]+)?\.?\Z       # , p. 23.
+    """,
+    re.VERBOSE,
 )
 _AFTER_COLON = re.compile(r": [A-Z][^:.,]*(?:, v\. \d|, [^:.\d]+, \d+ p\.)")
 """Geologists put a colon before the journal, or before the place and publisher."""
@@ -42,22 +58,37 @@ _AT_NUMBERS = re.compile(r"[,;]? ?(?:\(?\d|[Vv]ol|pp?\b|[Pp]ages|[Nn]o\b)")
 _VOLUME_NUMBER = re.compile(r"[a-z.],? (?:(?:[Vv]ol\.?|Jg\.|Bd\.) ?\d|\d{1,3} ?[,(:])")
 _NAMES_VENUE = re.compile(r", [^,]*\b(?:Journal|Transactions|Letters|Review|Studies|Annals|Conference)\b")
 _PUBLISHED = re.compile(
-    r" [(\[](?=[^()]{0,100}(?:\b(?:1[5-9]|20)\d\d[a-z]?[)\]](?:[.,:;]|$)|[Dd]issertation|[Tt]hesis)|"
-    r"(?:\d+\w\w|[Rr]ev\.) [Ee]d|Vol\.|pp\.|Version |[^()]{0,30}(?:Rep\.|No\.|Trans\.|Eds?\.)|"
-    rf"(?:[{UPPER}][\w.&/-]*[ ,]{{0,2}}){{1,6}}+\)\.?\Z|"
-    r"[A-Z][^():]{2,30}: [A-Z][^()]{2,80}\)\.?\Z|Internet\]|[Oo]nline\]|Computer |Data ?set\]|Preprint\])"
+    rf"""
+    \ [(\[](?=                                                      # a bracket that holds
+    # (Oxford, 1994) or (PhD thesis
+    [^()]{{0,100}}(?:\b(?:1[5-9] | 20)\d\d[a-z]?[)\]](?:[.,:;] | $) | [Dd]issertation | [Tt]hesis)
+    | (?:\d+\w\w | [Rr]ev\.)\ [Ee]d | Vol\. | pp\. | Version\       # (2nd ed
+    | [^()]{{0,30}}(?:Rep\. | No\. | Trans\. | Eds?\.)              # (Tech. Rep. 12
+    | (?:[{UPPER}][\w.&/-]*[ ,]{{0,2}}){{1,6}}+\)\.?\Z              # (Oxford University Press)
+    | [A-Z][^():]{{2,30}}:\ [A-Z][^()]{{2,80}}\)\.?\Z               # (London: Verso)
+    | Internet\] | [Oo]nline\] | Computer\  | Data\ ?set\] | Preprint\])  # [Internet]
+    """,
+    re.VERBOSE,
 )
 _LOCATOR = re.compile(
     r"\d ?[(:,;] ?\w{0,2}\d|\b(?:pp?|[Vv]ol|v|Jg|Bd)\. ?\d|, (?:1[5-9]|20)\d\d\b(?![-–])|\(\d{4}\)"
 )
 _VENUE_NEXT = re.compile(
-    rf" (?:{_IMPRINT}|Advances in |(?:[{UPPER}][\w/]* ){{0,4}}(?:Conference|Transactions) o[nf] |"
-    rf"[^.?!]{{0,70}}(?:\d|\. \d{{4}}[^.]{{0,8}};)|(?:[{UPPER}]\w*\.? ){{1,5}}\d|[^.:]{{1,25}}: )"
+    rf"""
+    \ (?:{_IMPRINT} | Advances\ in\                                 # In Proceedings
+    | (?:[{UPPER}][\w/]*\ ){{0,4}}(?:Conference | Transactions)\ o[nf]\   # IEEE Conference on
+    | [^.?!]{{0,70}}(?:\d | \.\ \d{{4}}[^.]{{0,8}};)                # anything short with a number
+    | (?:[{UPPER}]\w*\.?\ ){{1,5}}\d | [^.:]{{1,25}}:\ )            # J. Biol. Chem. 12, or London:
+    """,
+    re.VERBOSE,
 )
 _NOT_A_SUBTITLE = re.compile(
-    r"\d|\b(?:paper|report|manuscript|thesis|dissertation|package|available|presented|journal|annals|"
-    r"transactions|advances|reviews?|conference|proceedings|edition|series|press)\b|^in ",
-    re.IGNORECASE,
+    r"""
+    \d | \b(?:paper | report | manuscript | thesis | dissertation | package | available  # Working paper 12
+    | presented | journal | annals | transactions | advances | reviews?  # Journal of sleep
+    | conference | proceedings | edition | series | press)\b | ^in\   # Second edition
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _AFTER_QUOTED_TITLE = re.compile(rf" ?(?:[,.;(\[|–—{BREAK}{UPPER}]|\d+[,:(]|$)")
 _IN_VENUE = re.compile(rf" (?:in|dans|en):? [\d{UPPER}]")
@@ -86,7 +117,11 @@ def _is_subtitle(text: str, start: int, end: int) -> bool:
     """A second sentence in lower case, with the venue still to come."""
     second = text[start + 1 : end].strip()
     words = second.split()
-    if BREAK in text[start : start + 3] or re.match(_IMPRINT, second) or _NOT_A_SUBTITLE.search(second):
+    if (
+        BREAK in text[start : start + 3]
+        or re.match(_IMPRINT, second, re.VERBOSE)
+        or _NOT_A_SUBTITLE.search(second)
+    ):
         return False
     if re.match(rf"\.? ?{BREAK}", text[end:]) and len(text) > end + 4:
         return True

@@ -31,12 +31,19 @@ class Token(NamedTuple):
 
 _RAW = r"verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?|CCSXML"
 _TOKEN = re.compile(
-    rf"\\begin ?\{{(?P<raw>{_RAW})\}}"
-    r"|\\(?:verb\*?|lstinline)(?P<fence>[^\sa-zA-Z{\[])(?P<verb>[^\n]{0,200}?)(?P=fence)"
-    r"|(?P<linker>\\(?:url|href|doi|path|nolinkurl)) ?\{(?P<address>(?:[^{}\s#]|#(?!\d)){1,2000})\}"
-    r"|(?P<word>\\[a-zA-Z][a-zA-Z@]*|\\@[a-zA-Z@]+)[ \t]*|(?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?)"
-    r"|(?P<blank>\n\s*\n)[ \t]*|\\.|#+\d?|\$\$?|[{}\[\]&~^_*\n]|[^\\%#${}\[\]&~^_*\n]+",
-    re.DOTALL,
+    rf"""
+    \\begin\ ?\{{(?P<raw>{_RAW})\}}                                 # an environment that holds no LaTeX
+    # code between two bars
+    | \\(?:verb\*? | lstinline)(?P<fence>[^\sa-zA-Z{{\[])(?P<verb>[^\n]{{0,200}}?)(?P=fence)
+    | (?P<linker>\\(?:url | href | doi | path | nolinkurl))\ ?\{{   # a command that takes an address
+    (?P<address>(?:[^{{}}\s#] | \#(?!\d)){{1,2000}})\}}             # in which % and _ are text
+    | (?P<word>\\[a-zA-Z][a-zA-Z@]* | \\@[a-zA-Z@]+)[ \t]*          # a command, and the space that it eats
+    | (?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?)                      # % to the end of the line
+    | (?P<blank>\n\s*\n)[ \t]*                                      # the end of a paragraph
+    | \\. | \#+\d? | \$\$? | [{{}}\[\]&~^_*\n]                      # one special character
+    | [^\\%#${{}}\[\]&~^_*\n]+                                      # ordinary text
+    """,
+    re.VERBOSE | re.DOTALL,
 )
 _NUMBER = re.compile(r"(?<![\w=.-])-?\d[\d.,]*\$?\Z")
 

@@ -20,8 +20,6 @@ from demur.manuscripts.readers.pdf.words import Style, Word, read_words
 _ONE_AT_A_TIME = threading.Lock()
 """PDFium is not safe to call from two threads."""
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
-_PAGE_CHARS = 100_000
-_TEXT_COMMANDS = 100_000
 _CHUNK = 16_384
 _SMALLEST_TYPE = 2.5
 _FEWEST_WORDS_TO_HIDE = 3
@@ -73,8 +71,8 @@ def read_pages(data: bytes, file: str) -> Contents:
 
 def _read_page(page: pypdfium2.PdfPage, at: Location, number: int, contents: Contents) -> None:
     with closing(page.get_textpage()) as text:
-        if text.count_chars() > _PAGE_CHARS:
-            raise InputError(f"more than the limit of {_PAGE_CHARS:,} characters on a page", at)
+        if text.count_chars() > limits.PDF_PAGE_CHARS:
+            raise InputError(f"more than the limit of {limits.PDF_PAGE_CHARS:,} characters on a page", at)
         words = read_words(text)
     directions: dict[int | None, list[Word]] = {}
     for how, passage in _passages(page, words):
@@ -154,7 +152,7 @@ def _is_mostly_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
 
 def _refuse_bomb(data: bytes, file: str) -> None:
     """PDFium inflates a stream whole, and builds all that it draws, so both are counted first."""
-    room, commands = limits.UNPACKED_BYTES, _TEXT_COMMANDS + len(data)
+    room, commands = limits.UNPACKED_BYTES, limits.PDF_TEXT_COMMANDS + len(data)
     for start in _STREAM.finditer(data):
         head = data[max(0, start.start() - 400) : start.start()].rpartition(b"obj")[2]
         for piece in (
