@@ -50,7 +50,12 @@ _INVERTED = re.compile(
     re.VERBOSE,
 )
 _VANCOUVER = re.compile(
-    rf"(?P<family>{_FAMILY}),? (?P<given>{_BARE}(?: {_BARE})?){_TRAILING}{_JUNIOR}{_ENDS}"
+    rf"""
+    (?P<family>{_FAMILY}) ,?\                # King
+    (?P<given>{_BARE}(?:\ {_BARE})?)         # AB
+    {_TRAILING}{_JUNIOR}{_ENDS}
+    """,
+    re.VERBOSE,
 )
 _INITIALS_FIRST = re.compile(
     rf"""
