@@ -61,6 +61,9 @@ ReportFormatOption = Annotated[
     ReportFormat, Option("--format", case_sensitive=False, help="The report's format.")
 ]
 OutputOption = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write the report here.")]
+ApprovalsOption = Annotated[
+    Path | None, Option("--approvals", metavar="FILE", help="Hold runs against these approved runs.")
+]
 ExitZeroOption = Annotated[bool, Option("--exit-zero", help="Exit with 0 whenever the run completes.")]
 
 

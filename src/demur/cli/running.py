@@ -84,6 +84,11 @@ def show(chosen: Format, document: object, draw: Callable[[Page], None]) -> None
             draw(Page())
 
 
+def show_text(text: str) -> None:
+    with _printing():
+        sys.stdout.write(without_commands(text))
+
+
 @contextmanager
 def _printing() -> Iterator[None]:
     """A reader that leaves early, as `head` does, does not change the exit status."""

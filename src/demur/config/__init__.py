@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, field_validator
 from demur.config.base import Section
 from demur.config.change import ChangeConfig
 from demur.config.checks import CheckConfig, ProbesConfig, RuleConfig
+from demur.config.effects import EffectsConfig
 from demur.config.grades import GradeRule
 from demur.config.hook import HookConfig
 from demur.config.judges import JudgeConfig, SpendConfig
@@ -31,6 +32,7 @@ class Config(Section):
     registries: RegistriesConfig = Field(default_factory=RegistriesConfig)
     change: ChangeConfig = Field(default_factory=ChangeConfig)
     hook: HookConfig = Field(default_factory=HookConfig)
+    effects: EffectsConfig = Field(default_factory=EffectsConfig)
     manuscript: ManuscriptConfig = Field(default_factory=ManuscriptConfig)
     fields: dict[Annotated[str, AfterValidator(field_name)], str] = Field(default_factory=dict)
     """demur's name for a field, and the user's."""

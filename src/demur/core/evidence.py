@@ -56,6 +56,10 @@ class Finding:
     unread: bool = False
     """It stands for a part of the input that was not understood, so the item cannot pass."""
     weight: Weight = Weight.MODERATE
+    log_odds: float = 0.0
+    """How far a finding that changes no outcome raises the risk, before anything is learnt about it."""
+    sides: tuple[tuple[str, str], ...] = ()
+    """An approved run's effects beside this run's. A side is empty where it has no counterpart."""
 
     @property
     def speaks_against(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from math import exp
 
 from demur.core.audit import drawn_for_audit
 from demur.core.entries import Entry, nothing_new
@@ -110,6 +111,8 @@ def priority(entry: Entry) -> float:
             0.1 if entry.audit else 0.2,
         )
         risk = 1 - (1 - doubts[0]) * (1 - doubts[1]) * (1 - doubts[2])
+        if shift := sum(finding.log_odds for finding in evidence.findings if not finding.shadow):
+            risk = risk * exp(shift) / (1 - risk + risk * exp(shift))
     return max([min(risk, HIGHEST_RISK), *(advice.risk for advice in evidence.advice)])
 
 

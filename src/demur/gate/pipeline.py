@@ -14,6 +14,7 @@ from demur.core.evidence import Advice, Evidence, Result, Verdict, Vote
 from demur.core.identity import record_lineage
 from demur.core.items import Item
 from demur.core.routing import Outcome
+from demur.gate.cases import CaseProber
 from demur.gate.probing import Prober
 from demur.judges.functions import FunctionJudges, JudgeFunction
 from demur.judges.panel import Panel
@@ -48,6 +49,7 @@ class Pipeline:
         self._routing, self._on_item, self._dry_run = config.routing, on_item, workspace.dry_run
         self.prober = prober.for_next_run(config) if prober else Prober(config)
         self._masker = Masker(config)
+        self._cases = CaseProber(config, self._ledger)
         self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
         self._functions = FunctionJudges(judges, (judge.name for judge in config.judges))
         # A run takes over the router and the monitor of an earlier one, which need only read what is new.
@@ -72,7 +74,7 @@ class Pipeline:
         await self.close()
 
     async def close(self) -> None:
-        self.notes = [*self.router.notes(), *self.alarms.notes()]
+        self.notes = [*self.router.notes(), *self.alarms.notes(), *self._cases.notes()]
         if self._reusable:
             self._reusable = False
             self._idle.append((self.router, self.alarms))
@@ -111,7 +113,8 @@ class Pipeline:
         ]
         items = [item for item, _ in probed]
         found = [
-            Evidence(item.item_class, item.votes, (), findings, item.advice) for item, findings in probed
+            Evidence(item.item_class, item.votes, (), findings + of_case, item.advice)
+            for (item, findings), of_case in zip(probed, self._cases.findings(items), strict=True)
         ]
         judged = [place for place, item in enumerate(items) if self._needs_panel(item, found[place])]
         for _ in range(len(items) - len(judged)):

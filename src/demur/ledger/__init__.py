@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from demur.ledger.actions import Actions
+from demur.ledger.cases import Cases
 from demur.ledger.database import Database
 from demur.ledger.entries import Entries
 from demur.ledger.journal import Journal
@@ -25,6 +26,7 @@ class Ledger:
         self.entries = Entries(self.database)
         self.keys = ItemKeys(self.database)
         self.actions = Actions(self.database)
+        self.cases = Cases(self.database)
         self.reversals = Reversals(self.database)
         self.tickets = Tickets(self.database)
         self.meter = SharedMeter(self.database)

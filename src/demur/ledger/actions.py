@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row, bindparam, select
 
 from demur.core.entries import Decision
 from demur.core.evidence import Truth
@@ -12,6 +12,8 @@ from demur.core.queue import Act, Action, standing_decision
 from demur.ledger.entries import Entries
 from demur.ledger.logs import PAGE, Store, append, storable
 from demur.ledger.tables import actions
+
+_ON_ITEMS = select(actions).where(actions.c.item_key.in_(bindparam("keys"))).order_by(actions.c.number)
 
 
 class Actions(Store):
@@ -29,9 +31,7 @@ class Actions(Store):
 
     def on(self, item_keys: Collection[str]) -> defaultdict[str, list[Action]]:
         found = defaultdict(list)
-        for row in self._rows(
-            select(actions).where(actions.c.item_key.in_(item_keys)).order_by(actions.c.number)
-        ):
+        for row in self._rows(_ON_ITEMS, keys=list(item_keys)):
             found[row.item_key].append(_action(row))
         return found
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row, func, select
+from sqlalchemy import Row, bindparam, func, select
 
 from demur.codec import from_json, to_json
 from demur.core.entries import Entry
@@ -18,13 +18,20 @@ from demur.ledger.tables import entries, items
 
 MOST_NAMESAKES = 200
 
+_IN_RUN = entries.c.run == bindparam("run")
+_HELD = select(items.c.key).where(items.c.key.in_(bindparam("keys")))
+_POSITIONS = select(entries.c.position).where(
+    _IN_RUN, entries.c.position.between(bindparam("first"), bindparam("last"))
+)
+_SUMMARY = select(entries.c.outcome, func.count()).where(_IN_RUN).group_by(entries.c.outcome)
+
 
 class Entries(Store):
     def add(self, new: Sequence[Entry], by_key: Mapping[str, Item]) -> list[Entry]:
         """Gives them back with their numbers."""
         rows = [_row(entry) for entry in new]
         with self.database.write() as connection:
-            held = set(connection.scalars(select(items.c.key).where(items.c.key.in_(by_key))))
+            held = set(connection.scalars(_HELD, {"keys": list(by_key)}))
             append(
                 connection,
                 items,
@@ -84,15 +91,10 @@ class Entries(Store):
         return map(_entry, self._pages(query, entries.c.position))
 
     def positions(self, run: str, start: int, stop: int) -> set[int]:
-        place = entries.c.position
-        query = select(place).where(entries.c.run == run, place >= start, place < stop)
-        return {row.position for row in self._rows(query)}
+        return {row.position for row in self._rows(_POSITIONS, run=run, first=start, last=stop - 1)}
 
     def summary(self, run: str) -> Counter[Outcome]:
-        query = select(entries.c.outcome, func.count()).where(entries.c.run == storable(run))
-        return Counter(
-            {Outcome(name): count for name, count in self._rows(query.group_by(entries.c.outcome))}
-        )
+        return Counter({Outcome(name): count for name, count in self._rows(_SUMMARY, run=storable(run))})
 
 
 def _body(item: Item) -> str:
@@ -109,6 +111,7 @@ def _row(entry: Entry) -> dict[str, Any]:
         "item_id": storable(entry.id),
         "kind": entry.kind.value,
         "item_class": storable(entry.item_class),
+        "case_name": entry.case and storable(entry.case),
         "outcome": entry.outcome.value,
         "body": to_json(entry),
     }

@@ -19,9 +19,10 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def _rows(self, query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
+    def _rows(self, query: Select[*tuple[Any, ...]], **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
+        """A query that every run makes is built once, with `values` for its parameters, to spare the CPU."""
         with self.database.read() as connection:
-            return connection.execute(query).all()
+            return connection.execute(query, values).all()
 
     def _pages(
         self, query: Select[*tuple[Any, ...]], order: Column[int], after: int = -1
@@ -29,6 +30,8 @@ class Store:
         """Any number of rows in little memory, with no connection held between pages."""
         while page := self._rows(query.where(order > after).order_by(order).limit(PAGE)):
             yield from page
+            if len(page) < PAGE:
+                return
             after = page[-1]._mapping[order]
 
 

@@ -36,6 +36,8 @@ entries = _log(
     *_text("run", "item_key", "item_id", "kind", "item_class", "outcome", "body"),
     Column("position", Integer, nullable=False),
     Index("entries_place", "run", "position", unique=True),
+    Column("case_name", Text),
+    Index("entries_case", "case_name", "number"),
     Index("entries_item_id", "item_id"),
     Index("entries_item_key", "item_key"),
 )

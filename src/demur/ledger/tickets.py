@@ -15,6 +15,9 @@ from demur.ledger.logs import PAGE, Store, storable
 from demur.ledger.tables import tickets
 
 _FIELDS = [field.name for field in fields(Ticket)]
+_RELATED = select(tickets).where(
+    or_(tickets.c.item_key.in_(bindparam("keys")), tickets.c.lineage.in_(bindparam("lineages")))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,11 +97,11 @@ class Tickets(Store):
         keys = {entry.item_key for entry in entries}
         # A manuscript is one lineage of many items, and is followed as a whole.
         revised = {entry.lineage for entry in entries if entry.lineage and not entry.document}
-        related = or_(
-            tickets.c.item_key.in_(keys), tickets.c.lineage.in_(revised) & tickets.c.state.in_(WAITING)
-        )
         with self.database.write():
-            before = {row.item_key: _ticket(row) for row in self._rows(select(tickets).where(related))}
+            before = {
+                row.item_key: _ticket(row)
+                for row in self._rows(_RELATED, keys=list(keys), lineages=list(revised))
+            }
             closed = [ticket.entry for ticket in before.values() if ticket.state is State.DISMISSED]
             dismissed = Entries(self.database).numbered(closed) if closed else {}
             after = {key: ticket if key in keys else superseded(ticket) for key, ticket in before.items()}

@@ -46,6 +46,7 @@ def entry_json(entry: Entry) -> Json:
         "id": entry.id,
         "kind": entry.kind,
         "class": entry.item_class,
+        **_set(case=entry.case),
         "outcome": entry.outcome,
         "reasons": list(entry.route.reasons),
         "why": why(entry),
@@ -81,6 +82,7 @@ def _finding(finding: Finding) -> Json:
         "independence": finding.independence,
         **_set(upstream=list(finding.upstream), shadow=finding.shadow, distrusted=finding.distrusted),
         **({"weight": finding.weight.name.lower()} if finding.speaks_against else {}),
+        **_set(sides=[{"approved": left or None, "found": right or None} for left, right in finding.sides]),
         **({} if finding.step is None else {"step": finding.step}),
     }
 

@@ -31,12 +31,12 @@ def write_markdown(report: RunReport, file: IO[str]) -> None:
         if report.summary[outcome]
     ]
     if report.notes:
-        sections.append(("Notes", len(report.notes), (f"- {_code(note)}\n" for note in report.notes)))
+        sections.append(("Notes", len(report.notes), (f"- {code_span(note)}\n" for note in report.notes)))
     room = MOST_BYTES
     for place, (title, count, blocks) in enumerate(sections, 1):
         file.write(f"\n### {title} ({count:,})\n\n")
         room -= _write_within(room - RESERVED_BYTES * (len(sections) - place), blocks, count, file)
-    file.write(f"\nRun {_code(report.run)}\n")
+    file.write(f"\nRun {code_span(report.run)}\n")
 
 
 def _write_within(room: int, blocks: Iterable[str], count: int, file: IO[str]) -> int:
@@ -51,12 +51,14 @@ def _write_within(room: int, blocks: Iterable[str], count: int, file: IO[str]) -
 
 
 def _entry(entry: Entry) -> str:
-    lines = [f"- **{_code(entry.id)}** in {_code(entry.item_class)}, at {_code(str(entry.location))}"]
+    lines = [
+        f"- **{code_span(entry.id)}** in {code_span(entry.item_class)}, at {code_span(str(entry.location))}"
+    ]
     if entry.excerpt.strip():
-        lines.append(f"  > {_code(entry.excerpt)}")
-    lines += [f"  - {_code(line)}" for line in account(entry)[:MOST_LINES]]
+        lines.append(f"  > {code_span(entry.excerpt)}")
+    lines += [f"  - {code_span(line)}" for line in account(entry)[:MOST_LINES]]
     return "\n".join(lines) + "\n"
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     return "`" + (one_line(text, SPAN_CHARS).replace("`", "'") or " ") + "`"

@@ -56,6 +56,7 @@ def check(
     local_model: Annotated[
         bool, Option("--local-model", help="Look for contradictions with a local model.")
     ] = False,
+    approvals: options.ApprovalsOption = None,
     judge: options.JudgeOption = None,
     consent: options.ConsentOption = None,
     dry_run: options.DryRunOption = False,
@@ -89,6 +90,7 @@ def check(
         dry_run=dry_run,
         fields=running.field_names(field),
         routing={"seed": seed},
+        effects={"approvals": approvals},
         spend={"max_calls": max_calls, "max_spend": max_spend},
         registries={"files": registry, "retractions": retractions},
         manuscript={"results": results, "sources": sources, "local_model": local_model or None}

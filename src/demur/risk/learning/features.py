@@ -74,6 +74,10 @@ def _other_factors(evidence: Evidence) -> Iterator[RiskFactor]:
         yield RiskFactor(
             f"{probe} {result} it", [(Feature(result, probe, FINDING_WEIGHTS[result], 1.0), 1.0)]
         )
+    for finding in evidence.findings:
+        if finding.log_odds and not finding.shadow:
+            feature = Feature(finding.code, finding.probe, finding.log_odds, JUDGE_SPREAD)
+            yield Factor(f"{finding.probe}: {finding.code.replace('-', ' ')}", [(feature, 1.0)])
     if any(advice.objects for advice in evidence.advice):
         yield RiskFactor("another model objects", [(OBJECTION, 1.0)])
 

@@ -23,6 +23,8 @@ IN_ORDER = "state, audit, priority DESC, entry"
 STATEMENTS = (
     "CREATE TABLE former_keys (former_key TEXT NOT NULL PRIMARY KEY, key TEXT NOT NULL)",
     "CREATE INDEX former_keys_key ON former_keys (key)",
+    "ALTER TABLE entries ADD COLUMN case_name TEXT",
+    "CREATE INDEX entries_case ON entries (case_name, number)",
     "ALTER TABLE tickets ADD COLUMN run TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE tickets ADD COLUMN document TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE tickets ADD COLUMN lineage TEXT",

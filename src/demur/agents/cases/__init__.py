@@ -1,0 +1,1 @@
+"""Cases that are run again and again: the effects of a run, held against approved runs and repeats."""
