@@ -1,16 +1,20 @@
 """Core values as JSON and back, for the ledger and the spool."""
 
 import hashlib
-from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import TypeAdapter
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 T = TypeVar("T")
 
 
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+@cache
+def _adapter(kind: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter  # A hook reads logs, and needs only `content_key`.
+
+    return TypeAdapter(kind)
 
 
 def to_json(value: object) -> str:

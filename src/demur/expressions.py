@@ -1,8 +1,11 @@
 """The expressions of rules, which are written in CEL. The CEL package is slow to import, so it loads late."""
 
 import re
+import sys
 from collections.abc import Callable, Mapping
 from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -55,12 +58,10 @@ def variables_in(expression: str) -> frozenset[str]:
 
 def check_expression(expression: str) -> None:
     """Raises ValueError for a misspelt name, which CEL itself finds only when it gets there."""
-    from cel.stdlib import STDLIB_FUNCTIONS
-
     program = _compiled(expression)
     if unknown := sorted(variables_in(expression).difference(VARIABLES)):
         raise ValueError(f"no variable is called {unknown[0]!r}; choose from {', '.join(VARIABLES)}")
-    functions = {name.rpartition(".")[2] for name in STDLIB_FUNCTIONS}
+    functions = {name.rpartition(".")[2] for name in _cel().stdlib.STDLIB_FUNCTIONS}
     for name in program.functions():
         if name.isalnum() and name not in functions and not _BUILT_IN_FUNCTION.fullmatch(name):
             raise ValueError(f"CEL has no function called {name!r}")
@@ -69,11 +70,9 @@ def check_expression(expression: str) -> None:
 def evaluate(
     expression: str, variables: Mapping[str, Any], functions: Mapping[str, Callable[..., Any]] | None = None
 ) -> Any:
-    import cel
-    from cel.stdlib import STDLIB_FUNCTIONS
-
+    library = _cel()
     try:
-        context = cel.Context(dict(variables), {**STDLIB_FUNCTIONS, **(functions or {})})
+        context = library.Context(dict(variables), {**library.stdlib.STDLIB_FUNCTIONS, **(functions or {})})
         return _compiled(expression).execute(context)
     except KeyError as error:
         raise ExpressionError(f"there is no field {error}") from error
@@ -83,10 +82,21 @@ def evaluate(
 
 @cache
 def _compiled(expression: str) -> "cel.Program":
-    import cel
-
     try:
-        return cel.compile(expression)
+        program: cel.Program = _cel().compile(expression)
     except ValueError as error:
         cause = str(error).partition("<input>:")[2].partition("\n")[0].partition(" expecting ")[0]
         raise ValueError(f"not a valid CEL expression: {cause or error}") from error
+    return program
+
+
+@cache
+def _cel() -> ModuleType:
+    """Imports the package without its interactive shell, which takes nine tenths of the time."""
+    if "cel" not in sys.modules:
+        sys.modules["cel.cli"] = ModuleType("cel.cli")
+        try:
+            vars(import_module("cel")).pop("cli", None)
+        finally:
+            del sys.modules["cel.cli"]  # Whoever wants the shell can still import it.
+    return import_module("cel")

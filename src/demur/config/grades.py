@@ -1,12 +1,10 @@
 """`[grades]`: which values of an imported grader pass."""
 
-import re
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-IGNORE = "ignore"
-THRESHOLD = re.compile(r"(?P<comparison>[<>]=?|=)\s*(?P<number>-?(?:\d+\.?\d*|\.\d+))")
+from demur.core.grades import IGNORE, THRESHOLD
 
 
 def _checked(rule: str) -> str:

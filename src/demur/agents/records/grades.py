@@ -4,8 +4,8 @@ import operator
 from collections.abc import Mapping
 from contextlib import suppress
 
-from demur.config.grades import IGNORE, THRESHOLD
 from demur.core.evidence import Verdict
+from demur.core.grades import IGNORE, THRESHOLD
 from demur.core.importer import Grade
 from demur.core.items import Json
 

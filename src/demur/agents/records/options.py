@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from demur.config import Config
+if TYPE_CHECKING:
+    from demur.config import Config
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,6 @@ class ReadOptions:
     """It is given each sentence that belongs among the report's notes."""
 
     @classmethod
-    def of(cls, config: Config) -> "ReadOptions":
+    def of(cls, config: "Config") -> "ReadOptions":
         patterns = {name.casefold() for table in (*config.checks, *config.rules) for name in table.classes}
         return cls(checked_classes=tuple(sorted(patterns - {"*"})), grades=config.grades)
