@@ -9,6 +9,7 @@ from functools import partial
 from importlib.metadata import entry_points
 from typing import Self
 
+from demur.agents.cases.probes import CASE_CRITERIA
 from demur.checks.check import Check
 from demur.checks.declared import DeclaredProbe
 from demur.checks.idle import IdleProbes
@@ -32,7 +33,7 @@ class Prober:
         general = load_probes(config.model_copy(update={"probes": ProbesConfig(off=tuple(unplugged))}))
         self.probes = [*general, *support_probes(), *map(_checked, own)]
         """Those that are off too."""
-        _check_names(config, [*unplugged, *(probe.name for probe in self.probes)])
+        _check_names(config, [*unplugged, *CASE_CRITERIA, *(probe.name for probe in self.probes)])
         self._begin(config)
 
     def _begin(self, config: Config) -> None:

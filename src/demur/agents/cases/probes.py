@@ -93,3 +93,6 @@ class Repeats(Probe):
             code = "disagrees-with-all" if differing == len(self.others) else "disagrees-with-some"
             weight = DISAGREEMENT_LOG_ODDS if differing == len(self.others) else DISAGREEMENT_LOG_ODDS / 2
             yield replace(self.notes(message, code=code), log_odds=weight)
+
+
+CASE_CRITERIA = {probe.name: probe.criterion for probe in (ApprovedRun, Repeats)}

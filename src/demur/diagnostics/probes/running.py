@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from demur.agents.cases.probes import CASE_CRITERIA
 from demur.agents.probes.heuristic import Heuristic
 from demur.checks.check import Check
 from demur.checks.rules.probe import Rule
@@ -47,6 +48,7 @@ def survey(workspace: Workspace) -> ProbesReport:
         return ProbeRow(name, origin, criterion, sources, state, records[name])
 
     rows = [row(probe.name, _origin(probe), probe.criterion, probe.upstream) for probe in prober.probes]
+    rows += [row(name, "built-in", criterion) for name, criterion in CASE_CRITERIA.items()]
     rows += [row(name, "manuscript", criterion) for name, criterion in before_gate.items()]
     acting = {each.name for each in rows if each.state == "on"}
     gaps = _gaps(classes, prober, ledger, acting, acting.intersection(before_gate))

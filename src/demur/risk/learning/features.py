@@ -77,7 +77,7 @@ def _other_factors(evidence: Evidence) -> Iterator[RiskFactor]:
     for finding in evidence.findings:
         if finding.log_odds and not finding.shadow:
             feature = Feature(finding.code, finding.probe, finding.log_odds, JUDGE_SPREAD)
-            yield Factor(f"{finding.probe}: {finding.code.replace('-', ' ')}", [(feature, 1.0)])
+            yield RiskFactor(f"{finding.probe}: {finding.code.replace('-', ' ')}", [(feature, 1.0)])
     if any(advice.objects for advice in evidence.advice):
         yield RiskFactor("another model objects", [(OBJECTION, 1.0)])
 
