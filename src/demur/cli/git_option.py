@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,8 +12,7 @@ from demur.core.errors import InputError
 
 if TYPE_CHECKING:
     from demur.config import Config
-    from demur.gate.check import CheckOptions
-    from demur.reports.run import RunReport
+    from demur.gate.change import ChangeItems
     from demur.workspace import Workspace
 
 GitOption = Annotated[
@@ -57,23 +55,17 @@ def config_for(named: Path | None, base: str | None, *, given: bool) -> "Path | 
     return config_at_base(Path(), base, named)
 
 
-async def checking(
-    logs: Sequence[Path],
-    workspace: "Workspace",
-    options: "CheckOptions",
-    base: str,
-    test: str | None,
-    staged: bool,
-    report: Path | None,
-) -> "RunReport":
+def run_tests(
+    logs: Sequence[Path], workspace: "Workspace", base: str, test: str | None, **options: Any
+) -> "ChangeItems":
     from demur.cli import running
     from demur.config.programs import split_command
-    from demur.gate.change import ChangeOptions, check_change
+    from demur.gate.change import ChangeOptions, run_change
 
     try:
-        change = ChangeOptions(base, split_command(test or ""), staged, report)
+        words = split_command(test or "")
     except ValueError as error:
         raise InputError(f"--test: {error}") from error
     if sys.stderr.isatty():
-        change = replace(change, tell=running.tell)
-    return await check_change(logs, workspace, change, options)
+        options["tell"] = running.tell
+    return run_change(logs, workspace, ChangeOptions(base, words, **options))

@@ -25,6 +25,7 @@ def test_the_pre_commit_hook_stops_only_what_is_staged_and_wrong(repository, dem
     _, hook = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     arguments = shlex.split(hook["entry"])[1:]
     repository.write({"README.md": "A shop.", "shop.py": BROKEN})
+    assert demur(*arguments).status == 0
     repository.git("add", "README.md")
     assert demur(*arguments).status == 0
     repository.git("add", "shop.py")

@@ -80,8 +80,6 @@ def check(
     import asyncio
 
     from demur.cli import running
-    from demur.gate.check import CheckOptions, check_files
-    from demur.gate.inputs import inputs_at
 
     with running.open_workspace(
         git_option.config_for(config, git, given=bool(test or staged)),
@@ -96,19 +94,38 @@ def check(
         manuscript={"results": results, "sources": sources, "local_model": local_model or None}
         | {"disputed": disputed, "methods_critical": methods_critical, "seed": seed},
     ) as workspace:
-        running.check_writable(
-            output, workspace, [*inputs_at(paths or ()).files, Path(since) if since else None]
-        )
+        if output:
+            from demur.gate.inputs import inputs_at
+
+            read = [*inputs_at(paths or ()).files, Path(since) if since else None]
+            running.check_writable(output, workspace, read)
+        change = None
+        if git is not None:
+            change = git_option.run_tests(
+                paths or [],
+                workspace,
+                git,
+                test,
+                staged=staged,
+                task=task,
+                item_class=item_class,
+                report=output,
+            )
+        from demur.gate.check import CheckOptions, check_files  # A change loads this while its tests run.
+
         with running.progress_bar("Checking") as progress:
             asked = CheckOptions(since, judge, fresh, progress, task=task, item_class=item_class)
-            if git is None:
-                run = check_files(paths or [Path("-")], workspace, asked)
-            else:
-                run = git_option.checking(paths or [], workspace, asked, git, test, staged, output)
+            run = (
+                change.check(workspace, asked)
+                if change
+                else check_files(paths or [Path("-")], workspace, asked)
+            )
             report = asyncio.run(run)
         if dry_run:
             running.show_dry_run(options.Format.nearest(chosen), report.withheld)
             return
         running.deliver(report, chosen, output)
-        fails = fails_at(fail_on, report, running.tell)
+        # A commit that only rewords its message has nothing staged, and nothing to fail for.
+        excused = staged and not report.summary and fail_on is not FailOn.ATTENTION
+        fails = not excused and fails_at(fail_on, report, running.tell)
     raise RunEnded(report.exit_status, fails=fails and not exit_zero)
