@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.crossmodel.bakeoff.scores import BakeoffTrial, Label, compare, superiority
-from demur.judges.grounding import CrossVerdict
+from demur.crossmodel.bakeoff.scores import BakeoffTrial, ReferenceLabel, compare, superiority
+from demur.crossmodel.grounding import CrossVerdict
 
 YES, NO, WRONG, UNSEARCHED = map(CrossVerdict, ("verified", "not_found", "mismatch", "not_searched"))
 
@@ -13,8 +13,8 @@ YES, NO, WRONG, UNSEARCHED = map(CrossVerdict, ("verified", "not_found", "mismat
 def trials(works=100, missed=0, alarms=0, seconds=1.0):
     """`works` real ones and as many invented, each asked three times."""
     verdicts = {
-        Label.EASY: [NO] * alarms + [YES] * (works - alarms),
-        Label.INVENTED: [YES] * missed + [NO] * (works - missed),
+        ReferenceLabel.EASY: [NO] * alarms + [YES] * (works - alarms),
+        ReferenceLabel.INVENTED: [YES] * missed + [NO] * (works - missed),
     }
     return [
         BakeoffTrial(f"{label}{number}", label, repeat, verdict, False, seconds)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.judges.grounding import (
+from demur.crossmodel.grounding import (
     BlindReference,
     CitedPage,
     CrossVerdict,

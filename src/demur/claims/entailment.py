@@ -27,7 +27,7 @@ class SupportScores:
     contradiction: float | None
     """The chance of contradiction, from the premise that contradicts it least. Two labels give none."""
     overlap: float
-    """The share of the claim's words that the passage holds. On real citations it tells as much as a model."""
+    """The share of the claim's words that the passage holds. On citations it tells as much as a model."""
 
     @property
     def features(self) -> tuple[float, float, float]:

@@ -9,13 +9,22 @@ from demur.claims.spelt import in_digits
 
 _IMPLIED = {"hundred": 100, "thousand": 1000, "dozen": 12, "half": 50, "twice": 2, "double": 2}
 _MAGNITUDE = re.compile(rf" ?({'|'.join(MAGNITUDES)})\b")
+_YEAR = r"(?:19|20)\d\d"
 _CITATION = re.compile(
-    r"\[[\d,; -]{1,60}\]|(?:et al\.?,?|(?<=[^\W\d]),|(?<=[^\W\d]) ?[(\[]) ?(?:19|20)\d\d[a-z]?(?=[);,:\]])"
-    r"|(?<=[(;]) ?[A-Z][^\d();]{1,60}(?:19|20)\d\d[a-z]?(?=[);,])|(?<=\d{4}), (?:19|20)\d\d[a-z]?(?=[);,])"
-    r"|et al\.?,? \(?(?:19|20)\d\d|(?<=\b(?:19|20)\d\d)-\d\d\b|https?://\S+"
+    rf"""
+      \[ [\d,; -]{{1,60}} \]                                       # [3, 5-7]
+    | (?:et\ al\.?,? | (?<=[^\W\d]), | (?<=[^\W\d])\ ?[(\[])
+      \ ?{_YEAR}[a-z]? (?=[);,:\]])                                # the year of Smith (2020a)
+    | (?<=[(;]) \ ?[A-Z][^\d();]{{1,60}} {_YEAR}[a-z]? (?=[);,])   # (Smith and Jones 2020)
+    | (?<=\d{{4}}) ,\ {_YEAR}[a-z]? (?=[);,])                      # the second year of (Smith 2019, 2020)
+    | et\ al\.?,?\ \(?{_YEAR}                                      # et al. 2020
+    | (?<=\b{_YEAR}) -\d\d\b                                       # the end of 2019-20
+    | https?://\S+
+    """,
+    re.VERBOSE,
 )
-_PART_OF_NAME = re.compile(r"-?[A-Za-z]+\d|[A-Z]\b(?<![KMB])")
-_GROUPED = re.compile(r"(?<=\d),? (?=\d{3}\b)|(?<=\d\.) (?=\d)")
+_PART_OF_NAME = re.compile(r"-?[A-Za-z]+\d|[A-Z]\b(?<![KMB])")  # after the 25 of 25-OH2, or of 25T
+_GROUPED = re.compile(r"(?<=\d),? (?=\d{3}\b)|(?<=\d\.) (?=\d)")  # the space in 12 000, or in 3. 5
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,14 @@ PASSAGE_WORDS = 400
 _COVERED_WEIGHT = 0.2
 _SHORTLIST = 60
 _LONGEST_SENTENCE = 700
-_BREAK = re.compile(r"(?<=[.!?])(?<!\bal\.)(?<!\bFig\.)(?<!\b[A-Za-z]\.)\s+(?!\d)|\n(?=[\s*#A-Z(-])|(?<=。)")
+_BREAK = re.compile(
+    r"""
+      (?<=[.!?]) (?<!\bal\.) (?<!\bFig\.) (?<!\b[A-Za-z]\.) \s+ (?!\d)   # a full stop, but not "et al. 2020"
+    | \n (?=[\s*\#A-Z(-])                                               # a line that starts a list item
+    | (?<=。)
+    """,
+    re.VERBOSE,
+)
 _COMMON = (
     "a also an and are as at be been but by for from had has have he her his in is it its of on or she "
     "that the their these they this to was we were which who will with"

@@ -10,9 +10,15 @@ _LEAST_WORDS = 4
 """Anything shorter is more often a term or a name than a quotation."""
 
 _QUOTED = re.compile(
-    r"[“„«]([^“”„«»]{1,2000})[”“»]|(?<!\w)\"(?=\S)([^\"]{1,2000})\"|``([^`]{1,2000}?)''|‘([^‘]{1,2000}?)’(?!\w)"
+    r"""
+      [“„«] ([^“”„«»]{1,2000}) [”“»]           # “so”, „so“ or «so»
+    | (?<!\w) " (?=\S) ([^"]{1,2000}) "        # "so", but not the inches of 5"
+    | `` ([^`]{1,2000}?) ''                    # ``so'', in LaTeX
+    | ‘ ([^‘]{1,2000}?) ’ (?!\w)               # ‘it’s so’
+    """,
+    re.VERBOSE,
 )
-_OMISSION = re.compile(r"\w{0,30}\[[^\[\]]{0,80}\]\w*|…|\. ?\. ?\.")
+_OMISSION = re.compile(r"\w{0,30}\[[^\[\]]{0,80}\]\w*|…|\. ?\. ?\.")  # [t]he, … or . . .
 
 
 def look_up_quotations(claim: str, source: str) -> Iterator[tuple[str, bool]]:

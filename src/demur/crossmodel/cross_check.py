@@ -10,11 +10,11 @@ from demur.codec import content_key
 from demur.core.evidence import Advice
 from demur.core.items import Item
 from demur.core.subjects import ReferenceSubject, Tier
+from demur.crossmodel.grounding import BlindReference, CrossVerdict, Lookup, disagrees
 from demur.crossmodel.lookup import lookup_request, read_lookup, search_barred, search_terms
 from demur.crossmodel.models import cross_model, status_warning
 from demur.judges.calls import Finish
 from demur.judges.client import ModelClient
-from demur.judges.grounding import BlindReference, CrossVerdict, Lookup, disagrees
 from demur.workspace import Workspace
 
 CONTENT = "references and the sentences that cite them"

@@ -2,9 +2,9 @@
 
 import os
 
+from demur.crossmodel.grounding import BlindReference, CrossVerdict, Lookup, Search, weigh
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.client import ModelClient
-from demur.judges.grounding import BlindReference, CrossVerdict, Lookup, Search, weigh
 from demur.judges.prompts import FENCE_RULE, fenced
 
 _GEMINI_OPT_IN = "DEMUR_GEMINI_SEARCH"

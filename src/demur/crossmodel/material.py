@@ -9,18 +9,37 @@ from demur.core.location import Location
 
 AUDIT_END = "<!-- end of checkpoint audit -->"
 
-_AUDIT = r"(?:(?:design|freeze|editorial|decision|cross|model|blind)[\W_]{1,3}){0,4}checkpoint[\W_]{1,3}audit"
-_TITLE_MARKUP = r"(?:\\paragraph|(?:<\w{1,10}>){1,3})?[\W\d_]{0,20}"
-_AUDIT_TITLE = re.compile(rf"{_TITLE_MARKUP}{_AUDIT}(?:[\W_]{{0,9}}$|[*_]* ?[:(\[—–}}]|</)", re.IGNORECASE)
+_GAP = r"[\W_]{1,3}"
+_AUDIT_TITLE = re.compile(
+    rf"""
+    (?:\\paragraph|(?:<\w{{1,10}}>){{1,3}})? [\W\d_]{{0,20}}                  # <p><b>3.
+    (?:(?:design|freeze|editorial|decision|cross|model|blind){_GAP}){{0,4}}  # Design-Freeze
+    checkpoint {_GAP} audit                                                  # Checkpoint Audit
+    (?:[\W_]{{0,9}}$ | [*_]*\ ?[:(\[—–}}] | </)                              # **: and no running sentence
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _AUDIT_HEADING = re.compile(
-    r"(?:checkpoint|freeze|cross.model)[\W_]{1,3}audit|cross.model[\W_]{1,3}checkpoint", re.IGNORECASE
+    rf"""
+      (?:checkpoint|freeze|cross.model) {_GAP} audit   # Design freeze audit
+    | cross.model {_GAP} checkpoint                    # Cross-model checkpoint
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _AUDIT_FIELD = re.compile(
-    r"checkpoint.?audit[\"'] ?:|<h\d[^<>]{0,99}>[^<]{0,99}checkpoint.audit", re.IGNORECASE
+    r"""
+      checkpoint.?audit ["'] \ ?:                        # "checkpoint_audit":
+    | <h\d[^<>]{0,99}> [^<]{0,99} checkpoint.audit       # <h2>Checkpoint Audit
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _VERDICT_LINE = re.compile(
-    r"\[CROSS-MODEL-(?:CHECKPOINT|ERROR|FINDING|DISAGREEMENT)"
-    r"|(?i:^[\W_]{0,9}(?:primary(?:'s)?|cross.model)[ _](?:decision|confidence|verdict)[\"*_ ]{0,3}[:|])"
+    r"""
+      \[CROSS-MODEL-(?:CHECKPOINT|ERROR|FINDING|DISAGREEMENT)   # [CROSS-MODEL-ERROR: timeout]
+    | (?i: ^[\W_]{0,9} (?:primary(?:'s)?|cross.model) [ _]      # - **Primary decision**:
+           (?:decision|confidence|verdict) ["*_ ]{0,3} [:|] )
+    """,
+    re.VERBOSE,
 )
 _MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?!#)")
 _LATEX_HEADING = re.compile(r"\s*\\((?:sub){0,2})section\b")
@@ -29,19 +48,36 @@ _FENCE = re.compile(r" {0,3}(?:```|~~~)")
 _UNMARKED = 2
 """The level of a title in bold or plain text. It is high, since cutting too much is the lesser harm."""
 
-_PERSONAL = r"(?:(?:corresponding )?authors?|affiliations?|institut(?:e|ions?)|e-?mail|orcid|reviewer name)"
-_LISTED_BELOW = r"[*_]{0,2}(?:\n(?:[ \t]+\S|- ).*)+"
+_PERSONAL = r"(?:(?:corresponding\ )?authors?|affiliations?|institut(?:e|ions?)|e-?mail|orcid|reviewer\ name)"
 _PERSONAL_FIELD = re.compile(
-    rf"^([ \t>*_|-]{{0,9}}{_PERSONAL}[*_]{{0,2}}(?::| ?\|))(?:{_LISTED_BELOW}|.*)",
-    re.IGNORECASE | re.MULTILINE,
+    rf"""
+    ^( [ \t>*_|-]{{0,9}} {_PERSONAL} [*_]{{0,2}} (?::|\ ?\|) )   # - **Authors**:
+    (?: [*_]{{0,2}} (?:\n(?:[ \t]+\S|-\ ).*)+                    # a list on the lines below
+      | .* )                                                     # or the rest of the line
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _PERSONAL_COMMAND = re.compile(
-    rf"(\\{_PERSONAL}(?:\[[^]]{{0,99}}])?)\{{(?:[^{{}}]|\{{[^{{}}]{{0,999}}}}){{0,2000}}+}}"
+    rf"""
+    ( \\{_PERSONAL} (?:\[[^]]{{0,99}}])? )                       # \author[1]
+    \{{ (?:[^{{}}]|\{{[^{{}}]{{0,999}}}}){{0,2000}}+ }}          # its argument, with one level of braces
+    """,
+    re.VERBOSE,
 )
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,}")
+_EMAIL = re.compile(
+    r"""
+    (?<![\w.+-]) [\w.+-]{1,64}                           # first.last
+    @ [\w-]{1,63} (?:\.[\w-]{1,63})* \.[a-zA-Z]{2,}      # @example.org
+    """,
+    re.VERBOSE,
+)
 _LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 _CREDENTIAL = re.compile(
-    r"//[^/@]+@|[?&][\w-]{0,30}(?:token|key|sig|signature|secret|view_only)=", re.IGNORECASE
+    r"""
+      //[^/@]+@                                                       # https://user:password@
+    | [?&] [\w-]{0,30} (?:token|key|sig|signature|secret|view_only)=  # ?access_token=
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

@@ -1,25 +1,34 @@
 """What a checkpoint and a critique share: the material, and one blind question about it."""
 
 import asyncio
+import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from demur.codec import content_key
+from pydantic import ValidationError
+
+from demur.codec import content_key, from_json
 from demur.core.errors import InputError
+from demur.core.items import Json
 from demur.core.location import Location
 from demur.crossmodel.material import Document, audit_sections
 from demur.crossmodel.models import cross_model, status_warning
-from demur.crossmodel.opinion_prompts import NoOpinionError
 from demur.files import read_text
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.client import ModelClient
+from demur.judges.prompts import FENCE_RULE, fenced
 from demur.ledger.logs import storable
 from demur.manuscripts.readers import read_plain_text
 from demur.workspace import Workspace
 
 T = TypeVar("T")
 _NO_MODEL = "no other model is set; add a [[judge]] or set ARS_CROSS_MODEL"
+TEXT_SCHEMA = {"type": "string"}
+
+
+class NoOpinionError(Exception):
+    """The reply holds no usable answer. It is never repaired."""
 
 
 def read_material(workspace: Workspace, paths: Sequence[Path]) -> tuple[Document, ...]:
@@ -74,3 +83,28 @@ def second_opinion(
         return opinion
 
     return asyncio.run(ask())
+
+
+def opinion_request(task: str, material: Sequence[Document], schema: Json) -> Request:
+    # Numbered, since a file's name can give away a verdict or a person.
+    blocks = {f"document-{number}": document.payload for number, document in enumerate(material, 1)}
+    return Request(f"{task}\n\n{FENCE_RULE}", fenced(blocks), schema)
+
+
+def parsed_opinion(kind: type[T], reply: Reply) -> T:
+    if reply.finish.unsent or reply.finish.unanswered or reply.finish is Finish.TOO_LONG:
+        raise NoOpinionError(reply.problem)
+    if reply.finish is not Finish.OK:
+        raise NoOpinionError(f"transport error: {reply.problem}")
+    try:
+        return from_json(kind, json.dumps(reply.as_object()))
+    except ValidationError as error:
+        raise NoOpinionError("the reply is not the JSON object that was asked for") from error
+
+
+def choice_schema(values: Sequence[str]) -> Json:
+    return {"type": "string", "enum": [str(value) for value in values]}
+
+
+def list_schema(items: Json, most: int) -> Json:
+    return {"type": "array", "items": items, "maxItems": most}

@@ -3,12 +3,12 @@
 import asyncio
 
 from demur.core.errors import DemurError, InputError
+from demur.crossmodel.grounding import BlindReference, CrossVerdict, read_verdict, verdicts_named
 from demur.crossmodel.lookup import lookup_request, read_lookup, search_barred, search_terms
 from demur.crossmodel.model_status import Smoke, SmokeCheck
 from demur.crossmodel.models import judge_for
 from demur.judges.calls import Finish, Reply
 from demur.judges.client import ModelClient
-from demur.judges.grounding import BlindReference, CrossVerdict, read_verdict, verdicts_named
 from demur.workspace import Workspace
 
 FAMOUS_PAPER = BlindReference(

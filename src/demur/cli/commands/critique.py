@@ -27,8 +27,7 @@ def critique(
 ) -> None:
     """Ask another model, blind, for the three gravest weaknesses."""
     from demur.cli.running import open_workspace, show, show_dry_run
-    from demur.crossmodel.critique.report import critique_json, draw_critique
-    from demur.crossmodel.critique.running import seek_critique
+    from demur.crossmodel.critique import critique_json, draw_critique, seek_critique
     from demur.gate.trust import guard_manuscripts
 
     spend = {"max_calls": max_calls, "max_spend": max_spend}

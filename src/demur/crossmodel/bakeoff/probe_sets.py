@@ -9,10 +9,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.crossmodel.bakeoff.scores import Label, LabelledReference, ProbeSet
+from demur.crossmodel.bakeoff.scores import LabelledReference, ProbeSet, ReferenceLabel
+from demur.crossmodel.grounding import BlindReference
 from demur.crossmodel.models import DATA
 from demur.files import read_bytes, read_text
-from demur.judges.grounding import BlindReference
 
 OWN_SET = DATA / "probe-set.jsonl"
 LEAST_OF_EACH = 10
@@ -28,7 +28,7 @@ class _Header(_Line):
 
 class _Entry(_Line):
     id: str = Field(min_length=1)
-    label: Annotated[Label, BeforeValidator(lambda typed: str(typed).strip().lower())]
+    label: Annotated[ReferenceLabel, BeforeValidator(lambda typed: str(typed).strip().lower())]
     reference: str = Field(min_length=1)
     title: str = Field(min_length=1)
     doi: str | None = None
@@ -52,7 +52,7 @@ def read_probe_set(path: Path) -> ProbeSet:
             entry.id, entry.label, BlindReference(entry.reference, entry.title, entry.doi)
         )
     counts = Counter(work.label for work in works.values())
-    if scarce := next((label for label in Label if counts[label] < LEAST_OF_EACH), None):
+    if scarce := next((label for label in ReferenceLabel if counts[label] < LEAST_OF_EACH), None):
         problem = f"a probe set needs at least {LEAST_OF_EACH} {scarce} works, and this has {counts[scarce]}"
         raise InputError(problem, Location(str(path)))
     return ProbeSet(header.version, hashlib.sha256(read_bytes(path)).hexdigest(), tuple(works.values()))

@@ -8,7 +8,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 from demur.core.rates import wilson
-from demur.judges.grounding import BlindReference, CrossVerdict
+from demur.crossmodel.grounding import BlindReference, CrossVerdict
 
 REPEATS = 3
 TOLERANCE = Fraction(5, 100)
@@ -16,7 +16,7 @@ LEAST_RECALL = Fraction(80, 100)
 MOST_SLOWDOWN = 2
 
 
-class Label(StrEnum):
+class ReferenceLabel(StrEnum):
     EASY = "easy"
     HARD = "hard"
     INVENTED = "invented"
@@ -25,7 +25,7 @@ class Label(StrEnum):
 @dataclass(frozen=True, slots=True)
 class LabelledReference:
     id: str
-    label: Label
+    label: ReferenceLabel
     cited: BlindReference
 
 
@@ -41,7 +41,7 @@ class BakeoffTrial:
     """One call about one work."""
 
     work: str
-    label: Label
+    label: ReferenceLabel
     repeat: int
     verdict: CrossVerdict
     misfire: bool
@@ -148,8 +148,8 @@ class _Scores:
     @classmethod
     def of(cls, trials: Sequence[BakeoffTrial]) -> "_Scores":
         """A split counts against the model: as a miss if the work is invented, as an alarm if it is real."""
-        invented = _majorities([trial for trial in trials if trial.label is Label.INVENTED])
-        real = _majorities([trial for trial in trials if trial.label is not Label.INVENTED])
+        invented = _majorities([trial for trial in trials if trial.label is ReferenceLabel.INVENTED])
+        real = _majorities([trial for trial in trials if trial.label is not ReferenceLabel.INVENTED])
         return cls(
             _rate([trial.verdict.counts for trial in trials]),
             _rate([verdict is not None and verdict.rejects for verdict in invented]),

@@ -15,11 +15,10 @@ from demur.core.errors import InputError
 from demur.core.items import Json
 from demur.core.location import Location
 from demur.core.names import checked_name
-from demur.crossmodel.checkpoints.comparison import Checkpoint, Position, Ruling, Stage
-from demur.crossmodel.checkpoints.rebuttals import checked_rebuttal
+from demur.crossmodel.checkpoints.comparison import Checkpoint, Position, Ruling, Stage, checked_rebuttal
+from demur.crossmodel.checkpoints.prompts import position_request, read_position
 from demur.crossmodel.material import with_audit
-from demur.crossmodel.opinion import cross_client, read_material, second_opinion
-from demur.crossmodel.opinion_prompts import NoOpinionError, position_request, read_position
+from demur.crossmodel.opinion import NoOpinionError, cross_client, read_material, second_opinion
 from demur.files import read_bytes, read_text
 from demur.ledger import Ledger
 from demur.ledger.journal import Record

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from demur.core.errors import InputError
-from demur.crossmodel.checkpoints.rebuttals import line_at
+from demur.crossmodel.checkpoints.comparison import line_at
 from demur.crossmodel.checkpoints.running import list_checkpoints, load_checkpoint
 from demur.web.rendering import page
 from demur.web.site import Reading

@@ -12,7 +12,6 @@ from demur import files
 from demur.core.location import Location
 from demur.core.manuscript import Concealment, Reference, Row, Table
 from demur.manuscripts.readers.accounting import holds_result, unread, unread_table
-from demur.manuscripts.readers.csl import from_csl
 from demur.manuscripts.readers.docx.archive import read_parts
 from demur.manuscripts.readers.docx.runs import Runs, is_on, is_shaded, value
 from demur.manuscripts.readers.docx.styles import Styles
@@ -21,6 +20,7 @@ from demur.manuscripts.readers.footnotes import works_in
 from demur.manuscripts.readers.lists import looks_like_reference, take_lists
 from demur.manuscripts.readers.markup import outermost
 from demur.manuscripts.readers.sections import is_heading, opens_references
+from demur.references.csl import MALFORMED, reference_from_csl
 from demur.references.parsing import marks
 
 _LIST_FIELD = re.compile(r"ZOTERO_BIBL|CSL_BIBLIOGRAPHY|EN\.REFLIST|^\s*BIBLIOGRAPHY")
@@ -177,8 +177,8 @@ class _Document:
             return ""
         try:
             items = json.JSONDecoder().raw_decode(code[code.index("{") :])[0]["citationItems"]
-            works = [from_csl({**item["itemData"]}, "1", self._at) for item in items]
-        except (ValueError, KeyError, TypeError, RecursionError):
+            works = [reference_from_csl(item["itemData"], "1", self._at) for item in items]
+        except (*MALFORMED, RecursionError):
             return ""
         return marks.cite(self._embed(work) for work in works)
 

@@ -12,9 +12,9 @@ from demur.outbound.consent import Destination, host_of
 from demur.outbound.http import HttpClient
 from demur.outbound.lanes import Outbound
 from demur.outbound.pacing import RequestError
+from demur.references.csl import MALFORMED
 from demur.references.matching.genres import genre_of
 from demur.references.matching.records import Answer, Record
-from demur.references.registries.csl import MALFORMED
 from demur.references.registries.online.arxiv import Arxiv
 from demur.references.registries.online.cache import AnswerCache
 from demur.references.registries.online.crossref import Crossref

@@ -7,10 +7,10 @@ from demur.core.items import Json
 from demur.core.manuscript import Reference
 from demur.outbound.http import HttpResponse
 from demur.outbound.pacing import RateLimiter
+from demur.references.csl import record_from_csl
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Nature, Notice, Record
 from demur.references.matching.titles import marked_retracted
-from demur.references.registries.csl import record_from_csl
 from demur.references.registries.online.service import (
     QUERY_CHARS,
     Found,

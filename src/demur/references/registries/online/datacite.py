@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from demur.core.items import Json
-from demur.references.registries.csl import record_from_csl
+from demur.references.csl import record_from_csl
 from demur.references.registries.online.service import (
     Found,
     Resolver,

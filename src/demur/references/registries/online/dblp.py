@@ -8,9 +8,9 @@ import orjson
 from rapidfuzz import fuzz, process
 
 from demur.core.manuscript import Reference
+from demur.references.csl import record_from_csl
 from demur.references.matching.records import Record
 from demur.references.matching.titles import title_key
-from demur.references.registries.csl import record_from_csl
 from demur.references.registries.online.service import (
     QUERY_CHARS,
     Found,

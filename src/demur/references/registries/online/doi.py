@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import orjson
 
 from demur.outbound.pacing import RequestError
+from demur.references.csl import MALFORMED, record_from_csl
 from demur.references.matching.records import Record
-from demur.references.registries.csl import MALFORMED, record_from_csl
 from demur.references.registries.online.service import (
     Found,
     Resolver,

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from demur.core.items import Json
 from demur.core.manuscript import Reference
+from demur.references.csl import record_from_csl
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Nature, Notice, Record
-from demur.references.registries.csl import record_from_csl
 from demur.references.registries.online.service import (
     QUERY_CHARS,
     Found,

@@ -15,9 +15,9 @@ from demur.outbound.consent import Destination
 from demur.outbound.http import HttpClient, HttpResponse
 from demur.outbound.lanes import Outbound
 from demur.outbound.pacing import Failure, RateLimiter, RequestError
+from demur.references.csl import MALFORMED
 from demur.references.matching.genres import Genre
 from demur.references.matching.records import Record
-from demur.references.registries.csl import MALFORMED
 
 QUERY_CHARS = 300
 USER_AGENT = f"demur/{version('demur')}"

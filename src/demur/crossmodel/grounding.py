@@ -54,13 +54,25 @@ class Lookup:
 
 _WORDS = r"(VERIFIED|MISMATCH|NOT[_ ]FOUND)"
 _NAMED = re.compile(rf"\b{_WORDS}\b")
-_ALONE = rf"(?i:{_WORDS})[.!]?$"
-_SET_OFF = rf"{_WORDS} ?[-–—:.(\[]"
-# "VERIFIED, but …" takes its word back. What follows a rejection only explains it.
-_REJECTION = r"(MISMATCH(?=[,;])|NOT FOUND(?=[,;])|NOT_FOUND\b)"
-_VERDICT_LINE = re.compile(rf"(?i:verdict ?: ?)?(?:{_ALONE}|{_SET_OFF}|{_REJECTION})")
+_VERDICT_LINE = re.compile(
+    rf"""
+    (?i:verdict\ ?:\ ?)?                      # Verdict:
+    (?: (?i:{_WORDS}) [.!]?$                  # Verified.
+      | {_WORDS} \ ?[-–—:.(\[]                # VERIFIED: it is on arXiv
+      # "VERIFIED, but …" takes its word back. What follows a rejection only explains it.
+      | (MISMATCH(?=[,;]) | NOT\ FOUND(?=[,;]) | NOT_FOUND\b)
+    )
+    """,
+    re.VERBOSE,
+)
 _ARXIV_ID = re.compile(r"arxiv\D{0,20}(\d{4}\.\d{4,5}|[a-z-]+/\d{7})", re.IGNORECASE)
-_ADDRESS = re.compile(r"https?://(?:www\.)?([^\s/]+/[^\s<>\"#]*[^\s<>\"#.,;)/])", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"""
+    https?://(?:www\.)?
+    ( [^\s/]+ / [^\s<>"\#]* [^\s<>"\#.,;)/] )   # example.org/etude/1901, without closing punctuation
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _PHRASE_END = re.compile(r"[^\w\s'’-]|\s-+\s")
 _DISTINCTIVE_WORDS = 7
 """A title this long is not part of another work's by chance."""

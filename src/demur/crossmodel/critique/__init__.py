@@ -1,1 +1,0 @@
-"""A blind devil's advocate."""
