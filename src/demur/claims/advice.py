@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from demur.claims.base import ABSTRACT_ONLY, is_empty, prose_of
+from demur.claims import ABSTRACT_ONLY, is_empty, prose_of
 from demur.claims.entailment import EntailmentModel
 from demur.claims.passages import SourceIndex, overlap
 from demur.config.manuscript import ManuscriptConfig

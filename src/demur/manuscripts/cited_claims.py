@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from demur.claims.base import ABSTRACT_ONLY
+from demur.claims import ABSTRACT_ONLY
 from demur.claims.passages import SourceIndex
 from demur.claims.quotations import letters
 from demur.core import limits

@@ -8,7 +8,7 @@ from demur.agents.cases.probes import CASE_CRITERIA
 from demur.agents.probes.heuristic import Heuristic
 from demur.checks.check import Check
 from demur.checks.rules.probe import Rule
-from demur.claims.base import SourceProbe
+from demur.claims import SourceProbe
 from demur.core.entries import Entry
 from demur.core.evidence import Result
 from demur.core.items import Work
