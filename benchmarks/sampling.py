@@ -1,6 +1,7 @@
 """Review load against escapes under the default policy, on seeded streams of five classes.
 
-python benchmarks/sampling.py --plot docs/images/load.png
+python benchmarks/sampling.py                                prints the table
+python benchmarks/sampling.py --plot docs/images/load.png    draws the picture
 """
 
 import argparse
@@ -79,7 +80,7 @@ def plot(path, seeds):
     figure = Figure(figsize=(7, 4.2), dpi=130, layout="constrained")
     axes = figure.subplots()
     lines = (
-        ("The defaults", DEFAULT, "D+T2", "#0072b2", (5, 6)),
+        ("The defaults", DEFAULT, "D+T2", "#0072b2", (4, -11)),
         ("Review only when judges disagree", DEFAULT, "D", "#d55e00", (-22, -3)),
     )
     for label, settings, policy, colour, offset in lines:
@@ -92,9 +93,11 @@ def plot(path, seeds):
         for rate in LABELLED_RATES:
             place = points[rate].seen, points[rate].escaped
             axes.annotate(f"{rate:.0%}", place, offset, textcoords="offset points", color=colour, size=8)
-    axes.axhline(DEFAULT.outgoing_limit, color="grey", linestyle=":", label="outgoing_limit")
+    axes.axhline(
+        DEFAULT.outgoing_limit, color="grey", linestyle=":", label="The stated limit (outgoing_limit)"
+    )
     axes.set(xlim=(0, 1), ylim=(0, 0.21), xlabel="Items that a person sees, audits included")
-    axes.set(ylabel="Items that are bad and escape")
+    axes.set(ylabel="Items that are bad and escape", yticks=[step * 0.04 for step in range(6)])
     axes.set_title("Each label is the share of items that all judges pass wrongly", size=10)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -109,6 +112,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--plot", metavar="FILE")
     arguments = parser.parse_args()
-    table(arguments.seeds)
     if arguments.plot:
         plot(arguments.plot, max(1, arguments.seeds // 2))
+    else:
+        table(arguments.seeds)

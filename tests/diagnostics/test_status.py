@@ -34,7 +34,7 @@ def test_too_few_answers_give_a_count_and_a_next_step_in_place_of_a_bound(check,
     check(*passes("p", 12))
     answer(["p0", "p1"])
     now = status()
-    assert "it takes 5 answered audits, and has 2. Work the queue, which holds 10 audits." in now["said"]
+    assert "2 of the 5 answered audits that it takes. Work the queue, which holds 10 audits." in now["said"]
     assert "At most" not in now["said"]
     assert {name: one["count"] for name, one in now["too_little"].items()} == {"escape_bound": 2, "load": 12}
 
@@ -82,7 +82,7 @@ def test_a_dismissed_audit_is_accounted_for(demur, check, status):
         (0, 0, "If all are good, it takes about"),
         (1, 24, "At the present rate (1 bad in 25 answered audits) it takes about"),
         (5, 20, "it is out of reach"),
-        (1, 2, "it takes 20 answered audits, and has 3"),
+        (1, 2, "3 of the 20 answered audits that it takes"),
     ],
 )
 def test_it_says_how_many_audits_the_target_needs(check, status, bad, good, words):

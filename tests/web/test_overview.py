@@ -51,11 +51,13 @@ def test_a_figure_that_rests_on_too_little_gives_its_count_and_the_next_step(ser
     desk.submit(*(item(f"r{number}", "ppp") for number in range(6)), *splits)
     decide("bad", splits)
     page = desk.reviewer().get("/overview")
-    assert "Escape bound Too little to say 0 of 5 answered audits. Work the queue" in page.text
+    assert (
+        "Escape bound Too little to say 0 of the 5 answered audits that it takes. Work the queue" in page.text
+    )
     assert not re.search("≤|independent judges", page.text + said(demur, "judges"))
     for text in (page.text, said(demur, "judges")):
-        assert "it takes 20 answered audits, and has 0. Work the queue" in text
-        assert "too few (1 of 3)" in text
+        assert "0 of the 20 answered audits that it takes. Work the queue" in text
+        assert "j0 1 of 3" in text.replace("*", "")
 
 
 def test_it_shows_what_status_and_judges_show(serve, demur):

@@ -11,7 +11,9 @@ class Shortfall:
     """What is counted, in the plural, such as "answered audits"."""
     next_step: str
 
+    @property
+    def progress(self) -> str:
+        return f"{self.count:,} of the {self.needed:,} {self.of} that it takes"
+
     def __str__(self) -> str:
-        return (
-            f"Too little to say: it takes {self.needed:,} {self.of}, and has {self.count:,}. {self.next_step}"
-        )
+        return f"Too little to say: {self.progress}. {self.next_step}"

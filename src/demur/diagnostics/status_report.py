@@ -123,7 +123,7 @@ def target_in_words(status: GateStatus, target: EscapeTarget) -> str:
         )
     premise = f"At the present rate ({so_far})" if passes.answered else "If all are good,"
     drawn = min(passes.unanswered, target.audits_needed)
-    already = f", of which {drawn:,} {'is' if drawn == 1 else 'are'} already drawn" if drawn else ""
+    already = f" ({drawn:,} already drawn)" if drawn else ""
     return f"{not_yet} {premise} it takes about {counted(target.audits_needed, 'more audit')}{already}."
 
 

@@ -28,11 +28,24 @@ class JudgesReport:
     choice: PanelChoice | None
     notes: list[str]
     too_little: dict[str, Shortfall]
-    """Why `worth` is not given, under that key."""
+    """Why the `rates` should not be relied on, and why `worth` is not given, under those keys."""
 
     @property
     def shortfall(self) -> Shortfall | None:
         return self.too_little.get("worth")
+
+    def in_words(self, rate: Rate | None) -> str:
+        """A bare count stands in for a rate that the sample cannot bear."""
+        return (
+            f"{rate.hits:,} of {rate.count:,}" if rate and "rates" in self.too_little else rate_in_words(rate)
+        )
+
+    @property
+    def caption(self) -> str:
+        sample = f"{counted(self.items, 'item')}, {self.bad:,} of them bad."
+        if shortfall := self.too_little.get("rates"):
+            return f"{sample} These are counts. What are the judges' rates? {shortfall}"
+        return f"{sample} Rates have 95% intervals."
 
     @property
     def erring_together(self) -> list[JudgePair]:
@@ -41,11 +54,11 @@ class JudgesReport:
 
 
 def draw_judges(page: Page, report: JudgesReport) -> None:
-    page.heading(f"{counted(report.items, 'item')}, {report.bad:,} of them bad. Rates have 95% intervals.")
+    page.heading(report.caption)
     rows = (
         (
             one.judge + ("*" if one.judge in report.panel else ""),
-            *map(rate_in_words, (one.misses, one.false_alarms, one.abstentions)),
+            *map(report.in_words, (one.misses, one.false_alarms, one.abstentions)),
         )
         for one in report.judges
     )
@@ -56,8 +69,9 @@ def draw_judges(page: Page, report: JudgesReport) -> None:
     for line in independence_in_words(report):
         page.line(line)
     _draw_pairs(page, report.erring_together)
-    page.blank()
-    _draw_choice(page, report.choice)
+    if "rates" not in report.too_little:
+        page.blank()
+        _draw_choice(page, report.choice)
     for note in report.notes:
         page.blank()
         page.line(note)

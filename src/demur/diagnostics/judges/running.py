@@ -66,7 +66,7 @@ def judges_in_ledger(workspace: Workspace) -> JudgesReport | None:
         [vote.judge for vote in latest.evidence.votes],
         workspace,
         notes=list(_selection_notes(decisions, escalated)),
-        shortfall=_selection_shortfall(audits, escalated, workspace.config.routing.audit),
+        too_little=_selection_shortfalls(audits, escalated, workspace.config.routing.audit),
         with_rejections=VoteSample([*labelled, *_rejections(ledger, decisions, float(sample.weights.sum()))]),
     )
 
@@ -84,7 +84,9 @@ def judges_in_file(path: Path, workspace: Workspace) -> JudgesReport:
     sample = VoteSample(labelled())
     if not sample.judges:
         raise InputError(f"no judge was asked about any item in {path}")
-    return _report(sample, panels.most_common(1)[0][0], workspace, notes=[], with_rejections=sample)
+    return _report(
+        sample, panels.most_common(1)[0][0], workspace, notes=[], with_rejections=sample, too_little={}
+    )
 
 
 def _report(
@@ -94,7 +96,7 @@ def _report(
     *,
     notes: list[str],
     with_rejections: VoteSample,
-    shortfall: Shortfall | None = None,
+    too_little: dict[str, Shortfall],
 ) -> JudgesReport:
     """The panel is the config's if these votes are its own, and otherwise the one that was recorded."""
     judges = workspace.config.judges
@@ -103,8 +105,9 @@ def _report(
     panel = [judge for judge in sample.judges if judge in seated]
     prices = {judge.name: price for judge in judges if (price := _price(judge)) is not None}
     bad = int(sample.bad.sum())
-    if not shortfall and bad < FEWEST_BAD:
-        shortfall = Shortfall(bad, FEWEST_BAD, "bad items with votes", "Decide or label more items.")
+    if bad < FEWEST_BAD:
+        too_few = Shortfall(bad, FEWEST_BAD, "bad items with votes", "Decide or label more items.")
+        too_little = {"worth": too_few} | too_little
     members = [judge_errors(with_rejections, judge) for judge in panel]
     return JudgesReport(
         items=len(sample.bad),
@@ -112,10 +115,10 @@ def _report(
         judges=[judge_errors(sample, judge) for judge in sample.judges],
         pairs=shared_errors(sample),
         panel=panel,
-        worth=None if shortfall else worth(members, shared_errors(with_rejections)),
+        worth=None if "worth" in too_little else worth(members, shared_errors(with_rejections)),
         choice=choose_panel(sample, panel, prices),
         notes=notes,
-        too_little={"worth": shortfall} if shortfall else {},
+        too_little=too_little,
     )
 
 
@@ -153,21 +156,21 @@ def _rejections(ledger: Ledger, decisions: Sequence[Decision], weight: float) ->
     return [LabelledVotes(entry.id, entry.evidence.votes, Truth.BAD, each) for entry in failed]
 
 
-def _selection_shortfall(audits: _Response, escalated: _Response, audit: float) -> Shortfall | None:
-    if audits.decided < FEWEST_AUDITS:
-        step = (
-            "Work the queue"
-            if audits.asked > audits.decided
-            else "Check more items"
-            if audit
-            else "Set audit above 0"
-        )
-        why = "only audits show the misses that all judges share"
-        return Shortfall(audits.decided, FEWEST_AUDITS, "answered audits", f"{step}: {why}.")
+def _selection_shortfalls(audits: _Response, escalated: _Response, audit: float) -> dict[str, Shortfall]:
+    found = {}
     if escalated.decided < (needed := ceil(LEAST_SHARE_DECIDED * escalated.asked)):
-        step = "Work the queue: its first items are those on which the judges differ most."
-        return Shortfall(escalated.decided, needed, "decisions on escalated items", step)
-    return None
+        step = "Work the queue: its first items are those that most judges failed."
+        found["rates"] = found["worth"] = Shortfall(
+            escalated.decided, needed, "decisions on escalated items", step
+        )
+    if audits.decided < FEWEST_AUDITS:
+        remedy = "Check more items" if audit else "Set audit above 0"
+        step = "Work the queue" if audits.asked > audits.decided else remedy
+        step += ": only audits show the misses that all judges share."
+        found["worth"] = Shortfall(audits.decided, FEWEST_AUDITS, "answered audits", step)
+        if audits.decided < (needed := min(FEWEST_AUDITS, ceil(LEAST_SHARE_DECIDED * audits.asked))):
+            found.setdefault("rates", Shortfall(audits.decided, needed, "answered audits", step))
+    return found
 
 
 def _selection_notes(decisions: Sequence[Decision], escalated: _Response) -> Iterator[str]:

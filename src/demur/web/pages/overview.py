@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 
-from demur.diagnostics.judges.report import independence_in_words, rate_in_words
+from demur.diagnostics.judges.report import independence_in_words
 from demur.diagnostics.overview import Periods, overview
 from demur.diagnostics.status import BoundPoint
 from demur.diagnostics.status_report import escapes_in_words, load_in_words, target_in_words
@@ -31,7 +31,6 @@ def show_overview(request: Request, site: TheSite, _: Reading) -> Response:
         target_in_words=target_in_words(status, status.target) if status.target else "",
         load_in_words=list(load_in_words(status)),
         independence_in_words=list(independence_in_words(found.judges)) if found.judges else [],
-        rate_in_words=rate_in_words,
         outcomes=columns(
             labels, {str(name): counts for name, counts in found.outcomes.items()}, stacked=True
         ),
