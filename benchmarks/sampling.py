@@ -92,7 +92,9 @@ def plot(path, seeds):
         axes.plot(across, up, ".-", color=colour, label=label)
         for rate in LABELLED_RATES:
             place = points[rate].seen, points[rate].escaped
-            axes.annotate(f"{rate:.0%}", place, offset, textcoords="offset points", color=colour, size=8)
+            # Past the peak, the line itself runs through the usual place.
+            shift = (-20, -11) if place[0] > 0.5 else offset
+            axes.annotate(f"{rate:.0%}", place, shift, textcoords="offset points", color=colour, size=8)
     axes.axhline(
         DEFAULT.outgoing_limit, color="grey", linestyle=":", label="The stated limit (outgoing_limit)"
     )

@@ -3,6 +3,7 @@
 from demur.core.entries import Entry
 from demur.core.errors import ConflictError
 from demur.core.queue import Act
+from demur.gate.notify import announce_decision
 from demur.ledger import Ledger
 from demur.ledger.tickets import Selection
 from demur.reports.terminal import Page
@@ -12,12 +13,14 @@ from demur.review.decisions import ticket_of
 from demur.review.queue_report import acted_in_words
 from demur.review.session import ReviewSession
 from demur.review.work_view import draw_work
+from demur.workspace import Workspace
 
 PROMPT = "[g]ood  [b]ad  [s]kip  [d]ismiss  [u]ndo  [m]ore  [q]uit; a note may follow > "
 ANSWERS = ("good", "bad", "skip", "dismiss", "undo", "more", "quit")
 
 
-def work_the_queue(ledger: Ledger, author: str, item_class: str | None) -> None:
+def work_the_queue(workspace: Workspace, author: str, item_class: str | None) -> None:
+    ledger = workspace.ledger
     page, session = Page(), ReviewSession(ledger, author)
     try:
         while entry := session.take_next(Selection(item_class=item_class)):
@@ -32,6 +35,7 @@ def work_the_queue(ledger: Ledger, author: str, item_class: str | None) -> None:
             except ConflictError as conflict:
                 page.line(f"Not recorded: {conflict}.", style="yellow")
                 continue
+            announce_decision(workspace, Act(answer))
             if answer in (Act.GOOD, Act.BAD):
                 _reveal(page, entry)
         page.line("Nothing waits for you now.")

@@ -14,6 +14,7 @@ from demur.config.hook import HookConfig
 from demur.config.judges import JudgeConfig, SpendConfig
 from demur.config.lines import line_of
 from demur.config.manuscript import ManuscriptConfig
+from demur.config.notify import NotifyConfig
 from demur.config.registries import RegistriesConfig
 from demur.config.routing import RoutingConfig
 from demur.config.server import TokenConfig
@@ -26,6 +27,7 @@ class Config(Section):
     checks: tuple[CheckConfig, ...] = Field(default=(), alias="check")
     rules: tuple[RuleConfig, ...] = Field(default=(), alias="rule")
     tokens: tuple[TokenConfig, ...] = Field(default=(), alias="token")
+    recipients: tuple[NotifyConfig, ...] = Field(default=(), alias="notify")
     routing: RoutingConfig = Field(default_factory=RoutingConfig)
     probes: ProbesConfig = Field(default_factory=ProbesConfig)
     spend: SpendConfig = Field(default_factory=SpendConfig)

@@ -15,6 +15,7 @@ from demur.core.identity import record_lineage
 from demur.core.items import Item
 from demur.core.routing import Outcome
 from demur.gate.cases import CaseProber
+from demur.gate.notify import announce_entries
 from demur.gate.probing import Prober
 from demur.judges.functions import FunctionJudges, JudgeFunction
 from demur.judges.panel import Panel
@@ -58,7 +59,7 @@ class Pipeline:
             self.router, self.alarms = self._idle.pop()
         except IndexError:
             self.router, self.alarms = Router(config.routing, self._ledger), AlarmMonitor(self._ledger)
-        self._reusable = True
+        self._workspace, self._reusable = workspace, True
         self.notes: list[str] = []
         """What the policy and the alarms have to say of the run, once it is closed."""
         self._seed = self._ledger.audit_seed if config.routing.seed is None else str(config.routing.seed)
@@ -151,6 +152,7 @@ class Pipeline:
             self._ledger.tickets.follow(entries)
             self.router.save()
         self._reusable = reusable and not done
+        announce_entries(self._workspace, entries)
         return entries
 
     async def _votes(self, items: Sequence[Item]) -> list[tuple[Vote, ...]]:

@@ -77,6 +77,7 @@ def _mirrors(config: Config) -> list[str]:
 def _own_hosts(config: Config) -> Iterator[str]:
     """Gives the servers off this machine that only the config names."""
     addresses = [*(judge.base_url for judge in config.judges if judge.base_url), *_mirrors(config)]
+    addresses += [recipient.url for recipient in config.recipients if recipient.url]
     return (host_of(address) for address in addresses if not is_loopback(address))
 
 

@@ -29,6 +29,7 @@ class Selection:
     free_for: str | None = None
     """Leave out what anybody else holds."""
     audit: bool | None = None
+    opened_after: float | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         column, now = tickets.c, time.time()
@@ -38,6 +39,8 @@ class Selection:
             (column.holder, self.held_by),
         )
         conditions = [name == storable(value) for name, value in wanted if value]
+        if self.opened_after is not None:
+            conditions.append(column.opened_at > self.opened_after)
         if self.audit is not None:
             conditions.append(column.audit == self.audit)
         if self.held_by:
@@ -70,6 +73,11 @@ class Tickets(Store):
         up_to = None if most is None else most + COUNTED_AHEAD
         audit_count, other_count = (self.count(part, up_to) if audits and others else 0 for part in parts)
         return interleaved(map(_ticket, audits), map(_ticket, others), audit_count, other_count)
+
+    def newest(self, selection: Selection, limit: int) -> list[Ticket]:
+        order = tickets.c.opened_at.desc(), tickets.c.entry.desc()
+        query = select(tickets).where(*selection.conditions()).order_by(*order).limit(limit)
+        return [_ticket(row) for row in self._rows(query)]
 
     def count(self, selection: Selection, up_to: int | None = None) -> int:
         """With `up_to`, its cost does not grow with the queue."""

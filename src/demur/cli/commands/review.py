@@ -51,7 +51,7 @@ def review(
     from demur.cli.running import author_name, open_workspace
 
     with open_workspace(config, ledger, creates_ledger=False) as workspace:
-        work_the_queue(workspace.ledger, author_name(author), item_class)
+        work_the_queue(workspace, author_name(author), item_class)
 
 
 def list_queue(
@@ -137,10 +137,12 @@ def _act(
 ) -> None:
     from demur.cli.running import author_name, open_workspace, show
     from demur.core.queue import Act
+    from demur.gate.notify import announce_decision
     from demur.review.decisions import act, find_entry
     from demur.review.queue_report import acted_in_words, acted_json
 
     with open_workspace(config, ledger, creates_ledger=False) as workspace:
         entry = find_entry(workspace.ledger, item_id, run)
         acted = act(workspace.ledger, entry, Act(name), author_name(author), note=note, assignee=assignee)
+        announce_decision(workspace, acted.action.act)
     show(chosen, acted_json(acted), lambda page: page.line(acted_in_words(acted)))

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, HTTPException, Path, Request, Response
 from demur.core.entries import Entry
 from demur.core.errors import ConflictError, InputError
 from demur.core.queue import STATE_AFTER, Act, State, standing
+from demur.gate.notify import announce_decision
 from demur.reports.wording import telling_findings
 from demur.review.decisions import UnknownIdError, find_entry, ticket_of
 from demur.review.explain import explain
@@ -62,6 +63,7 @@ def act_on_item(
     except (ConflictError, InputError) as error:
         status = 409 if isinstance(error, ConflictError) else 400
         return _item_page(request, session, entry, only, status, str(error), note or draft)
+    announce_decision(site.workspace, act)
     if draft:
         return _item_page(request, session, entry, only, note=draft)
     if was_waiting and act in STATE_AFTER:
