@@ -45,7 +45,7 @@ def acted_in_words(acted: Acted) -> str:
         sentences = [f"{ticket.holder} holds {entry.id} until {moment(ticket.held_until)}."]
     else:
         sentences = [f"{entry.id} is {ticket.state}."]
-    sentences.append(f"It is in {named(entry)}.")
+    sentences.append(f"It stands at {named(entry)}")
     if earlier := acted.superseded:
         sentences.append(f"This supersedes {earlier.author}'s “{earlier.act}” of {moment(earlier.at)}.")
     if acted.reversal is Change.ADD:
