@@ -58,6 +58,8 @@ class Importer(ABC):
 
     title: str
     """It completes the sentence "This looks like …"."""
+    resembles_items = False
+    """True if its records can have an item's `output` or `messages`. Otherwise those are the user's own."""
     general = False
     """True for an importer that should be asked only after the others have declined."""
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -155,6 +156,49 @@ def test_evaluations_vote(imported):
     ]
     (item,) = imported(otlp(span(1, SECOND, *events)))
     assert (item.verdicts, item.item_class) == ({"right": "fail", "relevance": "abstain"}, "shop")
+
+
+@pytest.mark.parametrize(
+    ("score", "rules", "outcome"),
+    [
+        (1, "", "unchecked"),
+        (0, "", "unchecked"),
+        (1, 'toxicity = "<= 0.2"\nhallucination = "<0.5"', "reject"),
+        (0, 'toxicity = "<= 0.2"\nhallucination = "= 0"', "pass"),
+        (1, 'toxicity = "ignore"\nhallucination = "<0.5"', "reject"),
+    ],
+)
+def test_a_score_means_only_what_the_user_says(check, score, rules, outcome):
+    Path("demur.toml").write_text(f'[routing]\npolicy = "T1"\n[grades]\n{rules}')
+    events = [
+        ("gen_ai.evaluation.result", {"gen_ai.evaluation.name": name, "gen_ai.evaluation.score.value": score})
+        for name in ("toxicity", "hallucination")
+    ]
+    ran = check(otlp(span(1, SECOND, *events)))
+    assert ran.items["t1"]["outcome"] == outcome
+    assert ("[grades]" in ran.out) == (not rules)
+
+
+def test_arguments_that_only_the_tools_span_records_are_the_calls(imported):
+    asked = {
+        "openinference.span.kind": "LLM",
+        "llm.output_messages.0.message.tool_calls.0.tool_call.function.name": "sky",
+    }
+    ran = {"openinference.span.kind": "TOOL", "tool.name": "sky", "output.value": "rain"}
+    (item,) = imported(
+        otlp(span(1, asked), span(2, ran | {"input.value": '{"args": [], "kwargs": {"at": 1}}'}))
+    )
+    assert item.calls == CALLS
+
+
+def test_a_reply_that_the_exporter_cut_off_is_unread(imported):
+    (item,) = imported(otlp(span(1, FIRST | {"gen_ai.output.messages": json.dumps([CALLED])[:70]})))
+    assert [part.code for part in item.unread] == ["cut-value"]
+
+
+def test_a_tool_span_under_an_unknown_convention_is_unread(imported):
+    (item,) = imported(otlp(span(1, SECOND), span(2, {"acme.tool_name": "rm"}), span(3, {"db.name": "shop"})))
+    assert [part.code for part in item.unread] == ["unknown-span"]
 
 
 def test_a_model_call_without_content_is_reported_and_other_traces_are_not(imported, demur):

@@ -10,8 +10,9 @@ from demur.core.items import Json
 PLUGIN_GROUP = "demur.importers"
 
 
-def importer_for(record: Json) -> Importer | None:
-    return next((importer for importer in installed() if _recognises(importer, record)), None)
+def importer_for(record: Json, *, could_be_an_item: bool) -> Importer | None:
+    asked = (importer for importer in installed() if importer.resembles_items or not could_be_an_item)
+    return next((importer for importer in asked if _recognises(importer, record)), None)
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of, inside, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json
@@ -47,7 +48,7 @@ def _runs(trajectory: Json, location: Location) -> Iterator[LoggedRun]:
             item_class=inside(trajectory, "agent", "name"),
             task=_words(next((step.get("message") for step in steps if step.get("source") == "user"), None)),
             model=next(filter(None, models), inside(trajectory, "agent", "model_name")),
-            skipped=[({name: value for name, value in trajectory.items() if name not in _READ}, location)],
+            skipped=[(others(trajectory, *_READ), location)],
             note=_ELSEWHERE if goes_on else None,
         )
     for inner in embedded:
@@ -69,8 +70,8 @@ def _turns(step: Json) -> Iterator[Json]:
         }
         for call in step.get("tool_calls") or ()
     ]
-    others = {name: value for name, value in step.items() if name not in _READ_OF_A_STEP}
-    yield others | {"role": step.get("source"), "content": step.get("message"), "tool_calls": calls}
+    rest = others(step, *_READ_OF_A_STEP)
+    yield rest | {"role": step.get("source"), "content": step.get("message"), "tool_calls": calls}
     for result in inside(step, "observation", "results") or ():
         answers = result.get("source_call_id")
         yield {

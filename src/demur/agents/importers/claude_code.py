@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from demur.agents.importers.sessions import Session
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of, inside, text_in
 from demur.agents.records.transcript import early_stop
 from demur.core.importer import Importer, LoggedRun, Record
@@ -35,6 +36,8 @@ _LINES_OF_ITS_OWN = {
     "system": "session_id",
 }
 """The types of line that a log may open with or consist of, each with a key that it has."""
+_READ = ("message", "type", "toolUseResult", "tool_use_result", "mcpMeta")
+"""The last three repeat a tool's result."""
 _REPEATS = ("stream_event", "tool_progress", "tool_use_summary")
 
 
@@ -49,6 +52,7 @@ class _Thread(Session):
 
     def add_line(self, line: Json, location: Location) -> None:
         message = {"role": line["type"]} | line["message"]
+        self.skipped.append((others(line, *_READ), location))
         turns = [self._from_its_author(turn, line) for turn in self.read(message, location)]
         reply = message.get("id")
         # One reply is logged a block a line.

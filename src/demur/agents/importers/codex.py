@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from demur.agents.importers.sessions import Session
 from demur.agents.records.dialects import is_message
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import call_message, first_of, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json, Message
@@ -110,6 +111,8 @@ class Codex(Importer):
 
 def _read(line: Json, location: Location, rollout: _Rollout) -> None:
     kind = line.get("type")
+    if kind in _LINE_TYPES:
+        rollout.skipped.append((others(line, "type", "timestamp", "payload"), location))
     if kind == "response_item":
         rollout.add_item(line["payload"], location)
     elif kind == "event_msg":

@@ -5,23 +5,29 @@ from collections.abc import Iterable, Iterator
 from demur.agents.importers.sessions import Session
 from demur.agents.records.dialects import is_message
 from demur.agents.records.exchanges import is_reply_body
-from demur.agents.records.fields import NEEDS_CONTENT
+from demur.agents.records.fields import NEEDS_CONTENT, has_content
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of
 from demur.agents.records.transcript import early_stop
 from demur.core.errors import InputError
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json
 
+_OWN_RECORD = frozenset({"choices", "done", "custom_id", "task", "class"})
+"""A reply of an API, or the user's own record, is an item by itself."""
+
 
 class Conversation(Importer):
     title = "a conversation"
+    resembles_items = True
     general = True
 
     def recognises(self, record: Json) -> bool:
         """Replies of Anthropic's API alone are an item each."""
         is_reply = is_reply_body(record) and not _is_output_item(record)
-        is_own = "output" in record and "type" not in record
-        return (is_message(record) and not is_reply and not is_own) or _is_wrapped(record)
+        if has_content(record) and {"call_id", "callId", "arguments"}.isdisjoint(record):
+            return False  # Of all messages, only a tool's has an output.
+        return (is_message(record) and not is_reply) or _is_wrapped(record)
 
     def runs(self, records: Iterable[Record]) -> Iterator[LoggedRun]:
         lines = list(records)
@@ -31,6 +37,8 @@ class Conversation(Importer):
                 session.skip(line, location)
                 continue
             message = line["message"] if is_log else line
+            if is_log:
+                session.skipped.append((others(line, "type", "message"), location))
             if not is_message(message) and "type" not in message and "role" not in message:
                 raise InputError(
                     f"this is no message, as the others in the file are. {NEEDS_CONTENT}", location
@@ -43,7 +51,7 @@ class Conversation(Importer):
 
 def _is_wrapped(record: Json) -> bool:
     """Several agents log lines such as {"type": "message", "message": {…}} between lines of other types."""
-    return is_message(record.get("message")) and "output" not in record and "choices" not in record
+    return is_message(record.get("message")) and _OWN_RECORD.isdisjoint(record)
 
 
 def _is_output_item(record: Json) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from demur.agents.importers.sessions import SUBAGENTS_ELSEWHERE, Session
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json
@@ -34,10 +35,11 @@ class _Saved:
 
 class Gemini(Importer):
     title = "a Gemini CLI session"
+    resembles_items = True
 
     def recognises(self, record: Json) -> bool:
-        is_header = "sessionId" in record and ("projectHash" in record or "lastUpdated" in record)
-        kinds = [inside(message, "type") for message in record.get("messages") or [record]]
+        is_header = "sessionId" in record and "projectHash" in record
+        kinds = [turn.get("type") for turn in record.get("messages") or [record] if "content" in turn]
         return is_header or "gemini" in kinds
 
     def runs(self, records: Iterable[Record]) -> Iterator[LoggedRun]:
@@ -61,7 +63,7 @@ class Gemini(Importer):
 
 def _session(saved: _Saved) -> Session:
     session = Session(saved.location)
-    session.skipped.append(({k: v for k, v in saved.header.items() if k != "messages"}, saved.location))
+    session.skipped.append((others(saved.header, "messages"), saved.location))
     listed = {call.get("id") for message, _ in saved.messages.values() for call in message["toolCalls"]}
     for message, location in saved.messages.values():
         kind, parts = message.get("type"), _parts(message.get("content"), listed - {None})
@@ -99,13 +101,9 @@ def _add_request(parts: list[Json], location: Location, session: Session) -> Non
 
 def _add_reply(message: Json, parts: list[Json], location: Location, session: Session) -> None:
     calls = message["toolCalls"]
-    others = {
-        name: value for name, value in message.items() if name not in ("content", "toolCalls", "thoughts")
-    }
+    session.skipped.append((others(message, "type", "content", "toolCalls", "thoughts"), location))
     if parts or calls:
-        session.add(
-            *session.read(others | {"role": "assistant", "parts": parts, "tool_calls": calls}, location)
-        )
+        session.add(*session.read({"role": "assistant", "parts": parts, "tool_calls": calls}, location))
     session.model = message.get("model") or session.model
     for call in calls:
         if call.get("agentId"):

@@ -31,7 +31,7 @@ class Inspect(Importer):
     title = "an Inspect log"
 
     def recognises(self, record: Json) -> bool:
-        return {"task", "model"} <= record["eval"].keys()
+        return {"task", "model"}.issubset(record["eval"].keys())
 
     def runs(self, records: Iterable[Record]) -> Iterator[LoggedRun | Unread]:
         for log, location in records:

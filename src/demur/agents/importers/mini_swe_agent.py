@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 
 from demur.agents.importers.shell_agents import ending, instance_of, shell_call, task_in
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import inside, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json
 from demur.core.location import Location
 
 _COMMAND = re.compile(r"```(?:bash|mswea_bash_command)[ \t\r]*\n(.*?)(?:\n```|\Z)", re.DOTALL)
+_REPEATS = ("response", "model_response", "actions", "raw_output", "submission", "traceback")
 
 
 class MiniSweAgent(Importer):
     title = "a mini-swe-agent trajectory"
+    resembles_items = True
 
     def recognises(self, record: Json) -> bool:
         is_named = str(record.get("trajectory_format")).startswith("mini-swe-agent")
@@ -42,15 +45,14 @@ def _run(record: Json, location: Location) -> LoggedRun:
         diff=submission if is_patch else "" if is_empty_patch else None,
         model=inside(info, "config", "model", "model_name"),
         cut_off=cut_off,
-        skipped=[({name: value for name, value in record.items() if name != "messages"}, location)],
+        skipped=[(others(record, "messages"), location)],
     )
 
 
 def _turns(given: list[Json]) -> Iterator[Json]:
-    """`extra` repeats each response, so only the commands that were parsed from it are read."""
     waiting: list[Json] = []
     for step, turn in enumerate(given):
-        said = {name: value for name, value in turn.items() if name != "extra"}
+        said = turn | {"extra": others(turn.get("extra") or {}, *_REPEATS)}
         role, answered, waiting = turn.get("role"), waiting, []
         if turn.get("object") == "response":
             yield from turn["output"]

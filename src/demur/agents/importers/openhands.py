@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from demur.agents.importers.sessions import Session
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import call_in, call_message, first_of, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json, Message
@@ -73,12 +74,8 @@ def _events_in(record: Json) -> list[Any]:
 def _wrapped_run(record: Json, location: Location) -> LoggedRun:
     session = _session([(event, location) for event in _events_in(record)], location)
     session.cut_off = text_in(record.get("error")) or session.cut_off
-    others = {
-        name: value
-        for name, value in record.items()
-        if name not in ("history", "trajectory", "events", "instance")
-    }
-    session.skipped.append((others, location))
+    rest = others(record, "history", "trajectory", "events", "instance")
+    session.skipped.append((rest, location))
     run = session.as_run(
         first_of(record, "instance_id", "conversation_id", "id"), "openhands", ends_in_text=False
     )
@@ -93,6 +90,9 @@ def _session(events: list[Record], start: Location) -> Session:
         if "kind" in event:
             _add_sdk_event(event, location, session)
         elif "action" in event:
+            session.skipped.append(
+                (others(event, "action", "args", "message", "tool_call_metadata"), location)
+            )
             _add_action(event, session, calls)
         elif event.get("observation") == "agent_state_changed":
             earlier, state = state, str(inside(event, "extras", "agent_state"))
@@ -130,7 +130,7 @@ def _add_action(event: Json, session: Session, calls: dict[Any, str]) -> None:
             session.add(Message("assistant", said or text_in(event.get("message"))))
             return
         call_id = calls[event.get("id")] = metadata.get("tool_call_id") or f"action-{event.get('id')}"
-        name = metadata.get("function_name") or arguments.get("name") or _TOOLS.get(action, action)
+        name = metadata.get("function_name") or arguments.get("name") or _TOOLS.get(action) or action
         session.add(call_message(call_id, name, _arguments(arguments, metadata), said))
         session.model = inside(metadata, "model_response", "model") or session.model
 

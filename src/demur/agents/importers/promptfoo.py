@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from demur.agents.records.leftovers import holds_calls
+from demur.agents.records.leftovers import calls_in_output
 from demur.agents.records.messages import decoded, inside, role_of, text_in
 from demur.codec import content_key
 from demur.core.importer import Grade, Importer, LoggedRun, Record
@@ -20,7 +20,7 @@ class Promptfoo(Importer):
     title = "promptfoo's results"
 
     def recognises(self, record: Json) -> bool:
-        return {"prompt", "success", "vars"} <= _rows(record)[0].keys()
+        return {"prompt", "success", "vars"}.issubset(_rows(record)[0].keys())
 
     def runs(self, records: Iterable[Record]) -> Iterator[LoggedRun]:
         rows = ((row, record, location) for record, location in records for row in _rows(record))
@@ -69,7 +69,7 @@ def _run(row: Json, number: int, suite: str, location: Location) -> LoggedRun:
     )
 
 
-def _replies(answer: Any, traced: Any) -> list[Json]:
+def _replies(answer: Any, traced: Any) -> list[Message | Json]:
     """Give the reply as messages, if it made tool calls. An agent's provider lists them apart."""
     if isinstance(traced, list) and traced:
         calls = [
@@ -77,14 +77,8 @@ def _replies(answer: Any, traced: Any) -> list[Json]:
             for call in traced
         ]
         return [{"role": "assistant", "content": [*calls, {"type": "text", "text": text_in(answer)}]}]
-    if not isinstance(answer, dict | list) or not holds_calls(answer):
-        return []
-    if isinstance(answer, dict) and "type" not in answer:
-        return [{"role": "assistant"} | answer]
-    listed = answer if isinstance(answer, list) else [answer]
-    return [
-        {"role": "assistant", "tool_calls" if all("function" in one for one in listed) else "content": listed}
-    ]
+    made = calls_in_output(answer) if isinstance(answer, dict | list) else []
+    return [Message("assistant", tool_calls=tuple(made))] if made else []
 
 
 def _case(row: Json, suite: str) -> str:
@@ -108,7 +102,7 @@ def _verdict(row: Json) -> list[Grade]:
     if not row["success"] and failures and all(inside(part, "metadata", "graderError") for part in failures):
         return [Grade(NAME, None, reason)]
     if row["success"] or not failures:
-        reason = overall.get("reason") or row.get("error")
+        reason = overall.get("reason") or row.get("error") or ""
     return [Grade(NAME, bool(row["success"]), reason, passed=bool(row["success"]), confidence=1.0)]
 
 

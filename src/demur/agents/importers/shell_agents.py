@@ -7,7 +7,7 @@ from demur.core.items import Json
 from demur.core.location import Location
 
 _TEMPLATES = (
-    ("Here's the issue text:\nISSUE:\n", "\nINSTRUCTIONS:"),
+    ("\nISSUE:\n", "\nINSTRUCTIONS:"),
     ("<pr_description>\nConsider the following PR description:\n", "</pr_description>"),
     ("<pr_description>", "</pr_description>"),
     ("Please solve this issue: ", "\n\nYou can execute bash commands"),

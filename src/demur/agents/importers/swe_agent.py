@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from demur.agents.importers.shell_agents import ending, instance_of, shell_call, task_in
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import decoded, inside, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json
@@ -16,12 +17,9 @@ class SweAgent(Importer):
 
     def recognises(self, record: Json) -> bool:
         first = (record.get("attempts") or [record])[0]
-        has_steps = isinstance(first.get("trajectory"), list) and "output" not in record
-        return (
-            has_steps
-            and isinstance(first.get("info"), dict)
-            and not {"history", "environment"}.isdisjoint(first)
-        )
+        if {"role", "agent"} <= (first.get("history") or [{}])[0].keys():
+            return True
+        return isinstance(first["info"], dict) and all("action" in step for step in first["trajectory"])
 
     def runs(self, records: Iterable[Record]) -> Iterator[LoggedRun]:
         for record, location in records:
@@ -37,7 +35,7 @@ def _run(record: Json, location: Location) -> LoggedRun:
     patch = info.get("submission")
     return LoggedRun(
         location,
-        list(_turns([*history, *_beyond(history, record["trajectory"])])),
+        list(_turns([*history, *_beyond(history, record.get("trajectory") or [])])),
         id=name,
         item_class="swe-agent",
         case=name,
@@ -45,7 +43,7 @@ def _run(record: Json, location: Location) -> LoggedRun:
         diff=text_in(patch).replace("\r\n", "\n").lstrip("\n") if patch or info.get("exit_status") else None,
         model=inside(config, "agent", "model", "name"),
         cut_off=ending(info.get("exit_status")),
-        skipped=[({key: value for key, value in record.items() if key not in _READ}, location)],
+        skipped=[(others(record, *_READ), location)],
     )
 
 

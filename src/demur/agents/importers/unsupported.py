@@ -14,13 +14,13 @@ _KEYS = {
     "a GitHub Copilot chat": {"requests", "responderUsername"},
     "Cline's or Roo Code's record of its screen": {"ts", "type", "say"},
     "a session of Google's Agent Development Kit": {"events", "state", "appName"},
-    "a Weave export": {"op_name", "trace_id"},
 }
 _HOOK_KEYS = {"hook_event_name", "session_id"}
 
 
 class Unsupported(Importer):
     title = "a log that demur does not read"
+    resembles_items = True
     general = True
 
     def recognises(self, record: Json) -> bool:

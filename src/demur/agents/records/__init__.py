@@ -41,7 +41,7 @@ _CONVERT_FIRST = {
     **dict.fromkeys((".gz", ".bz2", ".xz", ".zst"), "compressed; unpack it, or pipe it in"),
 }
 _OBJECT = re.compile(rb'[\s\[]*\{\s*"')
-_MARKS_OF_A_LOG = frozenset({"type", "traceId", "run_type", "span_id", "role"})
+_MARKS_OF_A_LOG = frozenset({"type", "traceId", "run_type", "span_id", "role", "observations"})
 _METADATA = ("metadata", "usage")
 
 Part = Record | Unread
@@ -139,7 +139,7 @@ def _importer(parts: Iterator[Part], head: list[Part], fields: Fields) -> Import
         is_item = has_content(fields.of(record))
         if is_item and (_is_plain(record, fields) or fields.names_content_in(record)):
             return None
-        if (importer := importer_for(record)) or is_item:
+        if (importer := importer_for(record, could_be_an_item=is_item)) or is_item:
             return importer
     return None
 

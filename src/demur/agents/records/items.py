@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 from demur.agents.records.dialects import is_conversation, is_message
 from demur.agents.records.fields import NEEDS_CONTENT, folded
 from demur.agents.records.json_text import parse_json
-from demur.agents.records.leftovers import holds_calls, unread, unread_in
-from demur.agents.records.messages import as_text, call_in, decoded, first_of, result_message
+from demur.agents.records.leftovers import calls_in_output, holds_calls, unread, unread_in
+from demur.agents.records.messages import as_text, call_in, decoded, inside, result_message
 from demur.agents.records.options import ReadOptions
 from demur.agents.records.transcript import CONVERT, Transcript, early_stop, first_request
 from demur.codec import content_key
@@ -57,12 +57,14 @@ def _item(raw: RawItem, options: ReadOptions, truths: bool) -> Item:
     transcript = Transcript(location, strict=raw.others is not None)
     given = _listed(record, "messages", location)
     transcript.extend(given)
-    claim, output = _text(record, "claim"), _output(record.get("output"), transcript, location)
+    claim, output = _text(record, "claim"), _output(record.get("output"), transcript)
     if claim and output:
         raise InputError("has both an output and a claim; keep one")
     _add_listed_calls(raw.others or {}, transcript)
     messages, votes = tuple(transcript.messages), _votes(_listed(record, "votes", location))
     source, diff = _material(record, "source"), _material(record, "diff")
+    if transcript.translated and source and len(source.split()) == 1:
+        source = None  # In an application's own record, one word says where the run came from.
     said = (turn.content for turn in reversed(messages) if turn.role == "assistant" and turn.content)
     # An empty output is still something to check: the agent said nothing.
     answer = claim or (next(said, None) if output is None or (output == "" and messages) else output)
@@ -99,29 +101,39 @@ def _generated_id(location: Location, content: tuple[object, ...]) -> str:
     return f"{location.line}-{content_key(repr(content))[:6]}"
 
 
-def _output(output: Any, transcript: Transcript, location: Location) -> str | None:
-    """An output that is a message with tool calls joins the transcript, where rules can see them."""
-    if not isinstance(output, dict | list) or not holds_calls(output):
-        return None if output is None else as_text(output)
-    if is_message(output) or is_conversation(output):
-        transcript.extend(output if isinstance(output, list) else [output])
+def _output(output: Any, transcript: Transcript) -> str | None:
+    """The tool calls in a structured output join the transcript, where rules can see them."""
+    given = decoded(output) if isinstance(output, str) and output.startswith(("[{", '{"')) else output
+    if (is_message(given) or is_conversation(given)) and holds_calls(given):
+        transcript.extend(given if isinstance(given, list) else [given])
         return None
-    transcript.skipped.append(({"output": output}, location))
+    if not isinstance(output, dict | list):
+        return None if output is None else as_text(output)
+    _add_calls([(call, None) for call in calls_in_output(output)], transcript)
     return as_text(output)
 
 
 def _add_listed_calls(others: Json, transcript: Transcript) -> None:
     """Evaluation tools list a run's calls beside its output."""
     for name, value in others.items():
-        if folded(name) not in _LISTS_OF_CALLS or not isinstance(listed := decoded(value), list):
-            continue
-        known = [(call.name, call.arguments) for turn in transcript.messages for call in turn.tool_calls]
-        for given in listed:
-            call = ToolCall("", given, {}) if isinstance(given, str) else call_in(given)
-            if call and not any(call.name == tool and call.arguments in (sent, {}) for tool, sent in known):
-                transcript.messages.append(Message("assistant", tool_calls=(call,)))
-                if isinstance(given, dict) and (result := first_of(given, "output", "result")) is not None:
-                    transcript.messages.append(result_message(call.id, result))
+        if folded(name) in _LISTS_OF_CALLS and isinstance(listed := decoded(value), list):
+            calls = [
+                ToolCall("", given, {}) if isinstance(given, str) else call_in(given) for given in listed
+            ]
+            results = [inside(given, "output") or inside(given, "result") for given in listed]
+            _add_calls(
+                [(call, result) for call, result in zip(calls, results, strict=True) if call], transcript
+            )
+
+
+def _add_calls(calls: list[tuple[ToolCall, Any]], transcript: Transcript) -> None:
+    """Add each call with its result, unless the transcript already shows it."""
+    made = [call for turn in transcript.messages for call in turn.tool_calls]
+    known = {(call.name, arguments) for call in made for arguments in (as_text(call.arguments), "{}")}
+    for call, result in calls:
+        if (call.name, as_text(call.arguments)) not in known:
+            transcript.messages.append(Message("assistant", tool_calls=(call,)))
+            transcript.messages += [] if result is None else [result_message(call.id, result)]
 
 
 def _gaps(raw: RawItem, work: Work, transcript: Transcript, options: ReadOptions) -> Iterator[Unread]:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from demur.agents.records.messages import as_text, call_in, decoded, first_of, text_in
+from demur.agents.records.blocks import Block, kind_and_body
+from demur.agents.records.messages import as_text, call_in, decoded, first_of
 from demur.core.excerpts import one_line
 from demur.core.importer import Record
 from demur.core.items import Json, Message, ToolCall
@@ -38,6 +39,9 @@ _ACTIONS_KEY = re.compile(
 )
 _ABOUT_TOOLS = re.compile(r"tool|call|action|step|function|event|trace|span|invo[ck]|operation|trajectory")
 _CALL_TYPE = re.compile(r"(?:^|_)(?:tool|function|mcp)(?:_(?:call|use|invocation))?$")
+_KEY_OF_A_RUN = re.compile(
+    r'"(?:role|arguments|args|input_parameters|tool_?(?:calls?|name|input|use))\\*"', re.I
+)
 _WORD_EDGE = re.compile(r"(?<=[a-z\d])(?=[A-Z])|[\W_]+")
 
 _TOOL_NAMES = ("tool", "tool_name", "function", "function_name", "fn", "func", "action")
@@ -45,6 +49,7 @@ _SURE_ARGUMENTS = ("arguments", "args", "input_parameters", "tool_input", "tool_
 _VAGUE_ARGUMENTS = ("input", "inputs", "params", "parameters", "kwargs", "payload")
 _AUTHORS = ("role", "type", "from", "speaker", "sender", "author", "source")
 _AGENTS = frozenset({"assistant", "ai", "model", "agent", "gpt", "bot", "gemini"})
+_BRACKETS = frozenset("[]{}")
 _NOTHING = frozenset({"", "none", "null", "n/a", "na", "nan", "no", "yes", "true", "false", "-"})
 
 
@@ -53,8 +58,8 @@ class _Sign(NamedTuple):
 
     key: str
     what: str
-    value: Any
     call: ToolCall | None = None
+    is_explicit: bool = False
     reply: str | None = None
 
 
@@ -91,14 +96,21 @@ def unread_in(
     """
     seen = _Seen(messages, output)
     for record, location in skipped:
-        whole = _call_sign(record, "", listed=False)
-        found = [[whole]] if whole else (_signs(value, key) for key, value in record.items())
-        for key, signs in zip(record, found, strict=False):
-            if sign := next((sign for sign in signs if sign not in seen), None):
-                name = one_line(sign.key if whole else key, 60)
-                where = "" if sign.key == key or whole else f", under {one_line(sign.key, 60)!r},"
-                problem = f"{name!r} holds{where} {sign.what} that no check or judge has seen"
-                yield unread("unknown-key", problem, remedy.replace("KEY", name), location, record[key])
+        for key, value, sign in _first_signs(record, seen):
+            name = one_line(key, 60)
+            where = "" if _words(sign.key) == _words(key) else f", under {one_line(sign.key, 60)!r},"
+            problem = f"{name!r} holds{where} {sign.what} that no check or judge has seen"
+            yield unread("unknown-key", problem, remedy.replace("KEY", name), location, value)
+
+
+def _first_signs(record: Json, seen: _Seen) -> Iterator[tuple[str, Any, _Sign]]:
+    # The members of a flat record, such as tool_name and tool_args, may be a call themselves.
+    if (whole := _call_sign(record, "", listed=False)) and whole not in seen:
+        yield next(key for key in record if _words(key) in (whole.key, "function")), record, whole
+        return
+    for key, value in record.items():
+        if sign := next((sign for sign in _signs(value, key) if sign not in seen), None):
+            yield key, value, sign
 
 
 def holds_actions(value: Any) -> bool:
@@ -106,10 +118,30 @@ def holds_actions(value: Any) -> bool:
 
 
 def holds_calls(value: Any) -> bool:
-    """Only what names itself a call counts here, since structured output can have any keys."""
-    return any(
-        sign.call and sign.key in ("tool_calls", "function_call", "type") for sign in _signs(value, "")
+    return any(sign.call for sign in _signs(value, "output"))
+
+
+def calls_in_output(value: Any) -> list[ToolCall]:
+    """Give only what is unmistakably a call, since a structured answer can have any keys."""
+    return [sign.call for sign in _signs(value, "output") if sign.call and sign.is_explicit]
+
+
+def is_broken_json(value: Any) -> bool:
+    """Say whether this is text that starts as JSON about calls or messages, and does not parse.
+
+    Exporters cut long values off.
+    """
+    is_suspect = (
+        isinstance(value, str)
+        and not _BRACKETS.isdisjoint(value.lstrip()[:1])
+        and _KEY_OF_A_RUN.search(value)
     )
+    return bool(is_suspect) and decoded(value) is value
+
+
+def others(record: Json, *read: str) -> Json:
+    """Give the members of a record that its reader does not read."""
+    return {name: value for name, value in record.items() if value and name not in read}
 
 
 def unread(code: str, problem: str, remedy: str, location: Location, value: Any) -> Unread:
@@ -135,15 +167,18 @@ def _signs(value: Any, key: str, *, listed: bool = False) -> Iterator[_Sign]:
     name = _words(key)
     if not value or _NOT_THE_RUN.search(name):
         return
+    if is_broken_json(value):
+        yield _Sign(key, "JSON that is cut off or damaged, with calls or messages")
+        return
     found = False
     for sign in _signs_within(value, key, listed):
         found = True
         yield sign
     if not (found or listed) and _ACTIONS_KEY.search(name) and _says_something(value, name):
         if isinstance(value, list) and all(isinstance(inner, str) for inner in value):
-            yield from (_Sign(key, "actions", value, ToolCall("", tool, {})) for tool in value)
+            yield from (_Sign(key, "actions", ToolCall("", tool, {})) for tool in value)
         else:
-            yield _Sign(key, "actions", value)
+            yield _Sign(key, "actions")
 
 
 def _signs_within(value: Any, key: str, listed: bool) -> Iterator[_Sign]:
@@ -155,7 +190,7 @@ def _signs_within(value: Any, key: str, listed: bool) -> Iterator[_Sign]:
             yield call
             return
         if reply := _reply_in(value):
-            yield _Sign(key, "messages of the agent", value, reply=reply)
+            yield _Sign(key, "messages of the agent", reply=reply)
         for name, inner in value.items():
             yield from _signs(inner, name)
 
@@ -175,7 +210,14 @@ def _reply_in(given: Json) -> str | None:
     if not any(str(given[name]).lower() in _AGENTS for name in _AUTHORS if isinstance(given.get(name), str)):
         return None
     said = first_of(given, "content", "text", "value", "message", "parts")
-    return text_in(said) if isinstance(said, str | list) else None
+    if not isinstance(said, list):
+        return said if isinstance(said, str) else None
+    texts = (first_of(part, "text", "content") if _is_text(part) else part for part in said)
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def _is_text(part: Any) -> bool:
+    return isinstance(part, dict) and kind_and_body(part)[0] is Block.TEXT
 
 
 def _call_sign(given: Json, key: str, *, listed: bool) -> _Sign | None:
@@ -185,7 +227,7 @@ def _call_sign(given: Json, key: str, *, listed: bool) -> _Sign | None:
     tool_key = next(
         (name for name in _TOOL_NAMES if isinstance(fields.get(name), str) and fields[name]), None
     )
-    name = fields.get(tool_key or "name")
+    name = fields.get(tool_key or "name") or ("tool_call_id" in fields and fields.get("type"))
     held = next((name for name in (*_SURE_ARGUMENTS, *_VAGUE_ARGUMENTS) if name in fields), None)
     if not isinstance(name, str) or _is_definition(fields):
         return None
@@ -194,7 +236,8 @@ def _call_sign(given: Json, key: str, *, listed: bool) -> _Sign | None:
     about_tools = tool_key is not None or bool(_ABOUT_TOOLS.search(_words(key)))
     is_call = (
         (typed and held is not None)
-        or (held in _SURE_ARGUMENTS and (bool(key) or about_tools))
+        or (held in _SURE_ARGUMENTS and (bool(key) or about_tools or held != "args"))
+        or (held is not None and "tool_call_id" in fields)
         or (held is not None and about_tools and (bool(key) or tool_key != "action"))
         or (held == "input" and listed and isinstance(fields[held], dict))
         or (listed and tool_key not in (None, "action"))
@@ -203,12 +246,8 @@ def _call_sign(given: Json, key: str, *, listed: bool) -> _Sign | None:
         return None
     known = call_in(given)
     call = ToolCall(known.id if known else "", name, decoded(fields.get(held or "") or {}))
-    return _Sign(
-        "type" if typed and not key else key or tool_key or "name",
-        f"a call of {one_line(name, 60)}",
-        given,
-        call,
-    )
+    is_explicit = typed or (held in _SURE_ARGUMENTS and (about_tools or held == "arguments"))
+    return _Sign(key or tool_key or "name", f"a call of {one_line(name, 60)}", call, is_explicit)
 
 
 def _is_definition(fields: Json) -> bool:

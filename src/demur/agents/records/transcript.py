@@ -7,7 +7,7 @@ from typing import Any
 
 from demur.agents.records import dialects
 from demur.agents.records.blocks import Block, is_blocks, kind_and_body
-from demur.agents.records.leftovers import unread
+from demur.agents.records.leftovers import is_broken_json, others, unread
 from demur.agents.records.messages import as_text, call_in, first_of, inside, role_of, text_in
 from demur.core.errors import InputError
 from demur.core.excerpts import one_line
@@ -19,7 +19,7 @@ from demur.core.unread import Unread
 CONVERT = "convert it to OpenAI's chat format, or look at it and call the item good"
 
 _CHAT_KEYS = frozenset({"role", "content", "tool_calls", "tool_call_id", "name"})
-_BLOCK_KEYS = frozenset({"type", "text", "content", "input", "arguments", "args", "result", "response"})
+_OF_A_CALL = ("id", "name", "input", "arguments", "args", "content", "result", "response", "output")
 _EARLY_STOPS = frozenset(
     {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "error", "aborted"}
 )
@@ -44,7 +44,7 @@ class Transcript:
         """Members that were taken for metadata. They are searched once all the calls are known."""
         self.translated = False
         """Some message was in a framework's own form."""
-        self._location, self._strict, self._place = location, strict, 0
+        self.location, self._strict, self._place = location, strict, 0
         self._instructions: set[str] = set()
         self._tools: set[str] = set()
 
@@ -57,7 +57,7 @@ class Transcript:
 
         With `again`, the message is from a trace, which repeats its messages in no order that can be counted.
         """
-        self._location, self._place = location or self._location, 0 if again else self._place + 1
+        self.location, self._place = location or self.location, 0 if again else self._place + 1
         if isinstance(given, Message):
             self._tools.update(call.name for call in given.tool_calls)
             return [given]
@@ -72,6 +72,15 @@ class Transcript:
             turn for message in chat for turn in self._turns(message) if again or not self._is_repeat(turn)
         ]
 
+    def expect_json(self, given: Any) -> None:
+        """Account for a traced prompt or reply that was written as JSON, in case it no longer parses."""
+        if is_broken_json(given):
+            problem, remedy = (
+                "a prompt or a reply is cut off",
+                "raise the exporter's limit on the length of values",
+            )
+            self.unread.append(unread("cut-value", problem, remedy, self.location, given))
+
     def _is_repeat(self, turn: Message) -> bool:
         """Frameworks send their instructions again with every request."""
         if turn.role != "system":
@@ -82,7 +91,7 @@ class Transcript:
 
     def _gap(self, code: str, problem: str, value: Any) -> None:
         subject = f"message {self._place}" if self._place else "a message"
-        self.unread.append(unread(code, f"{subject} {problem}", CONVERT, self._location, value))
+        self.unread.append(unread(code, f"{subject} {problem}", CONVERT, self.location, value))
 
     def _unknown_message(self, given: Any) -> list[Message]:
         kind = inside(given, "type")
@@ -93,7 +102,8 @@ class Transcript:
         return []
 
     def _turns(self, given: Json) -> list[Message]:
-        role = role_of(given)
+        # Some tracers give a result the name of its tool for a role.
+        role = role_of(given) or ("tool" if str(given.get("role")) in self._tools else None)
         if role is None:
             return self._unknown_message(given)
         said = next((name for name in ("content", "parts", "refusal") if given.get(name)), "content")
@@ -153,8 +163,8 @@ class Transcript:
     def _account_for(self, given: Json, said: str, content: Any, turns: list[Message]) -> None:
         used = (said, "tool_calls" if given.get("tool_calls") else "function_call")
         if not given.keys() <= _CHAT_KEYS:
-            self._skip({name: value for name, value in given.items() if name not in used})
-        if role_of(given) == "tool":
+            self._skip(others(given, *used))
+        if role_of(given) in ("tool", None):
             tool = first_of(given, "name", "toolName")
             if isinstance(tool, str) and tool and self._place and not self._tools:
                 self._gap("missing-call", f"answers a call of {one_line(tool, 60)} that is not there", given)
@@ -165,6 +175,9 @@ class Transcript:
         for turn in turns:
             if turn.role == "assistant" and not turn.tool_calls and _writes_a_call(turn.content):
                 self._gap("call-in-text", "has a tool call written as text", turn.content)
+            elif turn.role == "user" and turn.content.startswith("<returncode>") and not self._tools:
+                self._tools.add("bash")  # Once is enough.
+                self._gap("call-in-text", "is the result of a command that is written as text", turn.content)
 
     def _account_for_block(self, block: Json, among_blocks: bool) -> None:
         kind, _ = kind_and_body(block)
@@ -173,13 +186,13 @@ class Transcript:
             self._gap("unknown-block", f"has a block of a kind that demur does not know, {name!r}", block)
         elif kind in (Block.OTHER, Block.MARK):
             self._skip({"content": [block]})
-        elif "type" in block and not block.keys() <= _BLOCK_KEYS:
-            self._skip({name: value for name, value in block.items() if name not in _BLOCK_KEYS})
+        elif "type" in block and not block.keys() <= {"type", "text"}:
+            read = _OF_A_CALL if kind in (Block.CALL, Block.RESULT) else ("text", "content")
+            self._skip({} if kind is Block.THOUGHT else {"content": [others(block, "type", *read)]})
 
     def _skip(self, members: Json) -> None:
-        members = {name: value for name, value in members.items() if value and name not in ("role", "type")}
-        if members:
-            self.skipped.append((members, self._location))
+        if members := others(members, "role", "type"):
+            self.skipped.append((members, self.location))
 
 
 def early_stop(last: Any) -> str | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from demur.agents.importers.traces.spans import Span
 from demur.agents.importers.traces.steps import ToolUse, read_turns, tool_use
+from demur.agents.records.dialects import is_conversation
 from demur.agents.records.messages import decoded, first_of, role_of
 from demur.agents.records.transcript import Transcript
 from demur.core.items import Json, Message
@@ -57,11 +58,12 @@ def answered(span: Span, reader: Transcript) -> list[Message]:
 
 def _messages(given: Any, role: str, reader: Transcript) -> list[Message]:
     """Read a list of messages, one message, blocks or plain text; any of them may be written as JSON."""
+    reader.expect_json(given)
     value = decoded(given)
     value = value.get("messages", [value]) if isinstance(value, dict) else value
     if value in (None, "", []):
         return []
-    if not (isinstance(value, list) and all(map(role_of, value))):
+    if not (is_conversation(value) or (isinstance(value, list) and all(map(role_of, value)))):
         value = [{"role": role, "content": given}]
     return read_turns(value, reader)
 

@@ -14,6 +14,7 @@ from demur.agents.importers.traces.steps import (
     tool_use,
     unpacked,
 )
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import as_text, first_of, inside
 from demur.agents.records.transcript import Transcript
 from demur.core.importer import Grade, Importer, LoggedRun, Record
@@ -37,6 +38,7 @@ _TYPES = frozenset(
 )
 _TOOL_NAMES = ("ai.toolCall.name", "gen_ai.tool.name", "tool.name")
 _TOOL_PREFIXES = ("running tool: ", "execute_tool ", "Function: ", "ai.toolCall ")
+_READ = ("name", "type", "input", "output", "metadata", "modelParameters", "toolDefinitions")
 _OUTPUT_TOOL = "final_result"
 
 
@@ -50,6 +52,7 @@ class _Trace:
 
 class Langfuse(Importer):
     title = "a Langfuse trace"
+    resembles_items = True
 
     def recognises(self, record: Json) -> bool:
         if _is_observation(record):
@@ -101,7 +104,7 @@ def _run(trace: _Trace) -> LoggedRun:
         reader.unread.append(Unread("missing-steps", problem, remedy, trace.location))
     reader.skipped.append(
         (
-            {k: v for k, v in fields.items() if k not in ("observations", "input", "output", "metadata")},
+            others(fields, "observations", "input", "output", "metadata"),
             trace.location,
         )
     )
@@ -116,7 +119,7 @@ def _run(trace: _Trace) -> LoggedRun:
             None,
         ),
         grades=[_grade(score) for score in fields.get("scores") or () if isinstance(score, dict)],
-        cut_off=failed and (_status(failed) or "it ended in an error"),
+        cut_off=(_status(failed) or "it ended in an error") if failed else None,
     )
 
 
@@ -139,7 +142,9 @@ def _step(observation: Json, reader: Transcript) -> TraceStep:
     step = TraceStep(
         str(observation["id"]), str(parent or ""), _start(observation), end, tool=_tool(observation)
     )
-    if observation["type"] == "GENERATION" and not step.tool:
+    reader.skipped.append((others(observation, *_READ), reader.location))
+    is_embedding = "embed" in str(observation.get("model")).lower()
+    if observation["type"] == "GENERATION" and not is_embedding:
         step.sent = prompt_in(observation.get("input"), reader)
         step.answered = [_with_answer(turn) for turn in reply_in(observation.get("output"), reader)]
     return step
@@ -159,7 +164,11 @@ def _tool(observation: Json) -> ToolUse | None:
     call_id = first_of(attributes, "ai.toolCall.id", "gen_ai.tool.call.id", "tool_call_id")
     error = observation.get("level") == "ERROR" and (_status(observation) or True)
     return tool_use(
-        call_id, name or title, observation.get("input"), unpacked(observation.get("output")), error
+        call_id,
+        name or observation["name"],
+        observation.get("input"),
+        unpacked(observation.get("output")),
+        error,
     )
 
 

@@ -7,12 +7,27 @@ from typing import Any
 
 from demur.agents.importers.traces.merging import traced_run
 from demur.agents.importers.traces.steps import TraceStep, moment, prompt_in, reply_in, tool_use, unpacked
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of, inside
 from demur.agents.records.transcript import Transcript
 from demur.core.importer import Grade, Importer, LoggedRun, Record
 from demur.core.items import Json
 from demur.core.location import Location
 from demur.core.unread import Unread
+
+_READ = (
+    "name",
+    "run_type",
+    "inputs",
+    "outputs",
+    "extra",
+    "serialized",
+    "events",
+    "inputs_preview",
+    "outputs_preview",
+)
+_OTHER_TYPES = ("chain", "retriever", "embedding", "prompt", "parser")
+"""A run of any type beyond these and a model's is taken for a tool's, so that no rule misses it."""
 
 
 class LangSmith(Importer):
@@ -102,12 +117,13 @@ def _step(run: Json, reader: Transcript) -> TraceStep:
         moment(run.get("start_time")),
         moment(run.get("end_time")),
     )
+    reader.skipped.append((others(run, *_READ), reader.location))
     if run.get("run_type") in ("llm", "chat_model"):
         step.sent, step.answered = prompt_in(run.get("inputs"), reader), reply_in(run.get("outputs"), reader)
-    elif run.get("run_type") == "tool":
+    elif run.get("run_type", "tool" if run.get("parent_run_id") else "chain") not in _OTHER_TYPES:
         arguments, result = _sole(run.get("inputs"), "input"), _sole(run.get("outputs"), "output")
         step.tool = tool_use(
-            inside(run, "extra", "tool_call_id"), run.get("name"), arguments, result, run.get("error")
+            inside(run, "extra", "tool_call_id"), run["name"], arguments, result, run.get("error")
         )
     return step
 

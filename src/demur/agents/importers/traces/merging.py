@@ -19,13 +19,15 @@ from demur.agents.importers.traces.steps import (
 )
 from demur.agents.records.dialects import is_conversation
 from demur.agents.records.messages import inside, text_in
-from demur.agents.records.transcript import Transcript
+from demur.agents.records.transcript import Transcript, first_request
 from demur.core.importer import LoggedRun
 from demur.core.items import Message, ToolCall
 from demur.core.location import Location
 from demur.core.unread import Unread
 
 Timed = tuple[float, Message]
+
+_UNIQUE_ID_CHARS = 20
 
 
 def traced_run(
@@ -46,6 +48,8 @@ def traced_run(
             Message("assistant", output or text_in(unpacked(answered)))
         ]
     messages = _conversation([*steps], whole)
+    if not task and inside(unpacked(asked), "messages"):
+        task = first_request(prompt_in(asked, reader))
     replied = any(turn.role == "assistant" for turn in messages)
     remedy = "turn on content capture in the instrumentation"
     gaps = (
@@ -72,7 +76,16 @@ def _conversation(steps: list[TraceStep], whole: TraceStep) -> list[Message]:
     calls = _model_calls([step for step in steps if not step.tool], {step.id: step.parent for step in steps})
     opening, closing = replace(whole, answered=[]), replace(whole, sent=[])
     turns = _with_ids(list(_said_once([opening, *calls, closing])))
-    return _with_tool_steps(turns, [(step.start, step.tool) for step in steps if step.tool])
+    return _with_tool_steps(turns, list(_tool_uses(steps)))
+
+
+def _tool_uses(steps: Sequence[TraceStep]) -> Iterator[tuple[float, ToolUse]]:
+    """Two instrumentations may each give one call a step, the one inside the other."""
+    uses = {step.id: step.tool for step in steps if step.tool}
+    for step in steps:
+        outer = uses.get(step.parent) if step.parent else None
+        if step.tool and not (outer and _call_key(outer.call) == _call_key(step.tool.call)):
+            yield step.start, step.tool
 
 
 def _model_calls(steps: Sequence[TraceStep], parents: dict[str, str]) -> list[TraceStep]:
@@ -112,6 +125,7 @@ def _said_once(steps: Sequence[TraceStep]) -> Iterator[Timed]:
         known |= counted
         for turn in reply:
             known.update([_text_key(turn), *map(_call_key, turn.tool_calls)])
+            known.update(filter(None, map(_id_key, turn.tool_calls)))
             yield max(step.start, step.end), turn
 
 
@@ -123,7 +137,7 @@ def _new_in(turn: Message, counted: Counter[Hashable], known: Counter[Hashable])
         return counted[key] > known[key]
 
     has_text = bool(turn.content or turn.role == "tool") and is_new(_text_key(turn))
-    calls = tuple(call for call in turn.tool_calls if is_new(_call_key(call)))
+    calls = tuple(call for call in turn.tool_calls if is_new(_call_key(call)) and not known[_id_key(call)])
     return (
         replace(turn, content=turn.content if has_text else "", tool_calls=calls)
         if has_text or calls
@@ -137,6 +151,11 @@ def _text_key(turn: Message) -> Hashable:
 
 def _call_key(call: ToolCall) -> Hashable:
     return "call", call.name, json.dumps(call.arguments, sort_keys=True)
+
+
+def _id_key(call: ToolCall) -> Hashable:
+    """A provider's long id names one call, even if a later prompt writes its arguments another way."""
+    return ("id", call.name, call.id) if len(call.id) >= _UNIQUE_ID_CHARS else None
 
 
 def _with_ids(turns: list[Timed]) -> list[Timed]:
@@ -169,7 +188,16 @@ def _with_tool_steps(turns: list[Timed], uses: list[tuple[float, ToolUse]]) -> l
     timed: list[Timed] = []
     for start, turn in turns:
         use = ran.get(turn.tool_call_id or "")
-        timed.append((start, replace(turn, is_error=True) if use and use.failed else turn))
+        # Some instrumentations record the arguments only in the tool's own step.
+        calls = tuple(
+            replace(call, arguments=ran[call.id].call.arguments)
+            if call.id in ran and not call.arguments
+            else call
+            for call in turn.tool_calls
+        )
+        timed.append(
+            (start, replace(turn, tool_calls=calls, is_error=turn.is_error or bool(use and use.failed)))
+        )
         timed += [
             (start, _result(ran[call.id], call.id))
             for call in turn.tool_calls

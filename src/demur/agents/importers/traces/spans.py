@@ -46,10 +46,14 @@ class Span:
 
 def holds_spans(record: Json) -> bool:
     return any(
-        name == "attributes" or name.startswith("attributes.") or (name == "tags" and "spanID" in leaf)
+        name == "attributes" or name.startswith("attributes.") or (name == "tags" and _are_pairs(leaf[name]))
         for leaf, _ in _leaves(record, {})
         for name in leaf
     )
+
+
+def _are_pairs(tags: Any) -> bool:
+    return isinstance(tags, dict) or (isinstance(tags, list) and all(isinstance(tag, dict) for tag in tags))
 
 
 def read_spans(records: Iterable[Record]) -> list[Span]:
@@ -114,6 +118,9 @@ def _fill(span: Span, leaf: Json, resource: Json) -> None:
             or attributes.get("error.type")
             or "error"
         )
+    if isinstance(listed := decoded(attributes.get("events")), list):  # Logfire's, written as one attribute.
+        for event in filter(lambda given: isinstance(given, dict), listed):
+            span.add_event(str(event.get("event.name")), event)
     for event in first_of(leaf, "events", "logs") or ():
         fields = _fields(first_of(event, "attributes", "fields"))
         span.add_event(event.get("name") or fields.get("event") or "", fields)

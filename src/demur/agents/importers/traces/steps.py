@@ -7,7 +7,7 @@ from typing import Any
 
 from demur.agents.records.blocks import is_blocks
 from demur.agents.records.dialects import is_conversation, is_message
-from demur.agents.records.messages import decoded, first_of, inside, text_in
+from demur.agents.records.messages import ROLES, decoded, first_of, inside, text_in
 from demur.agents.records.transcript import Transcript
 from demur.core.items import Message, ToolCall
 
@@ -97,23 +97,36 @@ def read_turns(given: list[Any], transcript: Transcript) -> list[Message]:
 
 def prompt_in(given: Any, transcript: Transcript) -> list[Message]:
     """Read the input of a model call: messages, a request that holds them, or plain text."""
-    value = unpacked(given)
+    transcript.expect_json(value := unpacked(given))
     system = (
         first_of(value, "system", "instructions", "system_instruction") if isinstance(value, dict) else None
     )
     if isinstance(value, dict) and not is_message(value):
         holder = value["kwargs"] if isinstance(value.get("kwargs"), dict) else value
         value = first_of(holder, "messages", "input", "contents", "prompts", "prompt") or value
-    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], list | str):
+    if isinstance(value, list) and value and all(map(_is_pair, value)):
+        value = [{"role": role, "content": content} for role, content in value]
+    elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], list | str):
         (value,) = value  # LangChain sends a batch of one.
-    # Langfuse lists the tools on offer among the messages.
-    turns = [turn for turn in _as_messages(value, "user") if inside(turn, "content", "type") != "function"]
+    turns = [turn for turn in _as_messages(value, "user") if not _is_tool_on_offer(turn)]
     return read_turns([*([{"role": "system", "content": system}] if system else []), *turns], transcript)
+
+
+def _is_tool_on_offer(turn: Any) -> bool:
+    """Langfuse lists these among the messages."""
+    return (inside(turn, "role"), inside(turn, "content", "type")) == ("tool", "function")
+
+
+def _is_pair(given: Any) -> bool:
+    """LangChain takes a message as ("user", "text") too."""
+    return isinstance(given, list) and len(given) == 2 and isinstance(given[0], str) and given[0] in ROLES
 
 
 def reply_in(given: Any, transcript: Transcript) -> list[Message]:
     """Read the output of a model call: a provider's response, LangChain's generations, messages or text."""
-    value = unpacked(given)
+    transcript.expect_json(value := unpacked(given))
+    if isinstance(value, list) and value and is_message(inside(value[0], "message")):
+        value = {"choices": value}
     if isinstance(value, dict) and not is_message(value):
         choice = first_of(value, "generations", "choices", "candidates")
         while isinstance(choice, list) and choice:
@@ -123,7 +136,7 @@ def reply_in(given: Any, transcript: Transcript) -> list[Message]:
         elif calls := unpacked(first_of(value, "tool_calls", "toolCalls")):
             value = {"role": "assistant", "content": first_of(value, "content", "text"), "tool_calls": calls}
         else:
-            inner = unpacked(first_of(value, "messages", "message", "output"))
+            inner = unpacked(first_of(value, "messages", "message", "output", "content"))
             value = (
                 inner if is_message(inner) or is_conversation(inner) or (len(value) == 1 and inner) else value
             )

@@ -8,8 +8,8 @@ from demur.core.items import Json
 
 
 def translated(given: Json) -> list[Json] | None:
-    for dialect in (vercel, langchain, pydantic_ai, responses):
-        if (turns := dialect.translated(given)) is not None:
+    for translate in (vercel.translated, langchain.translated, pydantic_ai.translated, responses.translated):
+        if (turns := translate(given)) is not None:
             return turns
     return None
 

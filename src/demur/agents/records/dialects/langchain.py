@@ -12,7 +12,9 @@ def translated(given: Json) -> list[Json] | None:
         kind, body = given["id"][-1], first_of(given, "kwargs", "lc_kwargs")
     elif isinstance(given.get("data"), dict):
         body = given["data"]
-    if not isinstance(body, dict) or "content" not in body or role_of(given):
+    if not isinstance(body, dict) or "content" not in body:
+        return None
+    if role_of(given) and (given.get("tool_calls") or not inside(given, "additional_kwargs", "tool_calls")):
         return None
     name = str(kind).lower().removesuffix("chunk").removesuffix("message")
     if name == "remove":

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from demur.agents.records.leftovers import others
 from demur.core.items import Json
 
 _SILENT = frozenset({"thinking", "compaction", "cache-point", "instruction"})
@@ -11,10 +12,11 @@ def translated(given: Json) -> list[Json] | None:
     if given.get("kind") not in ("request", "response") or not isinstance(given.get("parts"), list):
         return None
     parts = [part if isinstance(part, dict) else {"content": part} for part in given["parts"]]
+    rest = others(given, "kind", "parts", "instructions")
     if given["kind"] == "response":
         blocks = [_block(part) for part in parts if str(part.get("part_kind")) not in _SILENT]
-        return [{"role": "assistant", "content": blocks}]
-    turns = [_request(part) for part in parts if str(part.get("part_kind")) not in _SILENT]
+        return [rest | {"role": "assistant", "content": blocks}]
+    turns = [rest | _request(part) for part in parts if str(part.get("part_kind")) not in _SILENT]
     return (
         [{"role": "system", "content": given["instructions"]}, *turns] if given.get("instructions") else turns
     )
@@ -40,7 +42,7 @@ def _content(given: Any) -> Json:
 def _block(part: Json) -> Json:
     kind, call_id = str(part.get("part_kind")), part.get("tool_call_id")
     if kind == "text":
-        return {"type": "text", "text": part.get("content")}
+        return others(part, "part_kind", "content") | {"type": "text", "text": part.get("content")}
     if kind == "file":
         return _content(None)
     if kind.endswith("tool-call"):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from demur.agents.records.leftovers import others
 from demur.agents.records.messages import decoded, first_of, inside
 from demur.core.items import Json
 
@@ -32,7 +33,10 @@ def translated(given: Json) -> list[Json] | None:
         return [_result(call_id, given)]
     if not (kind.endswith("_call") or kind == "program"):
         return None
-    turn = {"role": "assistant", "tool_calls": [{"id": call_id} | _call(kind, given)]}
+    rest = others(
+        given, *_BOOKKEEPING, "name", "arguments", "args", "input", "action", "actions", "operation"
+    )
+    turn = rest | {"role": "assistant", "content": None, "tool_calls": [{"id": call_id} | _call(kind, given)]}
     # A tool that the provider runs has its outcome in the item of its call.
     ran = kind not in ("function_call", "custom_tool_call") and first_of(given, "call_id", "callId") is None
     return [turn, _result(call_id, given)] if ran or first_of(given, *_OUTCOME) is not None else [turn]
