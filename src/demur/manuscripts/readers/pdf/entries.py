@@ -28,7 +28,9 @@ _LABEL = re.compile(
     re.VERBOSE,
 )
 _FINISHED = re.compile(r"(?:[.)\]]|://\S+|\b10\.\d+/\S+[^-/])\Z")
-_RULE_FOR_AUTHORS = re.compile(r"[,.]? ?\(?(?:1[6-9]|20)\d\d[a-z]?\)?[:.,] \D")
+_RULE_FOR_AUTHORS = re.compile(
+    r"[,.]? ?\(?(?:1[6-9]|20)\d\d[a-z]?\)?[:.,] (?!DOI|doi|http|URL|Avail|[Vv]ol|pp)\D"
+)
 """A rule that stands for the authors above is a drawing, so such an entry opens with its year."""
 _LONGEST_INTERRUPTION = 1_500
 _LONGEST_LIST = 6_000
@@ -208,7 +210,13 @@ def by_layout(lines: Sequence[Line], face: Typeface) -> Iterator[list[Printed]]:
     if not lines:
         return
     layout = _Layout(lines[:_LONGEST_LIST], face)
-    for opens in (layout.hangs, layout.is_spaced, layout.is_indented, layout.reads_as_new):
+    for opens in (
+        layout.hangs,
+        layout.is_spaced,
+        layout.is_indented,
+        layout.follows_short_line,
+        layout.reads_as_new,
+    ):
         yield layout.cut(opens)
 
 
@@ -222,6 +230,7 @@ class _Layout:
         self._leading = drops[len(drops) // 8] if drops else 1.2
         self._stretches = list(_stretches(lines, 2.6 * self._leading, face))
         self._margins = {id(stretch): _margin(stretch) for stretch in self._stretches}
+        self._right_edges = {id(stretch): max(line.right for line in stretch) for stretch in self._stretches}
         self._indents = Counter(
             round(line.left)
             for stretch in self._stretches[:12]
@@ -280,18 +289,18 @@ class _Layout:
             return (stretch[place - 1].drop_to(stretch[place]) or 0) > 1.15 * self._leading
         return self.reads_as_new(stretch, place, entry)
 
+    def follows_short_line(self, stretch: list[Line], place: int, entry: list[Line]) -> bool:
+        """A line ends early by choice if the next word would have fitted on it."""
+        line, right = stretch[place], self._right_edges[id(stretch)]
+        room = right - entry[-1].right - (line.words[0].right - line.left)
+        if place and room > line.size and not _is_address(line) and _is_dated(entry[-60:]):
+            return True
+        return self.reads_as_new(stretch, place, entry) and (not place or _names_follow(line))
+
     def reads_as_new(self, stretch: list[Line], place: int, entry: list[Line]) -> bool:
         line = stretch[place]
-        if not place and (
-            entry[-1].drop_to(line)
-            or (
-                _FINISHED.search(entry[-1].text)
-                and _is_dated(entry[:60])
-                and len(stretch) > 8
-                and line.text[:1].isupper()
-                and not line.text.startswith("In ")
-            )
-        ):
+        last = entry[-1]
+        if not place and last.drop_to(line):  # A wide gap in one column.
             return True
         return _reads_as_new(entry, line)
 
@@ -311,6 +320,10 @@ def _opens_with_rule(entry: list[Line], line: Line) -> bool:
         and entry[-1].text.endswith(".")
         and any(YEAR.search(earlier.text) for earlier in entry[:3])
     )
+
+
+def _names_follow(line: Line) -> bool:
+    return leading_authors(marks.plain(line.text)).certain
 
 
 def _reads_as_new(entry: Sequence[Line], line: Line) -> bool:

@@ -20,8 +20,8 @@ _ACCENTS = dict(
     )
 )
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([^\\W\\d])")
-_RAISED_SEPARATOR = re.compile(rf"(?<=\d){marks.RAISED}([,–-]){marks.END}(?=\d)")
-"""Some fonts have superscript digits that stand on the baseline, and only the comma is raised."""
+_RAISED_PUNCTUATION = re.compile(rf"{marks.RAISED}((?<=\d.)[,–-](?=.\d)|[\[\]]){marks.END}")
+"""Some fonts have superscript digits that stand on the baseline, and only what parts them is raised."""
 _MISNAMED_EQUALS = re.compile(r"¼(?= ?[–−\ufffd-]?\.?\d)|(?<=[^\W\d] )¼\Z")
 """A common mathematics font calls its equals sign a quarter, which no number ever follows."""
 _LONE_LABEL = re.compile(r"\[\w{1,9}\]\.?|\(?\d{1,3}[.)]?")
@@ -65,7 +65,8 @@ def read_lines(sheets: Sequence[Sheet]) -> list[list[Line]]:
         [line_of(part, sheet.page) for run in runs_of(sheet.words, _GULF) for part in _numbers_apart(run)]
         for sheet in sheets
     ]
-    margins = {margin for page in runs for margin in _numbered_margins(page)}
+    counting = {place: edge for page in runs for place, edge in _counting_columns(page)}
+    margins = {place + off for place, edge in counting.items() if _is_margin(edge, runs) for off in (0, 1)}
     joined = [_joined([run for run in page if _margin(run) not in margins]) for page in runs]
     return [_with_labels(page) for page in _without_furniture(joined)]
 
@@ -122,7 +123,7 @@ def line_of(run: Sequence[Word], page: int) -> Line:
     if not text.isascii():
         text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
         text = _MISNAMED_EQUALS.sub("=", text)
-        text = marks.join_scripts(_RAISED_SEPARATOR.sub(r"\1", text))
+        text = marks.join_scripts(_RAISED_PUNCTUATION.sub(r"\1", text))
     bold = first.style.bold and all(word.style.bold for word in run if len(word.text) > 1)
     return Line(text, page, first.left, right, baseline, size, bold, run)
 
@@ -132,8 +133,8 @@ def _margin(run: Line) -> int | None:
     return round(run.right / 12) if run.text.isdecimal() and len(run.text) < 6 else None
 
 
-def _numbered_margins(runs: list[Line]) -> Iterator[int]:
-    """Line numbers count up in even steps, beside most lines or every fifth, where no text runs."""
+def _counting_columns(runs: list[Line]) -> Iterator[tuple[int, float]]:
+    """Line numbers count up in even steps, beside most lines or every fifth. Each with its right edge."""
     numbers: dict[int, list[Line]] = defaultdict(list)
     for run in runs:
         if (place := _margin(run)) is not None:
@@ -143,23 +144,14 @@ def _numbered_margins(runs: list[Line]) -> Iterator[int]:
         column = sorted([*numbers[place], *numbers.get(place + 1, [])], key=lambda run: -run.baseline)
         steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(column))
         close = sum(above.baseline - below.baseline < 2.2 * above.size for above, below in pairwise(column))
-        is_dense = steps[1] >= max(5, 0.45 * rows) or min(steps[1], close) >= 30
-        if (is_dense and not _labels_entries(column, runs)) or steps[5] >= max(3, 0.1 * rows):
-            crossed = sum(run.left < column[0].left - 1 and run.right > column[0].right + 12 for run in runs)
-            yield from (place, place + 1) if crossed < 0.1 * rows + 2 else ()
+        if steps[1] >= max(5, 0.45 * rows) or min(steps[1], close) >= 30 or steps[5] >= max(3, 0.1 * rows):
+            yield place, column[-1].right
 
 
-def _labels_entries(column: list[Line], runs: list[Line]) -> bool:
-    """A list's numbers skip the lines on which its entries run on, and line numbers skip none."""
-    top, bottom = column[0].baseline, column[-1].baseline
-    beside = {
-        round(run.baseline / 4)
-        for run in runs
-        if bottom <= run.baseline <= top
-        and 0 < run.left - column[0].right < 2 * run.size
-        and len(run.text) > 15
-    }
-    return len(beside) > 1.25 * len(column)
+def _is_margin(edge: float, pages: list[list[Line]]) -> bool:
+    """No text runs where line numbers stand. A list's labels count up too, but within the text's width."""
+    long = [run for page in pages for run in page if len(run.text) > 20]
+    return sum(run.left < edge - 1 and run.right > edge + 12 for run in long) < 0.1 * len(long) + 2
 
 
 def _joined(runs: list[Line]) -> list[Line]:

@@ -7,9 +7,9 @@ unless its style changes between them.
 import math
 import re
 from collections.abc import Iterator
-from ctypes import CFUNCTYPE, addressof, c_int, c_uint, c_void_p, cast, create_string_buffer
+from ctypes import PYFUNCTYPE, addressof, c_double, c_int, c_uint, c_void_p, cast, create_string_buffer
 from itertools import groupby, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
@@ -27,12 +27,21 @@ _PALE = 240
 _FAR = 1e9
 """In points: beyond any page. A file may put text at infinity."""
 
-# These take and give plain addresses, which is several times quicker than PDFium's typed pointers.
-_code_at = cast(raw.FPDFText_GetUnicode, CFUNCTYPE(c_uint, c_void_p, c_int))
-_object_at = cast(raw.FPDFText_GetTextObject, CFUNCTYPE(c_void_p, c_void_p, c_int))
-_box_at = cast(raw.FPDFText_GetLooseCharBox, CFUNCTYPE(c_int, c_void_p, c_int, c_void_p))
-_font_of = cast(raw.FPDFTextObj_GetFont, CFUNCTYPE(c_void_p, c_void_p))
-_render_mode_of = cast(raw.FPDFTextObj_GetTextRenderMode, CFUNCTYPE(c_int, c_void_p))
+
+def _quick(function: Any, result: Any, *arguments: Any) -> Any:
+    """On plain addresses, and without giving up the interpreter's lock, a call takes a third of the time."""
+    return cast(function, PYFUNCTYPE(result, c_void_p, *arguments))
+
+
+_object_at = _quick(raw.FPDFText_GetTextObject, c_void_p, c_int)
+_box_at = _quick(raw.FPDFText_GetLooseCharBox, c_int, c_int, c_void_p)
+_matrix_at = _quick(raw.FPDFText_GetMatrix, c_int, c_int, c_void_p)
+_size_at = _quick(raw.FPDFText_GetFontSize, c_double, c_int)
+_code_at = _quick(raw.FPDFText_GetUnicode, c_uint, c_int)
+_is_generated_at = _quick(raw.FPDFText_IsGenerated, c_int, c_int)
+_is_unmapped_at = _quick(raw.FPDFText_HasUnicodeMapError, c_int, c_int)
+_font_of = _quick(raw.FPDFTextObj_GetFont, c_void_p)
+_render_mode_of = _quick(raw.FPDFTextObj_GetTextRenderMode, c_int)
 
 
 class Style(NamedTuple):
@@ -70,13 +79,25 @@ class _TextPage:
     def __init__(self, text_page: pypdfium2.PdfTextPage) -> None:
         self._handle = text_page.raw
         self._address = cast(text_page.raw, c_void_p).value
-        codes = map(_code_at, repeat(self._address), range(text_page.count_chars()))
-        self._text = "".join([chr(code) if code < 0x110000 else UNREADABLE for code in codes])
+        self._text = self._characters(text_page)
         self._styles: dict[int, Style] = {}
         self._bold: dict[int, bool] = {}
         self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._box_address = addressof(self._box)
         self._colour = [c_uint() for _ in "rgba"]
         self._unmapped: list[tuple[int, int, int]] = []
+
+    def _characters(self, text_page: pypdfium2.PdfTextPage) -> str:
+        """One for each index. The page's text as a whole is quicker to get, but may leave some out."""
+
+        def at(index: int) -> str:
+            code = _code_at(self._address, index)
+            return chr(code) if code < 0x110000 else UNREADABLE
+
+        text, count = text_page.get_text_range(errors="replace"), text_page.count_chars()
+        if len(text) != count:
+            return "".join(map(at, range(count)))
+        return re.sub("[\ufffd\ufffe]", lambda lost: at(lost.start()), text)
 
     def words(self) -> list[Word]:
         words: list[Word] = []
@@ -89,7 +110,7 @@ class _TextPage:
             else:
                 # Between two objects PDFium guesses at spaces, and the gap is the better guide.
                 spaced = start > 0 and self._text[start - 1] != " "
-                spaced = spaced or (start > 0 and not raw.FPDFText_IsGenerated(self._handle, start - 1))
+                spaced = spaced or (start > 0 and not _is_generated_at(self._address, start - 1))
                 for first, after, owner in self._parts(start, end, last):
                     self._add(words, first, after, owner, spaced and first == start)
             previous = last
@@ -108,13 +129,17 @@ class _TextPage:
 
     def _add(self, words: list[Word], start: int, end: int, owner: int, spaced: bool) -> None:
         style = self._styles.get(owner) or self._style(owner, start)
-        left, right = self._extent(start, style.turns)
+        box, turns = self._box, style.turns
+        _box_at(self._address, start, self._box_address)
+        left = (box.bottom, -box.right, -box.top)[turns - 1] if turns else box.left
         if end - start > 1:
-            right = self._extent(end - 1, style.turns)[1]
-            if right - left > 1.2 * style.size * (end - start):  # Letter spacing can part a table's cells.
-                for index in range(start, end):
-                    self._add(words, index, index + 1, owner, spaced and index == start)
-                return
+            _box_at(self._address, end - 1, self._box_address)
+        right = (box.top, -box.left, -box.bottom)[turns - 1] if turns else box.right
+        # Letter spacing alone can part a table's cells.
+        if end - start > 1 and right - left > 1.2 * style.size * (end - start):
+            for index in range(start, end):
+                self._add(words, index, index + 1, owner, spaced and index == start)
+            return
         text = self._text[start:end]
         if not (text.isascii() and text.isprintable()) and _ODD.search(text):
             text = self._mended(text, end)
@@ -123,17 +148,10 @@ class _TextPage:
         if abs(left) + abs(right) + abs(style.baseline) + style.size < _FAR:
             words.append(Word(text, left, right, style.baseline, style.size, spaced, style))
 
-    def _extent(self, index: int, turns: int | None) -> tuple[float, float]:
-        box = self._box
-        _box_at(self._address, index, addressof(box))
-        if not turns:
-            return box.left, box.right
-        return ((box.bottom, box.top), (-box.right, -box.left), (-box.top, -box.bottom))[turns - 1]
-
     def _style(self, owner: int, index: int) -> Style:
         handle, matrix = self._handle, self._matrix
-        raw.FPDFText_GetMatrix(handle, index, matrix)
-        nominal = raw.FPDFText_GetFontSize(handle, index)
+        _matrix_at(self._address, index, addressof(matrix))
+        nominal = _size_at(self._address, index)
         quarters = math.atan2(matrix.b * nominal, matrix.a * nominal) / (math.pi / 2)
         turns = (
             round(quarters) % 4
@@ -143,7 +161,7 @@ class _TextPage:
         size = abs(nominal * (matrix.c if turns in (1, 3) else matrix.d))
         if size < 2.5 or turns is None:
             # A bitmap font has a scale of its own.
-            _box_at(self._address, index, addressof(self._box))
+            _box_at(self._address, index, self._box_address)
             size = max(size, 0.8 * abs(self._box.top - self._box.bottom))
         raw.FPDFText_GetFillColor(handle, index, *self._colour)
         red, green, blue, opacity = self._colour
@@ -156,7 +174,7 @@ class _TextPage:
             bold=self._is_bold(_font_of(owner), index) or is_outlined,
             pale=min(red.value, green.value, blue.value) >= _PALE and not is_outlined,
             invisible=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (opacity.value < 8 and not is_outlined),
-            unmapped=raw.FPDFText_HasUnicodeMapError(handle, index) == 1,
+            unmapped=_is_unmapped_at(self._address, index) == 1,
         )
         return style
 
@@ -182,7 +200,7 @@ class _TextPage:
         for place, start, end in self._unmapped:
             if place < len(words) and len(words[place].text) == end - start:
                 letters = (
-                    UNREADABLE if raw.FPDFText_HasUnicodeMapError(self._handle, index) == 1 else letter
+                    UNREADABLE if _is_unmapped_at(self._address, index) == 1 else letter
                     for index, letter in enumerate(words[place].text, start)
                 )
                 words[place] = words[place]._replace(text="".join(letters))
