@@ -11,7 +11,7 @@ from demur.config.checks import CheckConfig, ProbesConfig, RuleConfig
 from demur.config.effects import EffectsConfig
 from demur.config.grades import GradeRule
 from demur.config.hook import HookConfig
-from demur.config.judges import JudgeConfig, SpendConfig
+from demur.config.judges import JudgeConfig, RubricConfig, SpendConfig
 from demur.config.lines import line_of
 from demur.config.manuscript import ManuscriptConfig
 from demur.config.notify import NotifyConfig
@@ -26,6 +26,7 @@ class Config(Section):
     judges: tuple[JudgeConfig, ...] = Field(default=(), alias="judge")
     checks: tuple[CheckConfig, ...] = Field(default=(), alias="check")
     rules: tuple[RuleConfig, ...] = Field(default=(), alias="rule")
+    rubrics: tuple[RubricConfig, ...] = Field(default=(), alias="rubric")
     tokens: tuple[TokenConfig, ...] = Field(default=(), alias="token")
     recipients: tuple[NotifyConfig, ...] = Field(default=(), alias="notify")
     routing: RoutingConfig = Field(default_factory=RoutingConfig)

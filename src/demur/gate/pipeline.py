@@ -51,7 +51,9 @@ class Pipeline:
         self.prober = prober.for_next_run(config) if prober else Prober(config)
         self._masker = Masker(config)
         self._cases = CaseProber(config, self._ledger)
-        self.panel = Panel(config.judges, workspace.outbound, self._ledger.replies, fresh=fresh)
+        self.panel = Panel(
+            config.judges, workspace.outbound, self._ledger.replies, rubrics=config.rubrics, fresh=fresh
+        )
         self._functions = FunctionJudges(judges, (judge.name for judge in config.judges))
         # A run takes over the router and the monitor of an earlier one, which need only read what is new.
         self._idle = workspace.shared(config.routing, list[tuple[Router, AlarmMonitor]])
