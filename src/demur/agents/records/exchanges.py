@@ -27,7 +27,8 @@ class Body(NamedTuple):
 
 def with_whole_exchange(record: Json, found: Json) -> Body:
     """`found` holds the fields that the record gives under their own names. They win over a body's."""
-    if response := _first(_is_anthropic_reply, record, _RESPONSE_PATHS):
+    has_parts = not _ANTHROPIC_PARTS.isdisjoint(record)
+    if has_parts and (response := _first(is_reply_body, record, _RESPONSE_PATHS)):
         return _messages_api(record, found, response)
     answer = first_of(found, "output", "claim")
     if answer is None or _is_output_items(answer):
@@ -35,11 +36,7 @@ def with_whole_exchange(record: Json, found: Json) -> Body:
             return body
         if not has_content(found) and (wrapped := _only_conversation(record)):
             return Body(found | {"messages": wrapped}, is_log=True)
-    return Body(found) if _ANTHROPIC_PARTS.isdisjoint(record) else _messages_api(record, found, {})
-
-
-def is_reply_body(record: Json) -> bool:
-    return _is_anthropic_reply(record)
+    return _messages_api(record, found, {}) if has_parts else Body(found)
 
 
 def _first(fits: Callable[[Json], bool], record: Json, paths: tuple[tuple[str, ...], ...]) -> Json:
@@ -47,7 +44,8 @@ def _first(fits: Callable[[Json], bool], record: Json, paths: tuple[tuple[str, .
     return next((body for body in bodies if isinstance(body, dict) and fits(body)), {})
 
 
-def _is_anthropic_reply(body: Json) -> bool:
+def is_reply_body(body: Json) -> bool:
+    """Say whether this is a response of Anthropic's Messages API."""
     return body.get("type") == "message" and role_of(body) == "assistant" and "content" in body
 
 

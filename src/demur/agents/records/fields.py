@@ -66,6 +66,8 @@ class Fields:
 
     def others(self, record: Json) -> Json:
         """Give the members of a record that are no field, and that the user has not said to ignore."""
+        if self._wanted.issuperset(record):
+            return {}
         # Of two names that differ only in letter case, the later one is the field.
         used = {folded(name): name for name in record if folded(name) in self._wanted}.values()
         return {name: value for name, value in record.items() if name not in used and not self.ignores(name)}
