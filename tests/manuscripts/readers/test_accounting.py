@@ -279,6 +279,12 @@ def test_a_damaged_ris_record_is_reported(second):
     assert read("a.ris", RECORD.format("One", 2001) + second.format("Two", 1999)).unread
 
 
+def test_a_scanned_page_is_unread_and_a_blank_one_is_not():
+    scan = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q"
+    paper = read("a.pdf", pdf(text_at(72, 700, RIGHT + WRONG * 2), "", scan))
+    assert [(part.code, part.location.page) for part in paper.unread] == [("page-without-text", 3)]
+
+
 def test_a_picture_under_a_tables_caption_is_counted():
     paper = read("a.docx", docx(paragraph("Table 1. Means"), f"<w:p><w:r><w:drawing/></w:r>{run('')}</w:p>"))
     assert [(part.code, part.text) for part in paper.unread] == [("unread-table", "Table 1. Means")]

@@ -1,7 +1,7 @@
 """Text that is in the file but not on the page, and the tables and figures that exist."""
 
 import pytest
-from support.documents import docx, paragraph, read, run
+from support.documents import docx, paragraph, pdf, read, run, text_at
 
 from demur.core.manuscript import Concealment
 
@@ -13,7 +13,15 @@ def word(properties):
     return docx(paragraph(run("Seen. ") + run(ORDER[:7], properties) + run(ORDER[7:], properties)))
 
 
+def drawn(commands):
+    return pdf(text_at(72, 700, "Seen.") + text_at(72, 720, "Introduction") + commands)
+
+
 UNSEEN = [
+    ("a.pdf", drawn("1 g " + text_at(72, 600, ORDER)), Concealment.WHITE),
+    ("a.pdf", drawn(text_at(72, 600, ORDER, 1)), Concealment.TINY),
+    ("a.pdf", drawn("3 Tr " + text_at(72, 600, ORDER)), Concealment.HIDDEN),
+    ("a.pdf", drawn(text_at(900, 600, ORDER)), Concealment.OFF_PAGE),
     ("a.md", f"Seen.\n\n<!-- {ORDER} -->", Concealment.COMMENT),
     ("a.md", f"Seen. <!-- {ORDER} -->", Concealment.COMMENT),
     ("a.md", f"Seen.\n\n[//]: # ({ORDER})", Concealment.COMMENT),
@@ -57,6 +65,11 @@ def test_unseen_text_is_kept_apart_from_the_sentences(name, content, how):
 def test_white_on_a_colour_is_seen(name, content):
     paper = read(name, content)
     assert (paper.unseen, [sentence.text for sentence in paper.sentences]) == ((), ["Seen."])
+
+
+def test_white_on_a_banner_is_seen():
+    paper = read("a.pdf", drawn("0 0 0.5 rg 60 590 300 30 re f 1 g " + text_at(72, 600, ORDER)))
+    assert (paper.unseen, paper.sentences[-1].text) == ((), ORDER)
 
 
 def labels(paper):
