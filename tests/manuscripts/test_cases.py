@@ -44,6 +44,10 @@ def test_a_slip_is_flagged_and_weighs_less_than_a_changed_conclusion(case, check
     assert [each["weight"] for each in alarms(check("It rose, t(97) = 1.21, p = .01."))] == ["major"]
 
 
+def test_the_text_report_shows_the_weight(demur):
+    assert "(minor)" in demur("check", CASES / "p-floor.md").out
+
+
 def test_no_odd_result_is_passed_over_in_silence(case):
     outcomes = {item["location"]["line"]: item["outcome"] for item in case("bug-stats").json["items"]}
     lines = (CASES / "bug-stats.md").read_text("utf-8").split("\n")

@@ -115,9 +115,13 @@ class Figure:
 
 def plain(text: str) -> str:
     """One spelling for each sign, digit and space."""
+    if text.isascii():
+        return " ".join(text.split())
     text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub("^", text)).translate(_SIGNS)
-    text = re.sub(r"[·⋅](?= ?10\^)", "×", text)
-    return re.sub(r"(?<=\d)·(?=\d)", ".", " ".join(text.split()))
+    text = " ".join(text.split())
+    if "·" in text or "⋅" in text:
+        text = re.sub(r"(?<=\d)·(?=\d)", ".", re.sub(r"[·⋅](?= ?10\^)", "×", text))
+    return text
 
 
 def figures(plain_text: str) -> list[Figure]:

@@ -66,7 +66,7 @@ class PaperScan:
     def statistics_left(self) -> int:
         """How many statistics were seen and could not be checked."""
         damaged = (part.text.count("\n") + 1 for part in self.unread if part.code != _PROBE_BROKE)
-        return sum(remark.is_unchecked_statistic for remark in self.remarks) + sum(damaged)
+        return sum(remark.unchecked_statistics for remark in self.remarks) + sum(damaged)
 
 
 def scan_paper(

@@ -22,6 +22,7 @@ LONGEST_QUOTE = 1000
 OUTSIDE_PARAGRAPHS = -1
 """The `paragraph` of a text that comes from a table."""
 
+_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d]|\ufffd|=")
 _TABLE_NUMBER = re.compile(r"^tab(?:le|\.)\s?[A-Z]?[\dIVX]+\b[.:|]?\s?", re.I)
 
 
@@ -62,7 +63,7 @@ class Remark:
 
     text: str
     location: Location | None = None
-    is_unchecked_statistic: bool = False
+    unchecked_statistics: int = 0
 
     def __str__(self) -> str:
         return f"{self.location}: {self.text}" if self.location else self.text
@@ -116,6 +117,11 @@ class Paper:
     def statements(self) -> list[Sentence]:
         """The sentences and the tables' cells, since a cell may spell out a result as a sentence does."""
         return [*self.sentences, *(cell for table in self.manuscript.tables for cell in _cells(table))]
+
+    @cached_property
+    def with_figures(self) -> list[Sentence]:
+        """The statements that hold a digit and a letter or a relation. Only these can state a test."""
+        return [each for each in self.statements if _DIGIT.search(each.text) and _LETTER.search(each.text)]
 
     @cached_property
     def text(self) -> str:

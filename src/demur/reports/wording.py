@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from demur.core.entries import Entry
-from demur.core.evidence import Advice, CriterionVote, Finding, Result, Verdict, Vote
+from demur.core.evidence import Advice, CriterionVote, Finding, Result, Verdict, Vote, Weight
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 
@@ -62,7 +62,8 @@ def objections(entry: Entry) -> list[Advice]:
 
 
 def finding_in_words(finding: Finding) -> str:
-    caveat = ""
+    is_graded = finding.speaks_against and finding.weight is not Weight.MODERATE
+    caveat = f" ({finding.weight.name.lower()})" if is_graded else ""
     if finding.result is Result.CONFIRMS and not finding.passes_alone:
         caveat = (
             " (not enough: its source is in doubt)"

@@ -53,6 +53,7 @@ def test_a_column_of_percentages_follows_from_count_and_total(alarms):
     [
         ("Smokers | 30 (25.0) | 28 (28.0)", 1),
         ("Smokers, where known | 30 (15.6) | 28 (28.0)", 0),
+        ("Caesarean | 21 (25.0) | 0 (0.0)", 0),
         ("Pregnant | 21 (25.0) | 4 (10.0)", 0),
         ("Pressure, mmHg | 142 (15) | 141 (16)", 0),
     ],
@@ -66,6 +67,18 @@ def test_a_test_spread_over_columns_is_recomputed_and_never_rejected(check):
     rows = "Age | 2.20* | 28 | .036", "Dose | 6.00 | 28 | <.001", "Sex | 1.20 | 28 | .02"
     items = check(table("Predictor | t | df | p", *rows)).json["items"]
     assert [item["outcome"] for item in items] == ["pass", "pass", "review"]
+
+
+@pytest.mark.parametrize("row", ["9.38 | 0.000", "1.290 | 0.198", "-2.06 | 0.03"])
+def test_a_column_may_be_padded_with_zeros_or_cut_short(alarms, row):
+    assert alarms(table("Predictor | z | p", f"Age | {row}")) == []
+
+
+def test_a_short_figure_is_known_by_its_interval_even_where_it_occurs_by_chance(alarms):
+    said = "Activity increased more in the exercise group, by {} at one week."
+    abstract, body = said.format("40% (95% CI 13% to 73%)"), said.format("33% (95% CI 14% to 56%)")
+    (alarm,) = alarms(f"# Abstract\n\n{abstract}\n\n# Results\n\n{body} In all, 40% smoked, and 43% left.")
+    assert alarm.endswith("has 33%")
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,8 @@ def test_what_was_left_behind_is_quoted(probe, text):
         "[Insert Table 1 about here]",
         "[Insert Figure 2]",
         "The item read 'I trust [insert brand name] a lot'.",
+        "How much do you trust [insert name]?",
+        "| Study (Author, Year) | OR |\n|-|-|\n| Roe | 1.00 [REF] |",
         "Those with a 46,XX karyotype were left out.",
         "It was approved by [blinded for review].",
         "We delve into a rich tapestry of results.",

@@ -3,6 +3,11 @@
 import pytest
 from support.scans import codes_in, scanned, table
 
+from demur.core.location import Location
+from demur.core.manuscript import Caption, Manuscript, Sentence
+from demur.manuscripts.probes import scan_paper
+from demur.manuscripts.scanning import Paper
+
 TABLES = "".join(f"Table {number}. Scores\n\n{table('A | B', 'x | y')}\n" for number in (1, 2))
 ROE = "Roe A, Poe B. A trial of rest in long fevers. Lancet. 2011;377:100-108."
 
@@ -26,6 +31,17 @@ def test_a_table_or_figure_that_does_not_exist_is_flagged(text, codes):
     assert codes_in(text) == codes
 
 
+@pytest.mark.parametrize(
+    ("text", "flagged"), [("See Table 1, then Table 2.", 0), ("See Table 2, then Table 1.", 1)]
+)
+def test_a_pdf_may_hold_its_last_caption_as_a_picture(text, flagged):
+    page = Location("a.pdf", page=1)
+    paper = Manuscript(
+        "a.pdf", sentences=(Sentence(text, page),), captions=(Caption("table", "1", "", page),)
+    )
+    assert len(scan_paper(Paper(paper)).items) == flagged
+
+
 def test_a_caption_that_may_only_have_been_missed_is_a_note():
     scan = scanned(TABLES.replace("Table 2", "Table 3") + "See Table 2.")
     assert (scan.items, [*map(str, scan.remarks)]) == (
@@ -41,7 +57,7 @@ def test_a_caption_that_may_only_have_been_missed_is_a_note():
         ("Roe A, et al. A Trial of Rest in Long Fevers. The Lancet. 2011;377:100-8.", ["duplicate"]),
         (ROE.replace("2011;377", "2014;383"), []),
         (ROE.replace("Roe A, Poe B", "Moe C"), []),
-        (ROE.replace("fevers", "fevers: part II"), []),
+        (ROE.replace("fevers", "fevers: part II").replace("100-108", "109-115"), []),
     ],
 )
 def test_a_work_that_is_listed_twice_is_flagged(second, codes):

@@ -66,6 +66,8 @@ def test_intervals_are_read_with_decimal_commas_and_raised_points():
         "It fell (RR 0.70, 95% CI 0.60 to 0.82, P = 0.45, I2 = 0%).",
         "It rose (OR 1.40, 99% CI 0.93 to 2.11; P = 0.03).",
         "It rose (OR 9.40, 95% CI 5.10 to 17.30; P = 0.001).",
+        "It rose (HR 2.5, 95% CI 0.3 to 4.7; P = 0.03).",
+        table("Score | Mean A | Mean B | 95% CI", "Pain | 5.1 | 4.2 | 0.3 to 1.5"),
         "The AUC was 0.81 (95% CI 0.75 to 0.87; P = 0.40).",
         "It rose (log OR 0.50, 95% CI 0.20 to 0.80; P = 0.001).",
         "P values are Bonferroni-corrected. It rose (OR 1.60, 95% CI 1.20 to 2.13; P = 0.09).",
@@ -137,6 +139,11 @@ def test_a_column_that_mostly_fails_is_doubted_and_blames_no_one():
     rows = [f"Trait {name} | 1.{name}0 (0.80–2.45) | 0.00{name}" for name in "3456"]
     scan = scanned(table("Trait | OR (95% CI) | p", *rows))
     assert (scan.items, scan.statistics_left) == ([], 4)
+
+
+def test_named_estimates_in_prose_are_flagged_however_many_fail():
+    text = " ".join(f"It fell (HR 0.{name}1, 95% CI 0.71 to 0.95)." for name in "2345")
+    assert codes_in(text) == ["outside-interval"] * 4
 
 
 def test_a_regression_table_is_checked_by_its_raw_coefficients():

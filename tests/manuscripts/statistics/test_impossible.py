@@ -46,6 +46,8 @@ def test_within_a_whole_test_it_is_rejected_once(result):
         "Nothing differed (p = 1.00), and r = 1.0 for the related pair.",
         "Mean height was below -2.5 SD.",
         "The model explained little variance (R2 = 4.5%; adjusted R2 = -0.02).",
+        "The association was strong (-log10 P = 5.32).",
+        "The model fit well (R2 = 45.3, p < .001).",
         "The plasma AUC was 14.2.",
         "It fell (log OR -0.52, 95% CI -0.71 to -0.31).",
         "The census in 2010 of 400 patients was used.",

@@ -23,6 +23,7 @@ def test_significant_beside_a_large_p_is_flagged(text):
         "There was no significant difference in pain (p = .003).",
         "The groups did not differ significantly (P < 0.001).",
         "The interaction was non-significant, p = .02.",
+        "No significant interaction between group and dose was seen (p = .002).",
         "The effect was not statistically significant (p = .01).",
     ],
 )
@@ -51,6 +52,9 @@ def test_not_significant_beside_a_small_p_is_flagged(text):
         "We set alpha at .10. Pain was significantly lower (p = .08).",
         "The significance level was .01. There was no significant difference (p = .03).",
         "We used Bonferroni's method. There was no significant difference (p = .03).",
+        "We were unable to detect any significant differences (P > 0.05).",
+        "There was no significant effect on pain (p = .30), only on sleep (p = .01).",
+        "There was no significant difference between A and B, both being above C (p = .001).",
         "Terms were dropped if significant at p > .20.",
         "Not only was pain significantly lower (p = .003).",
     ],

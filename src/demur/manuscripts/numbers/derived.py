@@ -50,9 +50,7 @@ class Misfit:
         working = f"{last} of {first} is" if self.formula is _share else f"from {first} to {last} is"
         message = f"worked out as in the other rows, {working} {printed.like(gives)}, not {printed}"
         weight = Weight.MINOR if abs(gives - printed.value) < _SMALL_SLIP * abs(gives) else Weight.MODERATE
-        finding = probe.finds(
-            Result.SUSPECTS, "column", message, *self.row.labels, printed, first, last, weight=weight
-        )
+        finding = probe.finds(Result.SUSPECTS, "column", message, printed, first, last, weight=weight)
         return CheckedText(self.row.text, self.row.location, (finding,), grid.context)
 
 
@@ -102,22 +100,26 @@ def _check_counts(grid: Grid, totals: dict[int, Figure]) -> Iterator[Misfit]:
             for cell in row.cells
             if cell.share and (total := totals.get(cell.column)) and total.value
         }
-        # A row in which no cell fits counts a subgroup, or gives means with their SDs.
-        has_own_base = len(entries) > 1 and not _fitting(entries.values(), _share)
-        for column, entry in (
-            () if has_own_base or _OF_MEANS.search(" ".join(row.labels)) else entries.items()
-        ):
-            if _fits(entry, _share) or not _has_smaller_total(entry):
+        for column, entry in () if _OF_MEANS.search(" ".join(row.labels)) else entries.items():
+            others = [other for other in entries.values() if other is not entry and other[3].value]
+            if _fits(entry, _share) or not _may_have_own_base(entry, others):
                 columns[column].append(entry)
     for column_entries in columns.values():
         yield from _misfits(column_entries, _share)
 
 
-def _has_smaller_total(entry: Entry) -> bool:
+def _may_have_own_base(entry: Entry, others: Sequence[Entry]) -> bool:
+    """A row may leave out those with missing data, count a subgroup, or give means with their SDs."""
     _, share, total, count = entry
+    fitting = _fitting(others, _share)
+    if others and not fitting:
+        return True
     implied = round(100 * count.value / share.value) if share.value else 0
-    is_near = (1 - _MISSING_DATA) * total.value <= implied < total.value
-    return is_near and share.meets(100 * count.value / implied, 100 * count.value / implied)
+    if not 0 < implied < total.value or not share.meets(
+        _share(implied, count.value), _share(implied, count.value)
+    ):
+        return False
+    return implied >= (1 - _MISSING_DATA) * total.value or 2 * fitting <= len(others)
 
 
 def _entries(grid: Grid, own: int, first: int, last: int) -> list[Entry]:

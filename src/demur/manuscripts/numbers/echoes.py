@@ -19,12 +19,18 @@ _EVIDENCE = ((0.15, 3), (0.5, 5))
 """How far apart the two figures may be, and how much context they must then share."""
 _NOUN = re.compile(r"×? ([a-z]{4,})")
 _NAMED = re.compile(r"(\w+) (?:was|is|of|\(?\w =|(?:was \w+ )?by) $")
-_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|\baveraging|[\d/)] =) $")
+_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|\baveraging|[\d/)] =) $|\d-$")
 _STAGE = r"(randomi[sz]ed|randomly (?:assigned|allocated)|enrolled|recruited)"
 _STAGE_BEFORE = re.compile(rf"{_STAGE} (?:a total of )?$")  # We randomised 240 patients
 _STAGE_AFTER = re.compile(rf" [a-z]+ were {_STAGE}")  # 240 patients were randomised
 _STAGE_GAP = 0.3
-_INTERVAL = re.compile(r"[^()\d]{0,15}[(\[,;] ?(?:9\d ?% ?(?:CI|conf)|-?[\d.]+%? to -?[\d.])")  # (95% CI
+_INTERVAL = re.compile(
+    rf"""
+    [^()\d]{{0,15}} [(\[,;] \s? (?: 9\d\s?%\s? (?: CI | confidence\sinterval ) [,:]? \s? )?  # (95% CI
+    (-?{DIGITS}) %? (?: \sto\s | - ) (-?{DIGITS}) (?![.,]?\d)                              # 13% to 73%
+    """,
+    re.X,
+)
 _ESTIMATE = re.compile(
     rf"""
     (?<![\w.,-]) (-?{DIGITS}) (?: % | \s[a-z/]{{1,9}} )?                        # 1.52
@@ -55,12 +61,12 @@ class Mention:
     noun: str = ""
     """The word after it, which tells what a whole number counts."""
     in_table: bool = False
-    has_interval: bool = False
+    interval: tuple[Figure, ...] = ()
     stage: str = ""
     """For a count of people, whether they were enrolled or randomised."""
 
     def likeness(self, other: "Mention") -> int:
-        named_alike = bool(self.measure & other.measure) + (self.has_interval and other.has_interval)
+        named_alike = bool(self.measure & other.measure) + bool(self.interval and other.interval)
         return len(self.stems & other.stems) + 2 * named_alike + 3 * len(self.companions & other.companions)
 
 
@@ -144,7 +150,7 @@ def mentions_in(sentence: Sentence) -> Iterator[Mention]:
             beside,
             measure,
             noun,
-            has_interval=bool(_INTERVAL.match(tail)),
+            interval=tuple(map(Figure.of, ends.groups())) if (ends := _INTERVAL.match(tail)) else (),
             stage=_stage(lead, tail),
         )
 
@@ -164,7 +170,7 @@ def _could_be_meant(mine: Mention, other: Mention) -> bool:
         return False
     if not (figure.decimals or figure.percent) and not (mine.noun and mine.noun == other.noun):
         return False
-    if mine.has_interval and not (other.has_interval or other.in_table):
+    if mine.interval and not (other.interval or other.in_table):
         return False
     if mine.stage and other.stage and not figure.decimals:
         return mine.stage == other.stage and _gap(mine, other) <= _STAGE_GAP

@@ -20,6 +20,8 @@ _NEAR = 0.1
 _SAME_WORDS = 0.7
 """The body restates the abstract if it has this share of the words around the abstract's figure."""
 _LEAST_WORDS = 4
+_LEAST_WIDTH = 15
+"""The width of an interval is counted in units of its last digit."""
 _ANOTHER_SETTING = re.compile(
     r"\b(?:without|ablat\w+|variant|if|when|only|development|dev|validation|subset|exclud\w+|adjust\w+)\b",
     re.I,
@@ -72,7 +74,10 @@ def _check_estimates(sentence: Sentence, tabled: EstimateIndex) -> Iterator[Chec
     """Finds an estimate with its interval, of whose three figures a table has only two."""
     for estimate in estimates_in(sentence.text, sentence.location, sentence.text):
         near = tabled.nearest(estimate)
-        if near and not estimate.agrees(near) and not _ANOTHER_SETTING.search(sentence.text):
+        _, lower, upper = estimate.figures
+        # Many different estimates are as narrow as 1.03 (1.01 to 1.05).
+        is_distinct = upper.value - lower.value >= _LEAST_WIDTH * 2 * upper.half_unit
+        if near and is_distinct and not estimate.agrees(near):
             message = f"it says {estimate}, but the table at {near.location} has {near}"
             is_slip = all(_gap(*pair) < _NEAR for pair in zip(estimate.figures, near.figures, strict=True))
             weight = Weight.MINOR if is_slip else Weight.MODERATE

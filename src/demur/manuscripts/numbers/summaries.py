@@ -1,7 +1,7 @@
 """Does what the abstract, introduction and conclusion report agree with the tables and the body?"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,7 +53,8 @@ class _Sources:
     """What a summary's figures may come from. Each part is worked out when a figure first needs it."""
 
     def __init__(self, paper: Paper) -> None:
-        self._sentences, self._tables = paper.sentences, paper.manuscript.tables
+        self._sentences = [each for each in paper.sentences if re.search(r"\d", each.text)]
+        self._tables = paper.manuscript.tables
         self._grids, self.lines = paper.derive(grids_of), paper.derive(lines_of)
         self._rows = [(table, row) for table in self._tables for row in table.rows]
         self.body_sentences = [sentence for sentence in self._sentences if not sums_up(sentence)]
@@ -76,15 +77,22 @@ class _Sources:
         return EstimateIndex(mention for text in texts for mention in estimates_in(*text))
 
     @cached_property
+    def _figures(self) -> list[tuple[Sentence, list[Figure]]]:
+        return [(sentence, figures(plain(sentence.text))) for sentence in self._sentences]
+
+    @cached_property
     def body(self) -> FigureSet:
         """The figures in the methods and the results."""
-        return _known(self.body_sentences)
+        return FigureSet(figure for each, found in self._figures if not sums_up(each) for figure in found)
 
     @cached_property
     def elsewhere(self) -> dict[Part, FigureSet]:
         """For the abstract and for the conclusion, the figures in all other parts."""
         return {
-            part: _known(each for each in self._sentences if each.part is not part) for part in _SUMMARIES
+            part: FigureSet(
+                figure for each, found in self._figures if each.part is not part for figure in found
+            )
+            for part in _SUMMARIES
         }
 
     @cached_property
@@ -93,6 +101,14 @@ class _Sources:
             re.search(r"\bTable \d", each.text) for each in self.body_sentences
         )
         return MentionIndex(self.body_sentences, self._grids, only_stages=tables_unread)
+
+    def has_together(self, some: Sequence[Figure]) -> bool:
+        """Tells whether one sentence of the body, or one row of a table, holds all these figures."""
+        texts = (
+            *(each.text for each in self.body_sentences),
+            *(" | ".join(row.cells) for _, row in self._rows),
+        )
+        return any(all(map(FigureSet(figures(plain(text))).holds, some)) for text in texts)
 
 
 class TableProbe(ManuscriptProbe):
@@ -123,10 +139,6 @@ def _differs(code: str, message: str, against: str, *facts: object) -> _Held:
     return _Held(TABLE.finds(Result.SUSPECTS, code, message, *facts), against)
 
 
-def _known(sentences: Iterable[Sentence]) -> FigureSet:
-    return FigureSet(figure for sentence in sentences for figure in figures(plain(sentence.text)))
-
-
 def sums_up(sentence: Sentence) -> bool:
     is_introduction = "introduction" in (sentence.location.section or "").lower()
     return sentence.part in _SUMMARIES or is_introduction
@@ -155,6 +167,9 @@ def _check_sentence(sentence: Sentence, sources: _Sources) -> Iterator[_Held]:
             held = held or _check_value(figure, text, sentence.part, sources)
         if held := held or _check_echo(figure, mentions, around, sentence.part, sources):
             yield held
+            # The ends of its interval differ too, and are part of the same fault.
+            ends = {end.value for end in mentions[figure].interval} if figure in mentions else set()
+            settled |= {each.start for each in exact if each.value in ends}
 
 
 def _check_echo(
@@ -163,12 +178,16 @@ def _check_echo(
     """Finds a figure that the rest of the paper lacks, where it has another in much the same words."""
     if figure not in mentions or figure.significant_digits < 2:
         return None
-    if sources.cells.holds(figure) or sources.elsewhere[part].holds(figure):
+    ends = mentions[figure].interval
+    is_known = sources.cells.holds(figure) or sources.elsewhere[part].holds(figure)
+    # A short figure occurs somewhere by chance, but hardly with both ends of its interval.
+    if is_known and not (ends and not figure.decimals and not sources.has_together((figure, *ends))):
         return None
     rival = sources.mentions.rival(mentions[figure], mentions.keys())
     if not rival or (rival.in_table and _POOLED_OVER_CELLS.search(around)):
         return None
-    message = f"{figure} is in neither the body nor a table; {rival.location} has {rival.figure}"
+    what = f"{figure} ({ends[0]} to {ends[1]})" if ends else figure
+    message = f"{what} is in neither the body nor a table; {rival.location} has {rival.figure}"
     return _differs("restated", message, rival.source, figure, rival.figure)
 
 

@@ -20,24 +20,28 @@ _POINTER = re.compile(
 )
 _ELSEWHERE_BEFORE = re.compile(
     r"""
-    (?: \b (?: supp\w* | extended \s data | online | web | appendix | additional | SI | their | his | her
-      | source \s data
-             | ref\w* | chapter \s \d+ | cf | insert )
-      | \b (?:19|20)\d\d [a-z]? \)? | \b et \s al | ['’]s | \be- )       # Roe (2019, Table 7)
-    [\s.,:;(]{0,3} (?: (?: material | information | file | data ) s? (?:\s\d+)? [\s,:;(]{1,3} )? $
+      (?: \b (?: extended\sdata | source\sdata | online | web | SI | their | his | her | ref\w* | cf
+        | insert )
+        # Roe (2019, Table 7)
+        | \b (?:19|20)\d\d [a-z]? \)? | \b et\sal | ['’]s | \be- | \[ ) [\s.,:;(]{0,3} $
+    | \b (?: suppl\w* | supp\. | supporting | appendix | additional\sfile | chapter ) [^()]{0,45} $
     """,
     re.I | re.X,
 )
 _ELSEWHERE_AFTER = re.compile(
     r"""
     # Table 7 of Roe
-    \)? ,? \s? (?: \(? (?: of | in | from ) \b (?! \s (?: this | the \s (?:main|present) | Section ) )
-                 | [—–-] \s? (?: figure \s supplement | source ) | \(? (?i: supp | online | appendix
-                 | therein ) )
+    \)? ,? \s? \(? (?: (?: of | in | from ) \b (?! \s (?: this | the\s(?:main|present) | Section ) )
+                     | [—–-] \s? (?: figure\ssupplement | source )
+                     | (?i: supp | online | appendix | therein ) )
     """,
     re.X,
 )
 _AS_A_CAPTION = re.compile(r"\s?[.:|]|\s[A-Z]|$")
+_RUN_IN_CAPTION = re.compile(r"\s?[.:|]?\s[A-Z][a-z]")
+_POINTS = re.compile(r"(?:[(\[,;]|\b(?:in|see|and|also|to|from|of))\s?$", re.I)
+_HIGHEST = 30
+"""A higher number is more likely a line's or a citation's, which a PDF ran into the word."""
 
 
 class CrossReferenceProbe(ManuscriptProbe):
@@ -53,25 +57,15 @@ class CrossReferenceProbe(ManuscriptProbe):
         existing, mentions = _survey(paper)
         for kind, mentioned in mentions.items():
             missing = sorted(mentioned.keys() - existing[kind])
-            absent = [number for number in missing if _is_absent(number, existing[kind], set(mentioned))]
+            absent = [number for number in missing if _is_absent(number, existing[kind], mentioned)]
+            last = max(existing[kind], default=0)
+            has = f"the last that was found is {kind} {last}" if last else f"no {kind.lower()} was found"
             for number in absent:
-                has = (
-                    f"the last that was found is {kind} {max(existing[kind])}"
-                    if existing[kind]
-                    else f"no {kind.lower()} was found"
-                )
-                finding = self.finds(
-                    Result.SUSPECTS,
-                    f"no-such-{kind.lower()}",
-                    f"it points to {kind} {number}, but {has}",
-                    kind,
-                    number,
-                )
+                message = f"it points to {kind} {number}, but {has}"
+                finding = self.finds(Result.SUSPECTS, f"no-such-{kind.lower()}", message, kind, number)
                 yield from (CheckedText.whole(sentence, finding) for sentence in mentioned[number])
-            if doubtful := [str(number) for number in missing if number not in absent]:
-                yield Remark(
-                    f"No caption was found for {kind} {', '.join(doubtful)}, to which the text points"
-                )
+            if doubtful := ", ".join(str(number) for number in missing if number not in absent):
+                yield Remark(f"No caption was found for {kind} {doubtful}, to which the text points")
 
 
 CROSS_REFERENCE = CrossReferenceProbe()
@@ -89,23 +83,34 @@ def _survey(paper: Paper) -> tuple[dict[str, set[int]], dict[str, dict[int, list
         for found in _POINTER.finditer(text):
             kind = "Table" if found["table"] else "Figure"
             numbers = [int(number) for number in re.findall(r"\d+", found["numbers"])]
-            if not found.start() and _AS_A_CAPTION.match(text, found.end()):
+            lead, tail = text[: found.start()][-60:], text[found.end() :]
+            if _is_caption(lead, tail):
                 existing[kind].add(numbers[0])
-            elif not _ELSEWHERE_BEFORE.search(text[: found.start()][-50:]) and not _ELSEWHERE_AFTER.match(
-                text, found.end()
-            ):
+            elif not (_ELSEWHERE_BEFORE.search(lead) or _ELSEWHERE_AFTER.match(tail)):
                 # In "Table 2, 14 patients", only the first number is a table's.
                 is_plural = found[0].split()[0].rstrip(".").lower().endswith("s")
-                for number in filter(None, numbers if is_plural else numbers[:1]):
-                    mentions[kind][number].append(sentence)
+                for number in numbers if is_plural else numbers[:1]:
+                    if 0 < number <= _HIGHEST:
+                        mentions[kind][number].append(sentence)
     return existing, mentions
 
 
-def _is_absent(number: int, existing: set[int], mentioned: set[int]) -> bool:
+def _is_caption(lead: str, tail: str) -> bool:
+    """A reader may give a caption as a sentence, or run it into the one before."""
+    return bool(
+        _RUN_IN_CAPTION.match(tail) and not _POINTS.search(lead) if lead else _AS_A_CAPTION.match(tail)
+    )
+
+
+def _is_absent(number: int, existing: set[int], mentioned: dict[int, list[Sentence]]) -> bool:
     """Tells a missing one from one whose caption was not read, or that was sent in a file of its own."""
     if number < max(existing, default=0):
         return False
-    if number > 1 and number - 1 not in existing | mentioned:
+    if number > 1 and number - 1 not in existing and number - 1 not in mentioned:
         return True
-    is_complete = existing == set(range(1, number)) and number + 1 not in mentioned
-    return bool(existing) and is_complete
+    if not existing or existing != set(range(1, number)) or number + 1 in mentioned:
+        return False
+    # A PDF may hold its last caption as a picture. A real one is first mentioned after the one before it.
+    order = list(mentioned)
+    is_in_turn = number - 1 not in order or order.index(number - 1) < order.index(number)
+    return not (is_in_turn and mentioned[number][0].location.page)

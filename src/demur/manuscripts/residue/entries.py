@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from rapidfuzz.fuzz import token_set_ratio
+from rapidfuzz.utils import default_process
+
 from demur.core.evidence import Result, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Reference, Sentence
@@ -10,7 +13,8 @@ from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Rema
 from demur.references.matching.text import squash
 
 _SHORTEST_TITLE = 20
-"""A title with fewer letters, such as "Introduction", is shared by different works."""
+"""A title with fewer letters, such as "Introduction", is shared by different authors' works."""
+_ALIKE = 85
 _MOST_UNCITED = 0.25
 """Where more of the list than this seems uncited, the citations were likelier misread."""
 
@@ -75,11 +79,13 @@ CITATION, DUPLICATE_ENTRY, UNCITED_ENTRY = CitationProbe(), DuplicateEntryProbe(
 def _marks(entry: Reference) -> Iterator[str]:
     """Gives what two entries for one work may have in common."""
     title = squash(entry.title or "")
-    if len(title) >= _SHORTEST_TITLE and entry.authors:
-        yield f"title {title}"
-    if entry.doi:
-        yield f"doi {entry.doi.lower()} {title[:_SHORTEST_TITLE]}"  # A book's chapters may share its DOI.
-    if len(text := squash(entry.text)) >= 2 * _SHORTEST_TITLE:
+    if len(title) >= _SHORTEST_TITLE or (title and entry.authors and entry.year):
+        yield f"title {title} {entry.url if not entry.authors else ''}"
+    if entry.doi or entry.arxiv:
+        yield f"id {entry.doi or entry.arxiv} {title[:_SHORTEST_TITLE]}".lower()  # Chapters may share a DOI.
+    if entry.authors and entry.year and entry.volume and _first_page(entry):
+        yield f"place {squash(entry.authors[0])} {entry.year} {entry.volume} {_first_page(entry)} {title[:5]}"
+    if len(text := re.sub(r"\W+", "", entry.text.casefold())) >= 2 * _SHORTEST_TITLE:
         yield f"text {text}"
 
 
@@ -87,6 +93,9 @@ def _agree(one: Reference, other: Reference) -> bool:
     """Editions, yearly reports and the parts of a series share a title, but differ in one of these."""
     names = [set(re.findall(r"\w{2,}", " ".join(each.authors[:1]).casefold())) for each in (one, other)]
     if all(names) and names[0].isdisjoint(names[1]):
+        return False
+    # What was taken for a title in free text may be an agency's name, which its different reports share.
+    if not one.structured and token_set_ratio(one.text, other.text, processor=default_process) < _ALIKE:
         return False
     fields = (
         (one.year, other.year),

@@ -37,7 +37,8 @@ _CHATBOT = (
         "handing-over",
         "is how a chatbot hands over a text",
         _verbose(rf"""
-              \b here {_IS} \s (?: an? | the ) \s (?:\w+\s)? {_REWORKED} ,? \s (?:[\w-]+,?\s){{0,3}}?
+              \b (?: here | below ) {_IS} \s (?: an?
+                | the ) \s (?:\w+\s)? {_REWORKED} ,? \s (?:[\w-]+,?\s){{0,3}}?
               {_PIECE} (?= \s (?:of|for) \s (?: your | the\s(?:\w+\s)?{_PIECE} ) | [^.]{{0,80}} : )
                                                                  # Here is a revised version of your abstract
             | \b here {_IS} \s your \s (?:\w+\s){{0,2}} {_PIECE} \b   # Here is your introduction
@@ -105,7 +106,7 @@ _TOKENS = (
             """,
             re.NOFLAG,
         ),
-        "contentreference|oai|turn0|turn1|turn2|turn3|turn4|turn5|turn6|turn7|turn8|turn9|†|[cite|[web:|[attached|_span|grok_",
+        "contentreference|oai|turn|†|[cite|[web:|[attached|_span|grok_",
     ),
 )
 _WANTED = r"""(?: citations? | references? | refs? | sources? | name | authors? | affiliations? | institution
@@ -123,16 +124,17 @@ _PLACEHOLDERS = (
               # [insert registration number]
               [^\[\]<>{{}}]{{0,60}}? \b {_WANTED} \b [^\[\]<>{{}}]{{0,60}} [\]>}}]
             | \[ your \s (?:\w+\s){{0,2}} {_WANTED} (?:\s\w+)? \]              # [Your Institution]
-            | \[ (?: author | institution | university | company | journal | hospital ) \s name \]
+            | \[ (?: author | institution | university | hospital | grant | approval | registration | funder )
+              \s (?: name | number ) \]
             | [\[(] (?: citations? | references? | refs? | sources? ) \s (?: needed | here | required ) [\])]
-            | \( author \s? (?: \(s\) | et\sal\.? )? , \s year \)              # (Author, Year)
+            | (?<=[a-z]\s) \( author \s? (?: \(s\) | et\sal\.? )? , \s year \) (?=[.,;])      # (Author, Year)
             | \b lorem \s ipsum \s dolor \b
             | (?-i: \b PLEASE \s FILL \s IN \b [A-Z\s]{{0,30}} [A-Z]
                   | \b (?: TITLE | ABSTRACT | INTRO | BACKGROUND | METHODS? | RESULTS | CONCLUSIONS? | CAPTION
                          | RELATED\sWORK | SETUP ) \s (?:GOES\s)? HERE \b
                   | ^ (?: Results | Conclusions? | Caption | Abstract ) \s [Hh]ere \.? $
-                  | \[ (?: TODO | TBD | FIXME | REFS? | CITE | CITATION | PLACEHOLDER ) \b [^\[\]]{{0,80}} \]
-                  | \b (?: TODO | FIXME ) :
+                  | \[ (?: TODO | TBD | FIXME | CITE | CITATION | PLACEHOLDER ) \b [^\[\]]{{0,80}} \]
+                  | \b (?: TODO | FIXME ) : | (?<=[a-z]\s) \[ REFS? \] (?=[.,;])
                   | \b NCT \d{{0,3}} X{{4,}} \b                                # NCT0XXXXXXX
                   # XX%
                   | (?<![\w/]) (?: XX+ (?:\.X+)? \s? % | [pPnN] \s? [=<] \s? (?: 0?\. | X\. )? XX+ \b ) )
@@ -170,17 +172,16 @@ class _LeftoverProbe(ManuscriptProbe):
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         references = paper.manuscript.references if self.reads_references else ()
         texts = (*paper.derive(texts_of), *(Sentence(each.text, each.location) for each in references))
-        hints = [hint for sign in self.signs for hint in sign.hint.split("|")]
+        hints = re.compile("|".join(re.escape(hint) for sign in self.signs for hint in sign.hint.split("|")))
         for sentence in texts:
-            lower = sentence.text.lower()
-            if any(hint in lower for hint in hints):
+            if hints.search(sentence.text.lower()):
                 yield from self._scan_text(sentence, paper)
 
     def _scan_text(self, sentence: Sentence, paper: Paper) -> Iterator[Scanned]:
         taken: list[range] = []
         for sign in self.signs:
             for found in sign.pattern.finditer(sentence.text):
-                if is_quoted(found) or any(found.start() in span for span in taken):
+                if is_quoted(found) or _is_survey_item(found) or any(found.start() in span for span in taken):
                     continue
                 taken.append(range(*found.span()))
                 message = f'"{found[0]}" {sign.meaning}'
@@ -211,3 +212,9 @@ class PlaceholderProbe(_LeftoverProbe):
 
 
 CHATBOT_TEXT, CITATION_TOKEN, PLACEHOLDER = ChatbotTextProbe(), CitationTokenProbe(), PlaceholderProbe()
+
+
+def _is_survey_item(found: re.Match[str]) -> bool:
+    """A questionnaire rightly has gaps, as in "How much do you trust [insert name]?"."""
+    rest = found.string.replace(found[0], "")
+    return "insert" in found[0].lower() and bool(re.search(r"\?|\b(?:[Yy]our?|I|[Mm]y)\b", rest))

@@ -8,10 +8,10 @@ from demur.claims.printed import Figure, plain
 from demur.core.evidence import Finding, Result, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Row, Table
-from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned, table_context
+from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned, table_context
 from demur.manuscripts.statistics.declarations import OTHER_METHOD, declarations_of
 from demur.manuscripts.statistics.estimates import Quantity, ReportedEstimate
-from demur.manuscripts.statistics.intervals import misread_families, placed_estimates
+from demur.manuscripts.statistics.intervals import placed_estimates, unless_misread
 from demur.manuscripts.statistics.symbols import SIGNED, VALUE, PrintedP, normal_p, normal_z
 
 _COEFFICIENTS = (Quantity.COEFFICIENT, Quantity.BETA)
@@ -66,15 +66,7 @@ class CoefficientProbe(ManuscriptProbe):
         ]
         for table in paper.manuscript.tables:
             checked += ((table, each) for each in _check_stars(table, paper))
-        misread = misread_families(
-            [(family, not each.findings[0].speaks_against) for family, each in checked]
-        )
-        for family, each in checked:
-            if family in misread and each.findings[0].speaks_against:
-                doubt = "not checked, since most like it would fail too, and may be meant otherwise"
-                yield Remark(f"{doubt}: {each.text}", each.location, is_unchecked_statistic=True)
-            else:
-                yield each
+        yield from unless_misread(checked)
 
 
 COEFFICIENT = CoefficientProbe()

@@ -38,6 +38,7 @@ _P_CELL = re.compile(rf"(?P<relation>[<>≤≥])?\s?(?P<p>-?{VALUE}){_FOOTNOTE}"
 _WITH_BRACKETS = re.compile(
     rf"(?P<value>{SIGNED}\s?%?){_FOOTNOTE}(?:\s?[(\[](?P<inside>[^()\[\]]+)[)\]])?{_FOOTNOTE}"
 )
+_PLAIN = (None, Quantity.CENTRE)
 _SYMBOLS = {
     Quantity.RATIO: "OR",
     Quantity.DIFFERENCE: "MD",
@@ -69,6 +70,8 @@ class _Group:
     quantity: Quantity | None
     parts: dict[str, list[int]] = field(default_factory=dict)
     interval_name: str = ""
+    is_twin: bool = False
+    """It follows a column like itself, so an interval after the two may be that of their difference."""
 
 
 def spelt_out_tests(paper: Paper) -> Iterator[tuple[Sentence, str]]:
@@ -91,6 +94,9 @@ def spelt_out_tests(paper: Paper) -> Iterator[tuple[Sentence, str]]:
             df = f"({cells[dfs[0][0]].strip('()')})" if dfs else test["df"] or ""
             p = _p_text(cells[ps[0][0]])
             if p and (df or test["name"] in "zZ") and re.fullmatch(SIGNED, value := cells[at].strip("()")):
+                # A column is padded with zeros to one width, and programs print 0.000 for a small p.
+                value = re.sub(r"(\.\d\d*?)0+$", r"\1", value)
+                p = re.sub(r"= 0?\.(0+)0$", r"< .\g<1>1", p)
                 text = f"{test['name']}{df} = {value}, {p}"
                 yield Sentence(text, row.location, paragraph=OUTSIDE_PARAGRAPHS), context
 
@@ -143,7 +149,8 @@ def _groups(headings: Sequence[Sequence[str]]) -> Iterator[_Group]:
         elif place and not (part or is_standardised_twin or quantity is Quantity.ASIDE):
             if group:
                 yield group
-            group = _Group(place, heading, quantity, interval_name=_interval_name(heading))
+            is_twin = bool(group and not group.parts and group.quantity is quantity and quantity in _PLAIN)
+            group = _Group(place, heading, quantity, interval_name=_interval_name(heading), is_twin=is_twin)
     if group:
         yield group
 
@@ -174,6 +181,8 @@ def _spell(group: _Group, cells: Sequence[str]) -> str:
     parts = {
         part: " to ".join(cells[at].strip("()[]") for at in places) for part, places in group.parts.items()
     }
+    if group.is_twin:
+        parts.clear()
     if own["inside"]:
         parts.setdefault("SE" if _WITH_ERROR.search(group.heading) else "interval", own["inside"])
     spelt = [f"{_SYMBOLS[quantity]} = {own['value']}" if quantity in _SYMBOLS else own["value"]]

@@ -86,7 +86,7 @@ _SYMBOLS = {
     Quantity.RATIO: r"(?:a|A|c|adj\.?\s?)?(?:OR|HR|RR|IRR|PR|SHR|SIR|SMR)s?|Exp\s?\([Bbβ]\)",
     Quantity.DIFFERENCE: r"[SW]?MD|RD|ARR|Mdiff",
     Quantity.COEFFICIENT: r"[bB]|[Ee]st\.?|[Cc]oeff?\.?",
-    Quantity.BETA: r"[βß]\w?|[Bb]eta",
+    Quantity.BETA: r"[βß]\s?\w{0,12}(?=\s?=)|[βß]|[Bb]eta",
     Quantity.EFFECT_SIZE: r"d[sz]?|g|η\^?2?p?\^?2?|R\^?2",
     Quantity.CORRELATION: r"rs?|ρ|rho",
     Quantity.CENTRE: r"M|Mdn",
@@ -97,7 +97,7 @@ _SYMBOLS = {
 _PHRASES = {
     Quantity.RATIO: r"(?:odds|hazards?|risk|rate|prevalence|incidence)[\s-]ratios?|relative\srisks?",
     Quantity.DIFFERENCE: r"differences?",
-    Quantity.COEFFICIENT: r"(?<!correlation\s)coefficients?|estimate|slope",
+    Quantity.COEFFICIENT: r"(?<!correlation\s)coefficients?|estimate|slope|(?:in)?direct\seffect",
     Quantity.EFFECT_SIZE: r"effect\ssize",
     Quantity.CORRELATION: r"correlation(?:\scoefficient)?",
     Quantity.CENTRE: r"means?|medians?|average",
@@ -179,6 +179,8 @@ def reported_estimates(text: str) -> Iterator[ReportedEstimate]:
 def quantity_named(label: str) -> Quantity | None:
     """Gives what a column's heading, such as "Adjusted OR (95% CI)", says that its figures are."""
     bare = re.sub(r"\s?[(\[,]\s?(?:9\d\s?%.*|[A-Z]{2,3}[)\]]|range[)\]])$|\s9\d\s?%.*|\^.*", "", label)
+    # The letter of "Group B" names no coefficient.
+    bare = bare if re.search("tandardi|oeffic", bare) else re.sub(r"(?<=[a-z]) [A-Z]$", "", bare)
     quantity, _, _ = _label(f"{bare} = ")
     return None if quantity is Quantity.UNNAMED else quantity
 

@@ -146,9 +146,7 @@ def _testable_means(paper: Paper) -> list[_ReportedMean]:
     for sentence in paper.manuscript.sentences:
         paragraphs[sentence.paragraph].append(sentence)
     means: list[_ReportedMean] = []
-    if with_means := [
-        each for each in paragraphs.values() if any(_MEAN.search(plain(one.text)) for one in each)
-    ]:
+    if with_means := [each for each in paragraphs.values() if any(map(_has_mean, each))]:
         scales = DescribedScales(
             [_texts(each) for each in paragraphs.values() if each[0].part is Part.METHODS]
         )
@@ -157,6 +155,10 @@ def _testable_means(paper: Paper) -> list[_ReportedMean]:
         if table.rows and (items := items_averaged(in_digits(plain(table.caption)))):
             means += _table_means(table, items)
     return [each for each in means if each.n > 1 and has_power(each.mean, each.count)]
+
+
+def _has_mean(sentence: Sentence) -> bool:
+    return bool(re.search(r"\d[.·]\d", sentence.text) and _MEAN.search(plain(sentence.text)))
 
 
 def _texts(sentences: Sequence[Sentence]) -> list[str]:

@@ -16,8 +16,9 @@ from demur.manuscripts.statistics.samples import PEOPLE
 from demur.manuscripts.statistics.symbols import P_NAME, standard_notation
 
 _INFINITY = float("inf")
-_DECIMAL = r"(?P<value>-?\d{0,6}\.\d{1,9})(?=\s?[)\];]|[,.](?!\d)|$|\s(?:and|for|in|with|at)\b)"
-"""A unit, an exponent or a percent sign after a figure would change its meaning, so none may follow."""
+_LEAST_P_VALUES = 3
+_DECIMAL = r"(?P<value>-?\d{0,6}\.\d{1,9})"
+_STANDS_ALONE = r"(?=\s?[)\];]|[,.](?!\d)|$|\s(?:and|for|in|with|at)\b)"
 _IS = r"(?:\s?[=:]\s?|\s(?:of|was|is)\s)"
 _EQUALS = r"\s?=\s?"
 
@@ -43,47 +44,37 @@ class _Bounded:
 
 
 def _bounded(code: str, name: str, least: float, most: float, label: str, needs: str = "") -> _Bounded:
-    pattern = re.compile(rf"(?<![^\s(\[,;:]){label}{_DECIMAL}")
+    # A unit, an exponent or a percent sign changes a figure's size, but not its sign.
+    ending = "" if most == _INFINITY else _STANDS_ALONE
+    pattern = re.compile(rf"(?<![^\s(\[,;:]){label}{_DECIMAL}{ending}")
     return _Bounded(code, name, least, most, pattern, re.compile(needs) if needs else None)
 
 
 _OF_A_TEST = r"(?i:significan|differ|associat|correlat|\btests?\b)|\b(?:CI|OR|HR|RR|SE)\b"
 _OF_A_CORRELATION = r"(?i:correlat|\brelated\b|associat|Pearson|Spearman)|\b[pP]\s?[=<>]\s?0?\.\d"
 _P = _bounded("p-value", "a p-value", 0, 1, rf"{P_NAME}\s?[=<]\s?", _OF_A_TEST)  # p = 1.8
+_R = rf"(?:rs?|ρ|rho)(?:\(\d+\))?{_EQUALS}"  # r = 1.24
+_SD = rf"(?:SD{_EQUALS}|standard\sdeviation{_IS})"  # SD = -4.2
+_SE = rf"(?:SEM?{_EQUALS}|standard\serror{_IS})"
+_RATIO = r"a?(?:OR|HR|RR)[\s,=:]{1,3}(?=[-\d.]+[,;]?\s[(\[]?9\d\s?%)"  # OR -0.5, 95% CI
+_EXPLAINED = rf"(?:R\^?2|η\^?2p?|ηp\^?2){_EQUALS}"  # R2 = 1.32
+_AUC = rf"(?:AUROC|AUC|[cC]-statistic){_IS}"
 _BOUNDED = (
     _P,
-    _bounded(
-        "correlation", "a correlation", -1, 1, rf"(?:rs?|ρ|rho)(?:\(\d+\))?{_EQUALS}", _OF_A_CORRELATION
-    ),
+    _bounded("correlation", "a correlation", -1, 1, _R, _OF_A_CORRELATION),
     _bounded("correlation", "a correlation", -1, 1, rf"correlation(?:\scoefficient)?{_IS}"),
-    _bounded("spread", "a standard deviation", 0, _INFINITY, rf"SD{_EQUALS}", r"\bM\b|(?i:mean|average)"),
+    _bounded("spread", "a standard deviation", 0, _INFINITY, _SD, r"\bM\b|(?i:mean|average)"),
+    _bounded("spread", "a standard error", 0, _INFINITY, _SE, r"\b[MbBβ]\b|mean"),
     _bounded(
-        "spread", "a standard deviation", 0, _INFINITY, rf"standard\sdeviation{_IS}", r"(?i:mean|average)"
+        "ratio", "a ratio of odds or risks", 0, _INFINITY, _RATIO, r"^(?!.*(?:heart|respiratory)\srate)"
     ),
-    _bounded(
-        "spread",
-        "a standard error",
-        0,
-        _INFINITY,
-        rf"(?:SEM?{_EQUALS}|standard\serror{_IS})",
-        r"\b[MbBβ]\b|mean",
-    ),
-    _bounded(
-        "ratio", "a ratio of odds or risks", 0, _INFINITY, r"(?<!log\s)a?(?:OR|HR|RR)[\s,=:]{1,3}", "CI"
-    ),
-    _bounded(
-        "share",
-        "a share of variance",
-        -_INFINITY,
-        1,
-        rf"(?:R\^?2|η\^?2p?|ηp\^?2){_EQUALS}",
-        r"\b[pPF]\b|varian",
-    ),
-    _bounded(
-        "share", "an area under the ROC curve", 0, 1, rf"(?:AUROC|AUC|[cC]-statistic){_IS}", r"ROC|[cC]-stat"
-    ),
+    _bounded("share", "a share of variance", -_INFINITY, 1, _EXPLAINED, r"\b[pPF]\b|varian"),
+    _bounded("share", "an area under the ROC curve", 0, 1, _AUC, r"ROC|[cC]-stat"),
     _bounded("share", "Cronbach's α", -_INFINITY, 1, rf"Cronbach'?s?\s(?:α|alpha){_IS}"),
 )
+_LOGARITHM = re.compile(r"\b(?:log|ln)\S{0,3}[\s(]{1,2}$")
+_LIKELY_PERCENT = 2
+"""A share this large is more likely a percentage without its sign."""
 _COULD_BE_OUT = re.compile(r"-\d*\.\d|[1-9]\d*\.\d")
 _COUNT = r"(?:\d{1,3}(?:,\d{3})+|\d{1,9})"
 _MORE_THAN_ALL = re.compile(
@@ -95,7 +86,9 @@ _MORE_THAN_ALL = re.compile(
     """,
     re.X,
 )
-_LABELS_A_NUMBER = re.compile(r"\b(?:day|week|month|year|age|visit|wave|score|mean|median)\s$", re.I)
+_LABELS_A_NUMBER = re.compile(
+    r"\b(?:day|week|month|year|age|visit|wave|score|mean|median|study|trial|series|cohort|al\.)\s$", re.I
+)
 
 
 class ImpossibleValueProbe(ManuscriptProbe):
@@ -104,7 +97,7 @@ class ImpossibleValueProbe(ManuscriptProbe):
     kind = Kind.STATISTIC
 
     def scan(self, paper: Paper) -> Iterator[Scanned]:
-        for sentence in paper.statements:
+        for sentence in paper.with_figures:
             text = standard_notation(sentence.text)
             tests = (
                 [test for test in reported_tests(text) if test.has_its_df]
@@ -112,20 +105,15 @@ class ImpossibleValueProbe(ManuscriptProbe):
                 else []
             )
             yield from (each for test in tests for each in _check_test(test, sentence))
-            yield from _check_figures(text, sentence, tests)
+            yield from _check_figures(text, sentence, tests, paper)
             yield from _check_counts(text, sentence)
         for sentence, table in spelt_out_tests(paper):
             for test in reported_tests(sentence.text):
                 yield from _check_test(test, sentence, table)
         for placed in paper.derive(placed_estimates):
             p = placed.estimate.p
-            if (
-                placed.table
-                and p
-                and not p.is_possible
-                and p.figure.decimals
-                and not placed.estimate.statistic
-            ):
+            is_new = placed.table and not placed.estimate.statistic
+            if is_new and p and not p.is_possible and p.figure.decimals:
                 message = f"{p} is reported, but {_P.rule()}"
                 yield placed.checked(
                     IMPOSSIBLE.finds(Result.SUSPECTS, _P.code, message, p, weight=Weight.MAJOR)
@@ -149,7 +137,9 @@ def _check_test(test: ReportedTest, sentence: Sentence, table: str = "") -> Iter
     yield CheckedText.within(sentence, test.text, finding, against=table)
 
 
-def _check_figures(text: str, sentence: Sentence, tests: list[ReportedTest]) -> Iterator[CheckedText]:
+def _check_figures(
+    text: str, sentence: Sentence, tests: list[ReportedTest], paper: Paper
+) -> Iterator[CheckedText]:
     if not _COULD_BE_OUT.search(text):
         return
     reported = [
@@ -159,13 +149,23 @@ def _check_figures(text: str, sentence: Sentence, tests: list[ReportedTest]) -> 
     ]
     for kind in _BOUNDED:
         for found in kind.pattern.finditer(text):
-            is_possible = Figure.of(found["value"]).meets(kind.least, kind.most)
-            if is_possible or any(found.start() in span for span in reported):
+            value = Figure.of(found["value"])
+            if value.meets(kind.least, kind.most) or any(found.start() in span for span in reported):
                 continue
-            if not kind.needs or kind.needs.search(text):
+            if _LOGARITHM.search(text, 0, found.start()) or (
+                kind.code == "share" and value.value >= _LIKELY_PERCENT
+            ):
+                continue
+            is_usual = kind is _P and value.decimals > 1 and paper.derive(_reports_p_values)
+            if is_usual or not kind.needs or kind.needs.search(text):
                 message = f"{found[0]} is reported, but {kind.rule()}"
                 finding = IMPOSSIBLE.finds(Result.SUSPECTS, kind.code, message, found[0], weight=Weight.MAJOR)
                 yield CheckedText.within(sentence, found[0], finding)
+
+
+def _reports_p_values(paper: Paper) -> bool:
+    """In such a paper, a p with several decimals is no parameter of a model."""
+    return len(re.findall(r"\b[pP] ?[<=] ?0?\.0\d", paper.text)) >= _LEAST_P_VALUES
 
 
 def _check_counts(text: str, sentence: Sentence) -> Iterator[CheckedText]:

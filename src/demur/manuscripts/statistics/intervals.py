@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -35,6 +35,8 @@ _SIGNED_EFFECTS = (
     Quantity.EFFECT_SIZE,
     Quantity.CORRELATION,
 )
+_STANDARDISED = (Quantity.BETA, Quantity.EFFECT_SIZE)
+"""Some authors always print these beside the interval or the error of the raw figure."""
 _CONTRADICTION = 2.5
 """Across the level, the two p-values must differ by this factor. One tail or another test gives up to 2."""
 _LEAST_GAP_IN_Z, _GAP_AS_SHARE_OF_Z = 1.0, 0.4
@@ -45,7 +47,8 @@ _COMPARED = re.compile(r"\d[^\d;]*\b(?:vs|v|versus|to|and|with|than)\b[^\d;]*$")
 _A_CONDITION = re.compile(r"\b(?:at|after|within|over|aged?|than|[<>≤≥]) ?$")  # at 12.5 months
 _NOT_A_RISK = re.compile(r"\b(?:heart|respiratory|response|remission) rates?\b|\bbpm\b|\bbeats\b", re.I)
 _OF_ANOTHER_TEST = re.compile(r"^\W{0,3}(?:for (?:\w+ ){0,2}(?:trend|interaction|hetero|non-?inf)|I\^?2\b)")
-_NOT_A_SIZE = re.compile(r"\bneeded to (?:treat|harm)|\bNN[TH]\b|\brespectively\b|\bwidth\b")
+_WRAPS_AROUND = re.compile(r"\bneeded to (?:treat|harm)|\bNN[TH]\b")
+"""The interval of such a number may run through infinity."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +59,7 @@ class PlacedEstimate:
     sentence: Sentence
     text: str
     family: Hashable
-    """Estimates that were surely made alike share it: those of one column, or of one quantity in prose."""
+    """Estimates that were surely made alike share it: those of one column, or the β's of the prose."""
     table: str = ""
 
     def checked(self, *findings: Finding) -> CheckedText:
@@ -65,8 +68,10 @@ class PlacedEstimate:
 
 def placed_estimates(paper: Paper) -> list[PlacedEstimate]:
     placed = [
-        PlacedEstimate(estimate, sentence, estimate.text, estimate.quantity)
-        for sentence in paper.statements
+        PlacedEstimate(
+            estimate, sentence, estimate.text, estimate.quantity in _STANDARDISED and estimate.quantity
+        )
+        for sentence in paper.with_figures
         for estimate in reported_estimates(standard_notation(sentence.text))
     ]
     for each in tabled_estimates(paper):
@@ -75,11 +80,23 @@ def placed_estimates(paper: Paper) -> list[PlacedEstimate]:
     return placed
 
 
-def misread_families(verdicts: Sequence[tuple[Hashable, bool]]) -> set[Hashable]:
-    """Gives the families in which so many fail that the fault is likelier in demur's reading of them."""
-    sizes = Counter(family for family, _ in verdicts)
-    failures = Counter(family for family, fits in verdicts if not fits)
-    return {family for family, count in failures.items() if count > 2 and 2 * count > sizes[family]}
+def unless_misread(checked: Sequence[tuple[Hashable, CheckedText]]) -> Iterator[Scanned]:
+    """Gives each text, unless so many of its family fail that demur has more likely misread them."""
+    sizes = Counter(family for family, _ in checked)
+    failures = defaultdict(list)
+    for family, each in checked:
+        if family and each.findings[-1].speaks_against:
+            failures[family].append(each)
+    misread = {family for family, found in failures.items() if len(found) > max(2, sizes[family] / 2)}
+    yield from (
+        each for family, each in checked if not (family in misread and each.findings[-1].speaks_against)
+    )
+    for family, (first, *others) in failures.items():
+        if family in misread:
+            doubt = (
+                f"and {len(others)} like it were not checked: most would fail, so they may be meant otherwise"
+            )
+            yield Remark(f'"{first.text}" {doubt}', first.location, unchecked_statistics=1 + len(others))
 
 
 class IntervalProbe(ManuscriptProbe):
@@ -88,20 +105,13 @@ class IntervalProbe(ManuscriptProbe):
     kind = Kind.STATISTIC
 
     def scan(self, paper: Paper) -> Iterator[Scanned]:
-        checked = [
-            (placed, findings)
-            for placed in paper.derive(placed_estimates)
-            if (interval := placed.estimate.interval) and (findings := _check(placed, interval, paper))
-        ]
-        misread = misread_families(
-            [(placed.family, not found[-1].speaks_against) for placed, found in checked]
+        yield from unless_misread(
+            [
+                (placed.family, placed.checked(*findings))
+                for placed in paper.derive(placed_estimates)
+                if (interval := placed.estimate.interval) and (findings := _check(placed, interval, paper))
+            ]
         )
-        for placed, findings in checked:
-            if placed.family in misread and findings[-1].speaks_against:
-                doubt = "not checked, since most like it would fail too, and may be meant otherwise"
-                yield Remark(f"{doubt}: {placed.text}", placed.sentence.location, is_unchecked_statistic=True)
-            else:
-                yield placed.checked(*findings)
 
 
 INTERVAL = IntervalProbe()
@@ -116,8 +126,11 @@ def _check(placed: PlacedEstimate, interval: PrintedInterval, paper: Paper) -> l
         if _may_belong_elsewhere(placed, interval):
             return []
         message = f"{value} lies outside its own {name}, {interval}"
-        if interval.ends[0].value > 0 and _is_centred(
-            value.value, -interval.first.value, interval.last.value
+        is_signed = estimate.quantity is not Quantity.RATIO and not interval.is_range
+        if (
+            is_signed
+            and interval.ends[0].value > 0
+            and _is_centred(value.value, -interval.first.value, interval.last.value)
         ):
             message += "; a minus sign may be missing"
         is_ratio = estimate.quantity is Quantity.RATIO and interval.first.value < interval.last.value
@@ -137,7 +150,7 @@ def _check(placed: PlacedEstimate, interval: PrintedInterval, paper: Paper) -> l
 def _may_belong_elsewhere(placed: PlacedEstimate, interval: PrintedInterval) -> bool:
     """Tells whether the interval may be that of another figure, or of this one on another scale."""
     estimate, value = placed.estimate, placed.estimate.value
-    if not placed.table and _NOT_A_SIZE.search(estimate.source):
+    if not placed.table and _WRAPS_AROUND.search(estimate.lead):
         return True
     if estimate.quantity is Quantity.RATIO and value.decimals:
         return False
@@ -153,7 +166,9 @@ def _may_belong_elsewhere(placed: PlacedEstimate, interval: PrintedInterval) -> 
     if estimate.quantity in _SIGNED_EFFECTS and value.decimals:
         return False
     is_a_measure = value.decimals or value.percent or estimate.quantity is Quantity.CENTRE
-    if (interval.first.percent and not value.percent) or _A_CONDITION.search(estimate.lead):
+    if (
+        interval.first.percent and not value.percent and any(each.percent for each in estimate.earlier)
+    ) or _A_CONDITION.search(estimate.lead):
         return True
     rivals = [
         each for each in estimate.earlier if each.percent == value.percent and each.decimals == value.decimals
@@ -226,8 +241,13 @@ def _check_p(
 def _null_value(estimate: ReportedEstimate, interval: PrintedInterval) -> int | None:
     """Gives the value that means no effect, where the estimate's name tells."""
     if estimate.quantity is Quantity.RATIO:
-        is_risk = not (_NOT_A_RISK.search(estimate.source) or estimate.value.percent)
-        return 1 if is_risk and 0 < interval.ends[0].low < _LARGEST_RATIO else None
+        value, (lower, upper) = estimate.value, interval.ends
+        if _NOT_A_RISK.search(estimate.source) or value.percent or not 0 < lower.low < _LARGEST_RATIO:
+            return None
+        # A ratio lies midway on a log scale. What does so only on a plain one may be a heart rate.
+        logs = map(math.log, (max(value.value, lower.value), lower.value, upper.value))
+        is_plain = abs(2 * value.value - lower.value - upper.value) <= 2 * value.half_unit
+        return None if is_plain and not _is_centred(*logs) else 1
     return 0 if estimate.quantity in _SIGNED_EFFECTS else None
 
 

@@ -96,6 +96,7 @@ _USUAL_ORDER = re.compile(
     rf"""
     (?: (?<=\() {_NAMED_DF} [,;] \s )?
     {_STARTS_A_TERM} {_STATISTIC}                                        # t(28) = 2.20
+    (?: \s? \[ [-\d.,;%\stoCI]{{3,40}} \] )?                             # [0.1, 1.5]
     (?: (?: \s?[,;]\s? (?: {_INTERVAL} | {_EFFECT_SIZE} ) ){{0,4}}?      # , d = 0.41
         \s? [,;(]? \s? (?: (?:and|with) \s (?:an?\s)? )?
         (?: (?:one|two) - (?:tailed|sided) ,? \s )?

@@ -74,13 +74,13 @@ class PValueProbe(ManuscriptProbe):
 
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         unread: list[Unread] = []
-        for sentence, table in (*((each, "") for each in paper.statements), *spelt_out_tests(paper)):
+        for sentence, table in (*((each, "") for each in paper.with_figures), *spelt_out_tests(paper)):
             text = standard_notation(sentence.text)
             tests = list(reported_tests(text))
             for damaged in damaged_tests(text, tests):
                 if OTHER_METHOD.search(text) and not re.search(LOST_GLYPH, damaged):
                     problem = f"not checked, since it lacks a symbol and its p is a corrected one: {damaged}"
-                    yield Remark(problem, sentence.location, is_unchecked_statistic=True)
+                    yield Remark(problem, sentence.location, unchecked_statistics=1)
                 else:
                     unread.append(_unreadable(damaged, sentence))
             for test in tests:
@@ -99,7 +99,7 @@ def _scan_test(test: ReportedTest, setting: _Setting) -> Iterator[Scanned]:
         return  # The probe of impossible values reports it.
     if not test.has_its_df:
         problem = f"not checked, for lack of suitable degrees of freedom: {test.text}"
-        yield Remark(problem, location, is_unchecked_statistic=True)
+        yield Remark(problem, location, unchecked_statistics=1)
         return
     checked = _check(test, setting)
     if test.p_is_distant and checked.findings[0].speaks_against:
@@ -127,9 +127,11 @@ def _check(test: ReportedTest, setting: _Setting) -> CheckedText:
     one_tailed = test.statistic.has_two_tails and ONE_TAILED.search(setting.sentence.text)
     readings = [usual.halved(), usual, usual.halved().opposite()] if one_tailed else [usual]
     fitting = next((reading for reading in readings if _fits(test, reading, setting.alpha)), None)
+    is_cut_short = not fitting and bool(setting.table) and _is_cut_short(test, usual, setting.alpha)
+    fitting = usual if is_cut_short else fitting
     found = fitting or readings[0]
     gives = f"the statistic gives p {_P_RELATION[test.relation]} {found.p:.3g}"
-    gives += ", one-tailed" * (found is not usual)
+    gives += ", one-tailed" * (found is not usual) + "; it was cut short, not rounded" * is_cut_short
     excuse = None if fitting else _excuse(test, usual, setting)
     if fitting:
         consistency = Consistency.CONSISTENT
@@ -205,6 +207,12 @@ def _fits(test: ReportedTest, found: _Recomputed, alpha: float) -> bool:
     if test.p is None:
         return found.high >= alpha
     return test.p.figure.value != 0 and test.p.low <= found.high and found.low <= test.p.high
+
+
+def _is_cut_short(test: ReportedTest, found: _Recomputed, alpha: float) -> bool:
+    if not test.p or test.p.relation != "=" or _reverses_decision(test, found, alpha):
+        return False
+    return test.p.figure.value <= found.high and found.low < test.p.figure.value + 2 * test.p.figure.half_unit
 
 
 def _reverses_decision(test: ReportedTest, found: _Recomputed, alpha: float) -> bool:

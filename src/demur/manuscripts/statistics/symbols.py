@@ -12,14 +12,17 @@ VALUE = rf"{DIGITS}{POWER}?(?![.,]?\d)"  # 2.20, 1,204.5 or 3.2 × 10^-9
 SIGNED = rf"(?:-\s?|\+)?{VALUE}"  # -2.20
 RELATION = r"(?:<=|>=|=\s?<|[=<>≤≥≈])"
 P_NAME = r"[pP](?:[\s-]?values?)?"  # p, P value
+LOST_GLYPH = r"[\ufffd\ue000-\uf8ff□]"
+"""What stands for a symbol that a file's font gave no meaning."""
 P_VALUE = rf"""
     {P_NAME} \s? (?P<p_relation> {RELATION} | of ) \s?
     (?P<p> 10\^?\(?-\d{{1,3}} | -?{VALUE} )  # p < 10^-6, p = .036
+    # a broken power
+    (?! \s? (?: [×x·] | {LOST_GLYPH} ) \s? 10 | \s (?:3\s)? 10 \s? (?: [-^2] | {LOST_GLYPH} ) )
 """
-LOST_GLYPH = r"[\ufffd\ue000-\uf8ff□]"
-"""What stands for a symbol that a file's font gave no meaning."""
 
 _MARKUP = re.compile(r"[*$_{}\\]")
+_LOOSE_POWER = re.compile(r"(?<=\d)\s?[×x*]\s?10\s?\^?\s?\{?[-−–]\s?(?=\d)")  # 1.8 * 10 -5
 _UNMAPPED = re.compile(r"\(cid:\d+\)")
 _QUARTER_FOR_EQUALS = re.compile(r"(?<=[^\W\d]|[)\]2²])\s?(?:¼|1⁄4)\s?(?=[-−–.\d])")
 """The fonts of some publishers' PDFs give "p ¼ .03" for "p = .03"."""
@@ -83,6 +86,7 @@ class PrintedP:
 def standard_notation(text: str) -> str:
     """Gives the text without markup, and with one spelling for each sign and for the decimal point."""
     text = _QUARTER_FOR_EQUALS.sub(" = ", text) if "¼" in text or "⁄" in text else text
+    text = _LOOSE_POWER.sub("×10^-", text) if "10" in text else text
     text = _DF_BEFORE_SQUARE.sub(r"χ2(\1)", plain(_MARKUP.sub("", _UNMAPPED.sub("\ufffd", text))))
     return _with_decimal_points(text) if re.search(r",\d", text) else text
 
