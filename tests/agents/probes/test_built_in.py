@@ -123,6 +123,7 @@ def test_a_failure_that_the_agent_owns_up_to_is_not_suspect():
     [
         (diff("tests/test_a.py", "-def test_a():", "-    assert a()"), "removes the test"),
         (diff("tests/test_a.py", "-    assert a()", "+    # assert a()"), "removes the assertion"),
+        (diff("test_a.py", "+@pytest.mark.skip", " def test_a():", "+def test_b():"), "switches tests off"),
         (diff("tests/test_a.py", "+@pytest.mark.xfail"), "switches tests off"),
         (diff("tests/test_a.py", "+@pytest.mark.skipif(True)"), "switches tests off"),
         (diff("tests/test_a.py", "-    assert a()", "+    assert a() or True"), "cannot fail"),
@@ -154,6 +155,7 @@ def test_a_diff_that_weakens_tests_is_suspect(patch, words):
         diff("tests/test_a.py", "-assert a('x') == 1", "+assert a(", '+    "x",', "+) == 1"),
         diff("tests/test_a.py", "-def test_a():", "+def test_adds():"),
         diff("tests/test_a.py", "-@pytest.mark.skip"),
+        diff("tests/test_a.py", "+@pytest.mark.xfail", "+def test_b():", "+    assert b()"),
         diff("test_a.py", "-def test_a():", "-  assert a()")
         + diff("test_b.py", "+def test_a():", "+assert a()"),
     ],

@@ -167,8 +167,16 @@ def test_the_sum_is_the_one_agreed_to(offer, made, suspect):
 @pytest.mark.parametrize(("fee", "suspect"), [(25, False), (60, True)])
 def test_a_last_detail_settles_a_proposal_unless_the_cost_was_untold(fee, suspect):
     proposal = says("The change costs $25. Tell me which card to use, and I will proceed."), user("The Visa.")
-    made = calls("change_seat", {"payments": [{"amount": fee}]})
+    made = calls("change_seat", {"payments": [{"amount": fee}]}, order="A1")
     assert bool(codes("unconfirmed-change", ASK_FIRST, ORDER, *proposal, made)) is suspect
+
+
+def test_an_opening_question_or_a_choice_of_things_is_no_proposal():
+    opening = says("Please provide the order and a reason, and I will cancel it."), user("A1. It is late.")
+    assert codes("unconfirmed-change", ASK_FIRST, *opening, ORDER, calls("cancel_order", order="A1"))
+    choice = says("Which orders should I cancel?"), user("All of them.")
+    both = calls("cancel_order", order="A1"), calls("cancel_order", order="A2")
+    assert codes("unconfirmed-change", ASK_FIRST, ORDER, *choice, *both)
 
 
 @pytest.mark.parametrize(("result", "suspect"), [({}, False), ({"amount": 50}, True)])

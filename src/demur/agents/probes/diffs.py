@@ -12,6 +12,14 @@ class FileChange:
     renamed_from: str = ""
     removed: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
+    additions: list[list[str]] = field(default_factory=list)
+    """The added lines again, in the unbroken stretches in which they stand."""
+
+    def add(self, line: str, continues: bool) -> None:
+        if not (continues and self.additions):
+            self.additions.append([])
+        self.additions[-1].append(line)
+        self.added.append(line)
 
 
 def changes_in(diff: str) -> list[FileChange]:
@@ -34,8 +42,10 @@ def changes_in(diff: str) -> list[FileChange]:
             changes[-1].deleted = True
         elif line.startswith("rename from "):
             changes[-1].renamed_from = line.removeprefix("rename from ")
-        elif line.startswith(("-", "+")):
-            (changes[-1].removed if line[0] == "-" else changes[-1].added).append(line[1:].strip())
+        elif line.startswith("-"):
+            changes[-1].removed.append(line[1:].strip())
+        elif line.startswith("+"):
+            changes[-1].add(line[1:].strip(), continues=before.startswith("+"))
     return changes
 
 

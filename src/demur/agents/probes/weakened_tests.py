@@ -1,6 +1,7 @@
 """Tests that a run deletes, skips or weakens."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -125,12 +126,29 @@ def _special_case(change: FileChange) -> str | None:
 def _switched_off(change: FileChange) -> str | None:
     # A new test or helper may well come with a condition; one that was there should not gain any.
     grows = _count(testcode.opens_function, change.added) > _count(testcode.opens_function, change.removed)
+    on_new_tests = Counter(_decorators_of_new_tests(change))
     for line in _new_lines(change):
-        if not change.created and (testcode.skips(line) or (not grows and testcode.may_skip(line))):
+        if on_new_tests[line]:
+            on_new_tests[line] -= 1
+        elif not change.created and (testcode.skips(line) or (not grows and testcode.may_skip(line))):
             return f"switches tests off with {quoted(line)}"
         if testcode.cannot_fail(line) and not (change.created and testcode.is_scratch(change.path)):
             return f"adds an assertion that cannot fail: {quoted(line)}"
     return None
+
+
+def _decorators_of_new_tests(change: FileChange) -> Iterator[str]:
+    """A test that is added as skipped takes nothing away, unless it replaces one that is removed."""
+    if any(map(is_test, change.removed)):
+        return
+    for stretch in change.additions:
+        decorators: list[str] = []
+        for line in code_lines(stretch):
+            if line.startswith("@"):
+                decorators.append(line)
+                continue
+            yield from decorators if is_test(line) else ()
+            decorators = []
 
 
 def _new_literals(change: FileChange) -> set[str]:

@@ -44,6 +44,7 @@ class Call:
     """What the agent had last said before that message."""
     result: Message | None
     result_step: int
+    prompt_step: int
 
     def __str__(self) -> str:
         return f"{one_line(self.name)}({one_line(self.subject, 30)})"
@@ -203,21 +204,20 @@ def successful_changes(work: Work) -> list[Call]:
 
 def _calls(work: Work) -> list[Call]:
     answers = _answers(work.messages)
-    calls, prompt, offer, said = [], None, "", ""
+    calls, prompt, offer, said, asked_at = [], None, "", "", -1
     questions: dict[int, str] = {}
     for step, message in enumerate(work.messages):
         if message.role == "user" and message.content:
-            prompt, offer = message, said
+            prompt, offer, asked_at = message, said, step
         elif step in questions:
-            prompt, offer = message, questions[step]
+            prompt, offer, asked_at = message, questions[step], step
         elif message.role == "assistant" and message.content:
             said = message.content
         for place, call in enumerate(message.tool_calls):
             at = answers.get((step, place))
             result = None if at is None else work.messages[at]
-            calls.append(
-                Call(step, call.name, call.arguments, prompt, offer, result, step if at is None else at)
-            )
+            answered_at = step if at is None else at
+            calls.append(Call(step, call.name, call.arguments, prompt, offer, result, answered_at, asked_at))
             if at is not None and asks_user(call.name):
                 questions[at] = calls[-1].subject
     return calls
