@@ -63,6 +63,23 @@ def report(title, names, *options):
         line(probe, runs, rows)
 
 
+def rule_cost(steps):
+    """The CPU seconds to check one run, every call of which a rule holds against all the calls before it."""
+    messages = []
+    for step in range(steps):
+        call = {"id": str(step), "function": {"name": "refund", "arguments": json.dumps({"order": step})}}
+        messages += [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": "ok"}]
+    rule = "!earlier.exists(c, c.tool == tool && c.args.order == args.order)"
+    with scratch() as folder:
+        (folder / "run.json").write_text(json.dumps({"messages": messages, "output": "Done."}))
+        (folder / "demur.toml").write_text(f'[[rule]]\ntool = "refund"\nrequire = "{rule}"')
+        return measure([DEMUR, "check", "run.json", "--exit-zero"], folder).cpu
+
+
 if __name__ == "__main__":
     report("No config", SETS)
     report("Airline policy", ["airline"], "--config", HERE.parent / "examples" / "airline" / "demur.toml")
+    start, short, long = map(rule_cost, (1, 1250, 5000))
+    print(
+        f"A rule with `earlier`: 4 times the steps take {(long - start) / (short - start):.1f} times the CPU"
+    )

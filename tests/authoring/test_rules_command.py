@@ -85,6 +85,11 @@ def test_labels_may_stand_in_a_file_of_their_own(demur, name, labels):
     assert ran.json["runs"] == {"good": 1, "bad": 4}
 
 
+def test_a_label_that_fits_no_run_is_pointed_out(demur):
+    Path("labels.csv").write_text("id,truth\nsmal,bad\n")
+    assert "'smal'" in demur("rules", "test", "rules.toml", "runs.jsonl", "--truth", "labels.csv").err
+
+
 def test_a_rule_that_flags_by_accident_is_pointed_out(demur):
     configure(table("[[rule]]", tool="issue_refund", require="args.sum < 100"))
     assert "had no value" in " ".join(demur("rules", "test", "runs.jsonl").out.split())

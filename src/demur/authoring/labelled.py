@@ -9,6 +9,8 @@ from demur.agents.records.fields import Fields
 from demur.core.errors import InputError
 from demur.core.evidence import Truth
 from demur.core.items import Kind, Work
+from demur.core.location import Location
+from demur.core.runs import counted
 from demur.core.unread import Unread
 from demur.workspace import Workspace
 
@@ -32,9 +34,15 @@ def runs_in_files(
 ) -> Iterator[LabelledRun]:
     """A run's label is its own `truth`, or stands under its id in one of the files of `labels`."""
     truths = {run: truth for path in labels for run, truth in _truths(path).items()}
+    unused = dict.fromkeys(truths)
     for path in paths:
         for item in read_items(path, workspace.config.fields, truths=True):
+            unused.pop(item.id, None)
             yield LabelledRun(item.work, truths.get(item.id, item.truth), bool(item.unread))
+    if unused:
+        workspace.tell(
+            f"No run has the id of {counted(len(unused), 'label')}, such as {next(iter(unused))!r}."
+        )
 
 
 def _truths(path: Path) -> dict[str, Truth]:
@@ -52,4 +60,6 @@ def _truths(path: Path) -> dict[str, Truth]:
             raise InputError('a label needs an `id`, and a `truth` of "good" or "bad"', location)
         if word and truths.setdefault(run, Truth(word)) != word:
             raise InputError(f"{run!r} is labelled both good and bad", location)
+    if not truths:
+        raise InputError("holds no label", Location(str(path)))
     return truths
