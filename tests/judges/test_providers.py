@@ -1,13 +1,18 @@
 import json
+import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
+import httpx2
 import pytest
 from support.loopback import Answer, chat
 from support.outside import public_data
 from support.scripted import GROUNDED, MODELS, QUESTION, ask, in_turn, judge, reply
 
-from demur.judges.calls import Finish
+from demur.config.judges import PROVIDERS, Provider
+from demur.judges.calls import Finish, Reply
 from demur.judges.families import family_of
+from demur.judges.providers.base import Exchange, ProviderApi
 
 SEARCH = replace(QUESTION, search=True)
 SCHEMA = {
@@ -136,3 +141,29 @@ def test_an_unknown_ending_is_a_failure_and_thinking_is_not_the_answer(server):
 )
 def test_a_model_family_is_known_under_any_host(model, family):
     assert family_of(model) == family
+
+
+def test_a_new_provider_takes_a_class_and_an_entry(server, monkeypatch):
+    class Generate(ProviderApi):
+        def __init__(self, judge, endpoint):
+            super().__init__(judge, endpoint)
+            self._http = httpx2.AsyncClient(**self.http_options)
+
+        def payload(self, request, paused):
+            return {"prompt": request.text, "most": self.output_tokens}
+
+        async def post(self, payload):
+            response = await self._http.post(f"{self.endpoint.url}/generate", json=payload)
+            return Exchange(response.status_code, response.headers, response.content)
+
+        def read(self, body):
+            return Reply(Finish.OK, body["said"])
+
+        async def close(self):
+            await self._http.aclose()
+
+    monkeypatch.setitem(sys.modules, "demur.judges.providers.acme", SimpleNamespace(Generate=Generate))
+    monkeypatch.setitem(PROVIDERS, "acme", Provider("acme:Generate", "acme-"))
+    server.script = in_turn(Answer({}, 503, {"retry-after-ms": "1"}), Answer({"said": "fine"}))
+    assert ask(judge(server, model="acme-1", retries=1, headers={"X-Team": "evals"})).text == "fine"
+    assert (server.received[1].path, server.received[1].headers["x-team"]) == ("/v1/generate", "evals")

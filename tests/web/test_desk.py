@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.gate import configure, item, judges, write_items
+from support.gate import configure, item, judges, table, write_items
 from support.loopback import chat, serving
 from support.outside import EXAMPLES
 
@@ -247,3 +247,17 @@ def test_each_ending_has_its_own_exit_status(desk, demur):
     assert status({"id": "a"}) == 2
     desk.reviewer().open("a").press("Bad")
     assert status(item("a", "ppf")) == 1
+
+
+def test_the_page_of_a_waiting_item_names_the_criterion_that_failed(demur, judge, serve):
+    def script(request):
+        verdict = "fail" if "model-strict" in request.text else "pass"
+        return chat({"criteria": {"1": {"quotation": "<b>No.", "verdict": verdict}}, "verdict": verdict})
+
+    judge.script = script
+    configure(judges(judge), table("[[rubric]]", criteria=["It gives the date."]))
+    demur("check", write_items(item("a")))
+    page = serve().reviewer().open("a")
+    assert "criterion failed (strict): It gives the date. Quoted: “<b>No.” (not in the item)" in page.text
+    assert "<b>No." not in page.html
+    assert "pass It gives the date." in page.press("Bad").open("a").text

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from demur.authoring.tools import ToolDefinition
 from demur.core.items import Json, Work
 from demur.judges.calls import Request
-from demur.judges.prompts import FENCE_RULE, fenced
+from demur.judges.fencing import FENCE_RULE, fenced
 
 MOST_DRAFTS = 20
 _MOST_FROM_A_RUN = 3

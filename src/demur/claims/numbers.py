@@ -57,7 +57,7 @@ def stated_numbers(claim: str) -> list[Stated]:
 
 
 def values_in(source: str) -> Iterator[float]:
-    """Every reading of every number: a false alarm costs more here than a chance match."""
+    """Gives every reading of every number, since a false alarm costs more here than a chance match."""
     text = plain(source)
     for spelling in {text, in_digits(text), _GROUPED.sub("", text), re.sub(r"(?<=\d),(?=\d)", ".", text)}:
         for figure in figures(spelling):

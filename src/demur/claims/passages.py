@@ -70,7 +70,7 @@ class SourceIndex:
         return self._join(places)
 
     def _pick(self, claim: str, room: int) -> set[int]:
-        """Greedily, by the rare words of the claim that are not yet covered."""
+        """Picks sentences greedily, by the rare words of the claim that are not yet covered."""
         total = len(self._sentences)
         shared = sorted(content_words(claim) & self._holders.keys())
         weights = {word: math.log(1 + total / len(self._holders[word])) for word in shared}
@@ -123,7 +123,7 @@ def content_words(text: str) -> set[str]:
 
 
 def overlap(claim: str, text: str) -> float:
-    """The share of the claim's content words that the text holds."""
+    """Gives the share of the claim's content words that the text holds."""
     words = content_words(claim)
     return len(words & content_words(text)) / len(words) if words else 0.0
 

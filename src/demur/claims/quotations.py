@@ -34,7 +34,7 @@ def quotations(claim: str) -> list[str]:
 
 
 def pieces(quotation: str) -> list[str]:
-    """The stretches between omissions and the writer's own bracketed words."""
+    """Gives the stretches between omissions and the writer's own bracketed words."""
     return [piece for piece in map(letters, _OMISSION.split(quotation)) if piece]
 
 

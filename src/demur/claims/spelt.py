@@ -20,7 +20,7 @@ _SPELT = re.compile(
 
 
 def in_digits(text: str) -> str:
-    """Up to 999: "Twenty-eight of them" becomes "28 of them"."""
+    """Writes numbers up to 999 in digits: "Twenty-eight of them" becomes "28 of them"."""
     return _SPELT.sub(
         lambda found: str(100 * _sum(found["hundreds"]) + _sum(found["rest"] or found["small"])), text
     )

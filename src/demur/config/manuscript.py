@@ -10,7 +10,7 @@ class ManuscriptConfig(Section):
     sources: ConfigPath | None = None
     alpha: float = Field(default=0.05, gt=0, lt=1)
     local_model: bool = False
-    entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    entailment_model: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
     """A name on the model hub, or a folder."""
     disputed: tuple[str, ...] = ()
     """Each is a citation key, or some words of a citing sentence; so too in `methods_critical`."""

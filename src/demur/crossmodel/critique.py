@@ -55,14 +55,14 @@ class Critique:
 
 
 def is_new(found: Weakness, own_points: Sequence[str]) -> bool:
-    """A grave point that the user's own critique lacks, by shared words. A paraphrase counts as new."""
+    """A grave point is new if the user's critique lacks its words, so a paraphrase counts as new."""
     stems = _stems(found.weakness)
     covered = any(len(stems & _stems(point)) > 0.6 * len(stems) for point in own_points)
     return found.importance is not Importance.MINOR and not covered
 
 
 def points_of(critique: str) -> list[str]:
-    """Paragraphs and list items."""
+    """Splits a critique into paragraphs and list items."""
     return re.split(r"\n[ \t]*(?:\n|[-*] |\d{1,3}[.)] )", critique)
 
 

@@ -24,7 +24,7 @@ _KEPT = TypeAdapter(Lookup)
 async def cross_check(
     items: list[Item], workspace: Workspace, judge: str | None, *, fresh: bool = False
 ) -> tuple[list[Item], list[str]]:
-    """The items, with `cross_model` and advice on the selected references, and notes for the report."""
+    """Gives the items, with the model's word on the selected references, and notes for the report."""
     model = cross_model(workspace.config, judge, workspace.tell)
     tiered = {
         at: item.subject
@@ -64,7 +64,7 @@ def _cited(reference: ReferenceSubject) -> BlindReference:
 async def _look_up(
     cited: BlindReference, client: ModelClient, workspace: Workspace, *, anew: bool
 ) -> Lookup | str:
-    """Text is the reason that the model was not asked."""
+    """Gives the look-up, or else the reason why the model was not asked."""
     request = lookup_request(cited, client)
     key = content_key("lookup", client.identity, request.text, cited.title or "", cited.doi or "")
     kept = {} if anew else workspace.ledger.replies.reusable([key])

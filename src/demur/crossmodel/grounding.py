@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import accumulate
 from urllib.parse import unquote
 
-from demur.judges.calls import CitedPage
+from demur.judges.cited_pages import CitedPage
 
 
 class CrossVerdict(StrEnum):
@@ -85,7 +85,7 @@ def verdicts_named(text: str) -> set[CrossVerdict]:
 
 
 def read_verdict(text: str) -> CrossVerdict | None:
-    """The verdict that opens the first line, unless the reply also gives another."""
+    """Gives the verdict that opens the first line, unless the reply also gives another."""
     lines = [" ".join(re.sub(r"[*`#>]", "", line).split()) for line in text.splitlines()]
     openings = [_VERDICT_LINE.match(line) for line in lines if line]
     if not openings or not openings[0]:

@@ -5,7 +5,7 @@ import os
 from demur.crossmodel.grounding import BlindReference, CrossVerdict, Lookup, Search, weigh
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.client import ModelClient
-from demur.judges.prompts import FENCE_RULE, fenced
+from demur.judges.fencing import FENCE_RULE, fenced
 
 _GEMINI_OPT_IN = "DEMUR_GEMINI_SEARCH"
 _GEMINI_TERMS = (
@@ -37,7 +37,7 @@ _FROM_MEMORY = _INSTRUCTIONS.format(method="Go by what you know.", citing="")
 
 
 def search_barred(client: ModelClient) -> str | None:
-    """Why a judge on a grounded route may not search."""
+    """Says why a judge on a grounded route may not search."""
     judge = client.judge
     if client.endpoint.grounded and judge.search is False:
         return f"judge {judge.name!r} has search = false"
@@ -47,7 +47,7 @@ def search_barred(client: ModelClient) -> str | None:
 
 
 def search_terms(client: ModelClient) -> str | None:
-    """What the user should know before a search."""
+    """Says what the user should know before a search."""
     return _GEMINI_TERMS if client.endpoint.provider == "google" else None
 
 

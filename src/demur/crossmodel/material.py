@@ -100,7 +100,7 @@ class Document:
 
     @property
     def payload(self) -> str:
-        """The same bytes with an audit section as without: not even the gap shows."""
+        """The payload is the same with an audit section as without: not even the gap shows."""
         text = _LINK.sub(
             lambda link: "[link withheld]" if _CREDENTIAL.search(link[0]) else link[0], self.text
         )
@@ -128,7 +128,7 @@ def audit_sections(lines: Sequence[str]) -> Iterator[slice]:
 
 
 def with_audit(text: str, audit: str) -> str:
-    """In place of the last audit section, or at the end."""
+    """Puts the audit in place of the last audit section, or at the end."""
     lines = text.split("\n")
     if sections := list(audit_sections(lines)):
         rest = "\n".join(lines[sections[-1].stop :]).lstrip("\n")

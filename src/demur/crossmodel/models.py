@@ -42,12 +42,12 @@ def cross_model(config: Config, name: str | None, tell: Callable[[str], None]) -
 
 
 def judge_for(config: Config, model: str) -> JudgeConfig:
-    """A configured judge's name or model id, or a bare id."""
+    """Takes a configured judge's name or model id, or a bare id."""
     return _configured(config, model) or _bare(model)
 
 
 def list_models(workspace: Workspace, ids: list[str]) -> list[ModelListing]:
-    """Without ids: those in use, then the rest of the allowlist, which needs no warnings."""
+    """Lists these ids; or else those in use, then the rest of the allowlist without its warnings."""
     config, listed = workspace.config, allowlist(workspace)
     if ids:
         return [_describe(judge_for(config, model), listed) for model in ids]
@@ -68,7 +68,7 @@ def status_warning(workspace: Workspace, judge: JudgeConfig) -> str | None:
 
 
 def allowlist(workspace: Workspace) -> Allowlist:
-    """demur's own list, the user's, and the bakeoffs passed in this ledger."""
+    """Joins demur's own list, the user's, and the bakeoffs passed in this ledger."""
     own = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "demur" / "models.toml"
     lists = [_read_allowlist(path) for path in (DATA / "models.toml", own) if path.exists()]
     promotions = workspace.ledger.journal.read(PROMOTIONS)

@@ -17,7 +17,7 @@ from demur.crossmodel.models import cross_model, status_warning
 from demur.files import read_text
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.client import ModelClient
-from demur.judges.prompts import FENCE_RULE, fenced
+from demur.judges.fencing import FENCE_RULE, fenced
 from demur.ledger.logs import storable
 from demur.manuscripts.readers import read_plain_text
 from demur.workspace import Workspace

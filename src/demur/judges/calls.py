@@ -8,6 +8,7 @@ from typing import Any
 
 from demur.core.items import Json
 from demur.core.routing import NOT_ASKED
+from demur.judges.cited_pages import CitedPage
 from demur.outbound.spending import Usage
 
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)
@@ -33,18 +34,6 @@ class Request:
         return (
             self if self.user.isascii() else replace(self, user=self.user.encode(errors="replace").decode())
         )
-
-
-@dataclass(frozen=True, slots=True)
-class CitedPage:
-    """A page that the API ties to the answer."""
-
-    url: str
-    title: str = ""
-    passage: str = ""
-    """It is quoted from the page by the API, never written by the model."""
-    opaque: bool = False
-    """The API hides which page it is behind a redirect."""
 
 
 class Finish(StrEnum):
@@ -102,7 +91,7 @@ class Reply:
         return self.finish is Finish.OK and self.searched and bool(self.sources)
 
     def as_object(self) -> Json:
-        """The one JSON object that the text is, in a code fence or not; else an empty one."""
+        """Gives the one JSON object that the text is, in a code fence or not, or else an empty one."""
         try:
             answer = _DECODER.decode(_CODE_FENCE.sub(r"\1", self.text.strip()))
         except (ValueError, RecursionError):

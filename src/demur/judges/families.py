@@ -23,6 +23,6 @@ _NAMED = re.compile(
 
 
 def family_of(model: str) -> str | None:
-    """The first family that an id names, after any host's prefix such as `openrouter/`."""
+    """Gives the first family that an id names, after any host's prefix such as `openrouter/`."""
     found = _NAMED.search(model.rpartition("/")[2].lower())
     return found.lastgroup if found else None

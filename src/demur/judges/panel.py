@@ -16,7 +16,8 @@ from demur.judges import parts
 from demur.judges.calls import Finish, Reply, Request
 from demur.judges.client import ModelClient
 from demur.judges.families import family_of
-from demur.judges.prompts import Question, blocks_of, fenced
+from demur.judges.fencing import fenced
+from demur.judges.prompts import Question, blocks_of
 from demur.judges.rubrics import Rubrics, searchable, with_quotations_checked
 from demur.judges.truncation import fewest_tokens
 from demur.outbound.lanes import Outbound

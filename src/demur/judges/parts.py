@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from demur.core.evidence import CriterionVote, Verdict, Vote
-from demur.judges.prompts import FIRST_LINE_CHARS, fenced_size
+from demur.judges.fencing import FIRST_LINE_CHARS, fenced_size
 
 LEAST_ROOM = 600
 """A part with less room for the transcript would show a judge nothing."""

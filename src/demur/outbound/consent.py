@@ -53,7 +53,7 @@ class Consent:
         return self._answers[destination]
 
     def names(self, destination: Destination) -> bool:
-        """`--consent` already covers it. Nobody is asked."""
+        """Tells whether `--consent` already covers it. Nobody is asked."""
         names = {destination.host, urlsplit(f"//{destination.host}").hostname}
         if destination.host not in self.only_by_name:
             names.add("all")

@@ -15,7 +15,7 @@ class PrivateAddressError(OSError):
 
 
 def is_public(address: str) -> bool:
-    """False also for what is not an address in its usual spelling, such as 2130706433."""
+    """The answer is False also for what is not an address in its usual spelling, such as 2130706433."""
     try:
         parsed = ip_address(address)
     except ValueError:

@@ -63,7 +63,7 @@ def run_bakeoff(
 
 
 def record_bakeoff(result: Bakeoff) -> Path:
-    """Named by its content, so that one result never overwrites another."""
+    """The record is named by its content, so that one result never overwrites another."""
     text = json.dumps(to_plain(result), indent=1, ensure_ascii=False)
     model = re.sub(r"[^\w.-]", "-", result.candidate)[:80]
     path = AUDITS / f"bakeoff-{model}-{result.day}-{content_key(text)[:8]}.json"

@@ -125,14 +125,14 @@ def compare(
 
 
 def superiority(measures: Sequence[BakeoffMeasure]) -> tuple[str, ...]:
-    """The measures on which the candidate is superior, provided that it is worse on none."""
+    """Gives the measures on which the candidate is superior, provided that it is worse on none."""
     if any(measure.worse for measure in measures):
         return ()
     return tuple(measure.name for measure in measures if measure.superior)
 
 
 def majority(verdicts: Sequence[CrossVerdict]) -> CrossVerdict | None:
-    """None for a 1-1-1 split."""
+    """Gives the verdict of most calls, or None for a 1-1-1 split."""
     verdict, count = Counter(verdicts).most_common(1)[0]
     return verdict if 2 * count > len(verdicts) else None
 
@@ -172,7 +172,7 @@ def _rate(outcomes: Sequence[bool]) -> Estimate:
 
 
 def _p95(seconds: Sequence[float]) -> Estimate:
-    """By nearest rank, between the order statistics 1.96 binomial standard deviations away."""
+    """Takes the nearest rank, between the order statistics 1.96 binomial standard deviations away."""
     ordered, count = sorted(seconds), len(seconds)
     rank, reach = math.ceil(Fraction(95, 100) * count), math.ceil(1.96 * math.sqrt(count * 0.95 * 0.05))
     low, high = max(1, rank - reach), min(count, rank + reach)

@@ -24,7 +24,7 @@ class Stage(StrEnum):
 
     @property
     def decisions(self) -> tuple[str, ...]:
-        """From the most favourable to the least."""
+        """The decisions run from the most favourable to the least."""
         if self is Stage.EDITORIAL:
             return ("accept", "minor_revision", "major_revision", "reject")
         return ("sound", "revise_before_freeze", "fundamental_concern")
@@ -118,7 +118,7 @@ class Checkpoint:
 
     @property
     def decision(self) -> str:
-        """The one that stands."""
+        """This is the decision that stands."""
         return (self.ruling or self.primary).decision
 
     @property
@@ -162,7 +162,7 @@ def checked_rebuttal(checkpoint: Checkpoint, texts: Sequence[str]) -> tuple[Rebu
 
 
 def line_at(place: str, material: Sequence[Document]) -> str:
-    """The text at one of an answer's `cites`."""
+    """Gives the text at one of an answer's `cites`."""
     name, _, line = place.rpartition(":")
     return next(document for document in material if document.name == name).text.split("\n")[int(line) - 1]
 
@@ -188,7 +188,7 @@ def _cites(number: int, text: str, material: Sequence[Document]) -> tuple[str, .
 
 
 def _pointer_to(document: Document, material: Sequence[Document]) -> re.Pattern[str]:
-    """By its path, or by its name alone where no other document shares that."""
+    """A document is cited by its path, or by its name alone where no other shares that."""
     short = basename(document.name)
     unique = sum(basename(other.name) == short for other in material) == 1
     names = "|".join(map(re.escape, [document.name, short] if unique else [document.name]))

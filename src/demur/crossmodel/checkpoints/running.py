@@ -90,7 +90,7 @@ def write_audit(path: Path, audit: str) -> None:
 
 
 def list_checkpoints(ledger: Ledger) -> list[Checkpoint]:
-    """The newest first."""
+    """Gives the checkpoints, the newest first."""
     return _assembled(ledger.journal.read(TOPIC))[::-1]
 
 

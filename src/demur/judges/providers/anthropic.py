@@ -8,7 +8,8 @@ from anthropic import APIStatusError, AsyncAnthropic, DefaultAioHttpClient, tran
 
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
-from demur.judges.calls import CitedPage, Finish, Reply, Request
+from demur.judges.calls import Finish, Reply, Request
+from demur.judges.cited_pages import CitedPage
 from demur.judges.endpoints import Endpoint
 from demur.judges.providers.base import Exchange, ProviderApi, ending, list_at, of_type, text_at, usage_of
 

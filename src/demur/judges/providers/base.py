@@ -118,7 +118,7 @@ class ProviderApi(ABC):
 
 
 def dig(value: Any, *path: str | int) -> Any:
-    """None wherever the path breaks off."""
+    """Follows a path into JSON, and gives None wherever it breaks off."""
     for step in path:
         try:
             value = value[step]
@@ -149,7 +149,7 @@ def usage_of(counts: Any, inputs: Sequence[str], outputs: Sequence[str]) -> Usag
 
 
 def ending(state: str, meanings: Mapping[str, Finish], refusal: str = "") -> tuple[Finish, str]:
-    """How a reply ended and, unless it ended well, why. An unknown state is a failure."""
+    """Tells how a reply ended and, unless it ended well, why. An unknown state is a failure."""
     if refusal:
         return Finish.REFUSED, f"the model refused: {refusal}"
     if not state:

@@ -10,7 +10,8 @@ from google.genai import errors, types
 
 from demur.config.judges import JudgeConfig
 from demur.core.items import Json
-from demur.judges.calls import CitedPage, Finish, Reply, Request
+from demur.judges.calls import Finish, Reply, Request
+from demur.judges.cited_pages import CitedPage
 from demur.judges.endpoints import Endpoint
 from demur.judges.providers.base import Exchange, ProviderApi, dig, ending, list_at, text_at, usage_of
 

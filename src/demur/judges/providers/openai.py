@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from demur.core.items import Json
-from demur.judges.calls import CitedPage, Finish, Reply, Request
+from demur.judges.calls import Finish, Reply, Request
+from demur.judges.cited_pages import CitedPage
 from demur.judges.providers.base import dig, ending, list_at, of_type, text_at, usage_of
 from demur.judges.providers.openai_sdk import OpenAiSdk
 
@@ -67,6 +68,6 @@ class Responses(OpenAiSdk):
 
 
 def _queries(action: object) -> list[str]:
-    """What was searched for, or the page that was opened."""
+    """Gives what was searched for, or the page that was opened."""
     asked = list_at(action, "queries") or [dig(action, "query") or dig(action, "url")]
     return [query for query in asked if isinstance(query, str)]

@@ -30,7 +30,7 @@ def read_csl(path: Path) -> Iterator[Record]:
 
 
 def record_from_entry(source: str, entry: Reference) -> Record:
-    """A BibTeX entry, as the manuscript readers give it."""
+    """Makes a record of a BibTeX entry, as the manuscript readers give it."""
     doi = next(iter(cited_dois(entry)), None)
     return Record(
         source=source,
@@ -49,7 +49,7 @@ def record_from_entry(source: str, entry: Reference) -> Record:
 
 
 def read_coverage(registry: Path) -> set[tuple[str, int]]:
-    """The venue-years that a `coverage.json` beside the registry says it holds whole."""
+    """Reads the venue-years that a `coverage.json` beside the registry says it holds whole."""
     path = registry.with_name("coverage.json")
     if not path.exists():
         return set()

@@ -30,14 +30,14 @@ class ReferenceLookup:
         self._verdict = None
 
     def add_if_new(self, answer: Answer) -> None:
-        """For a second look in one registry, which mostly finds the same records."""
+        """Adds a second look in one registry, which mostly finds the same records."""
         seen = [record for earlier in self.answers for record in earlier.records]
         if new := tuple(record for record in answer.records if record not in seen):
             self.add(replace(answer, records=new))
 
     @property
     def verdict(self) -> Verdict:
-        """On the match alone."""
+        """This verdict rests on the match alone."""
         self._verdict = self._verdict or decide(self.reference, self.answers, self.this_year)
         return self._verdict
 
@@ -47,13 +47,13 @@ class ReferenceLookup:
 
     @property
     def record(self) -> Record | None:
-        """The record of the cited work; none where its identifier led to another's."""
+        """This is the record of the cited work, or None where its identifier led to another's."""
         match = self.verdict.match
         return match.record if match and not match.is_another_work else None
 
     @property
     def dois(self) -> tuple[str, ...]:
-        """Under these a notice about the work would be filed."""
+        """A notice about the work would be filed under these DOIs."""
         if not self.verdict.match:
             return cited_dois(self.reference)
         if not self.record:
@@ -63,7 +63,7 @@ class ReferenceLookup:
         return tuple(dict.fromkeys(filter(None, (self.record.doi, *cited))))
 
     def versions(self) -> Iterator[Record]:
-        """The matched record, and what other registries hold under the same DOIs."""
+        """Gives the matched record, and what other registries hold under the same DOIs."""
         if self.record:
             dois = self.dois
             yield self.record
@@ -87,7 +87,7 @@ class ReferenceLookup:
         return with_notices(verdict, notices, list(dict.fromkeys(self.searched_for_notices)))
 
     def source(self) -> tuple[str, bytes] | None:
-        """What a claim that cites the work can be checked against."""
+        """Gives what a claim that cites the work can be checked against."""
         abstracts = (record.abstract for record in self.versions() if record.abstract)
         abstract = next(abstracts, None) if self.settled else None
         return ("text/plain", abstract.encode()) if abstract else self.page

@@ -47,7 +47,7 @@ class OfflineRegistry:
         self._database.close()
 
     def look_up(self, reference: Reference) -> Answer:
-        """By identifier, by title, and by volume and page."""
+        """Looks a reference up by identifier, by title, and by volume and page."""
         titles = readings(reference)
         keys = [("doi", doi) for doi in cited_dois(reference)]
         keys += [("title", key) for title in titles for key in leading_keys(title)[-8:]]

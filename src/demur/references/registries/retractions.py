@@ -44,7 +44,7 @@ def _same_authors(reference: Reference, paper: Record) -> bool:
 
 
 def _read(path: Path, dois: Set[str], titles: Set[str]) -> dict[str, list[Record]]:
-    """The papers with notices, by DOI and by title key."""
+    """Gives the papers with notices, by DOI and by title key."""
     found = defaultdict(list)
     place = None
     for place, row in _rows(path):
@@ -99,7 +99,7 @@ def _nature(written: str, place: Location) -> Nature:
 
 
 def _date(written: str) -> date | None:
-    """Month first, as published; or as a spreadsheet writes it unambiguously."""
+    """Reads a date with the month first, as published, or as a spreadsheet writes it unambiguously."""
     for layout in ("%m/%d/%Y", "%Y-%m-%d", "%d.%m.%Y"):
         with suppress(ValueError):
             return datetime.strptime(written.strip().replace("T", " ").partition(" ")[0], layout).date()  # noqa: DTZ007

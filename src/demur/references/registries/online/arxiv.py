@@ -39,7 +39,7 @@ class Arxiv(Resolver, Searcher):
     empty_may_be_outage = True
 
     async def resolve(self, dois: Sequence[str]) -> Found:
-        """Earlier versions too: titles and authors change, and any version is a fair citation."""
+        """Gives earlier versions too, since titles and authors change and any version may be cited."""
         latest = await self._by_id([doi.removeprefix(ARXIV_DOI) for doi in dois])
         versions = [record.id.rpartition("v") for record in latest if isinstance(record, Record)]
         earlier = [

@@ -82,7 +82,7 @@ class RegistryClient:
 def open_services(
     config: RegistriesConfig, outbound: Outbound, client: HttpClient
 ) -> tuple[list[Service], list[str]]:
-    """The services that have consent, and the names of the rest. One question covers them all."""
+    """Gives the services that have consent, and the names of the rest. One question covers them all."""
     at = config.urls
     urls: dict[type[Service], str] = {
         Crossref: str(at.crossref),

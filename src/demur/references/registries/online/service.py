@@ -114,7 +114,7 @@ class Resolver(Service):
 
     @abstractmethod
     async def resolve(self, dois: Sequence[str]) -> Found:
-        """The records of those that it knows. A DOI that would break a list comes alone."""
+        """Gives the records that it knows. A DOI that would break a list comes alone."""
 
 
 class Searcher(Service):
