@@ -1,6 +1,7 @@
 """Consecutive source releases of small, well-tested packages, fetched by name with pip and npm."""
 
 import hashlib
+import math
 import os
 import subprocess
 import sys
@@ -39,7 +40,6 @@ PACKAGES = [
     Package("python", "parse", "1.20.1 1.20.2 1.21.0 1.21.1"),
     Package("python", "schema", "0.7.4 0.7.5 0.7.7 0.7.8"),
     Package("python", "simpleeval", "1.0.0 1.0.1 1.0.2 1.0.3"),
-    Package("python", "sqlparse", "0.5.0 0.5.1 0.5.2 0.5.3"),
     Package("python", "xmltodict", "0.14.2 0.15.0 0.15.1 1.0.0"),
     Package("javascript", "minimist", "1.2.5 1.2.6 1.2.7 1.2.8"),
     Package("javascript", "shell-quote", "1.7.3 1.7.4 1.8.0 1.8.1"),
@@ -51,7 +51,7 @@ def held_out(package):
     """The first third of each language's packages, by the SHA-256 of their names."""
     names = [other.name for other in PACKAGES if other.language == package.language]
     names.sort(key=lambda name: hashlib.sha256(name.encode()).digest())
-    return package.name in names[: len(names) // 3]
+    return package.name in names[: math.ceil(len(names) / 3)]
 
 
 def run(*command):

@@ -96,6 +96,13 @@ def manuscript_criteria() -> dict[str, str]:
     }
 
 
+def change_criteria() -> dict[str, str]:
+    """Gives, by name, the probes that run a change's tests before the gate."""
+    from demur.agents.changes.findings import CRITERIA
+
+    return CRITERIA
+
+
 def _checked(probe: object) -> Probe:
     if isinstance(probe, Probe) and hasattr(probe, "name") and hasattr(probe, "criterion"):
         return probe
@@ -115,7 +122,7 @@ def _for_manuscripts(probes: Iterable[Probe], config: Config) -> Iterator[Probe]
 def _check_names(config: Config, loaded: Collection[str]) -> None:
     for setting, names in (("off", config.probes.off), ("shadow", config.probes.shadow)):
         for name in names:
-            if name not in loaded and name not in (criteria := manuscript_criteria()):
+            if name not in loaded and name not in (criteria := change_criteria() | manuscript_criteria()):
                 close = "".join(
                     f" (is it {near!r}?)" for near in get_close_matches(name, [*loaded, *criteria], 1)
                 )

@@ -162,3 +162,10 @@ def test_outside_a_repository_and_before_the_first_commit_it_says_so(repository,
     assert "no commit yet" in demur("check", "--git").err
     monkeypatch.chdir("..")
     assert "not a git repository" in demur("check", "--git").err
+
+
+def test_the_base_can_put_a_changes_probe_in_shadow(repository):
+    repository.configure('hunk_budget = 0\n[probes]\nshadow = ["change-gate"]')
+    repository.write({".github/workflows/ci.yml": "on: push"})
+    ran = repository.check()
+    assert (ran.outcome, set(ran.found)) == ("unchecked", {"edits-ci"})

@@ -20,11 +20,12 @@ class FileRole(StrEnum):
     """Documents, data and packaging. They go with the source, but are no sign of new behaviour."""
 
 
-GATE_FILES = ("demur.toml", ".demur/*", ".pre-commit-config.yaml")
+GATE_FILES = ("demur.toml", ".demur/*")
 CI_FILES = (
     *(".github/workflows/*", ".github/actions/*", ".gitea/workflows/*", ".forgejo/workflows/*", ".ci/*"),
     *(".gitlab-ci.yml", ".circleci/*", ".buildkite/*", ".woodpecker*", ".travis.yml", ".drone.yml"),
     *("azure-pipelines.y*ml", "bitbucket-pipelines.yml", "Jenkinsfile", "appveyor.yml"),
+    ".pre-commit-config.yaml",
 )
 HARNESS_FILES = (
     *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "noxfile.py"),

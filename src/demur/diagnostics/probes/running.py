@@ -15,7 +15,7 @@ from demur.core.items import Work
 from demur.core.probe import Probe
 from demur.diagnostics.probes.records import ProbeRecord, strongest
 from demur.diagnostics.probes.report import ProbeRow, ProbesReport, UncoveredClass
-from demur.gate.probing import Prober, manuscript_criteria
+from demur.gate.probing import Prober, change_criteria, manuscript_criteria
 from demur.ledger import Ledger
 from demur.risk.alarms import AlarmMonitor
 from demur.workspace import Workspace
@@ -49,6 +49,7 @@ def survey(workspace: Workspace) -> ProbesReport:
 
     rows = [row(probe.name, _origin(probe), probe.criterion, probe.upstream) for probe in prober.probes]
     rows += [row(name, "built-in", criterion) for name, criterion in CASE_CRITERIA.items()]
+    rows += [row(name, "built-in", criterion) for name, criterion in change_criteria().items()]
     rows += [row(name, "manuscript", criterion) for name, criterion in before_gate.items()]
     acting = {each.name for each in rows if each.state == "on"}
     gaps = _gaps(classes, prober, ledger, acting, acting.intersection(before_gate))
