@@ -15,8 +15,7 @@ from demur.core.errors import DemurError, InputError
 from demur.core.evidence import Truth
 from demur.core.items import Work
 from demur.core.location import Location
-from demur.crossmodel.opinion import cross_client, read_document, second_opinion
-from demur.crossmodel.opinion_prompts import NoOpinionError
+from demur.crossmodel.opinion import NoOpinionError, cross_client, read_document, second_opinion
 from demur.gate.catalog import load_probes
 from demur.judges.calls import Finish, Reply, Request
 from demur.masking import Masker

@@ -12,7 +12,7 @@ from demur.core.items import Work
 class Rule(DeclaredProbe):
     def __init__(self, name: str, rule: RuleConfig) -> None:
         super().__init__(name, rule)
-        self.spec = RuleSpec(**rule.model_dump() | {"name": name})
+        self.spec = RuleSpec(**rule.model_dump())._replace(name=name)
         self.criterion = self.spec.criterion
 
     def examine(self, work: Work) -> Iterator[Finding]:
