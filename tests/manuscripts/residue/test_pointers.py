@@ -17,6 +17,7 @@ ROE = "Roe A, Poe B. A trial of rest in long fevers. Lancet. 2011;377:100-108."
     [
         (TABLES + "See Tables 1 and 2.", []),
         (TABLES + "See Table 3.", ["no-such-table"]),
+        (TABLES + "It rose [Table 4].", ["no-such-table"]),
         (TABLES + "See Tables 1 and 5. Table 5 shows it too.", ["no-such-table"]),
         ("See Fig. 4b.", ["no-such-figure"]),
         ("See Figure 1 and Figure 2, which come in files of their own.", []),

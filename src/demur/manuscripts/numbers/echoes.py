@@ -77,6 +77,8 @@ class EstimateMention:
     figures: tuple[Figure, ...]
     location: Location
     source: str
+    stems: frozenset[str]
+    """The stems of the words before it, which most likely name it."""
 
     def __str__(self) -> str:
         return "{} ({} to {})".format(*self.figures)
@@ -129,7 +131,7 @@ def estimates_in(text: str, location: Location, source: str) -> Iterator[Estimat
     for found in _ESTIMATE.finditer(plain(text)):
         three = tuple(Figure.of(found[at], start=found.start(at)) for at in (1, 2, 3))
         if any(figure.decimals for figure in three):
-            yield EstimateMention(three, location, source)
+            yield EstimateMention(three, location, source, _stems(found.string[: found.start()][-_REACH:]))
 
 
 def mentions_in(sentence: Sentence) -> Iterator[Mention]:

@@ -75,9 +75,9 @@ def _check_estimates(sentence: Sentence, tabled: EstimateIndex) -> Iterator[Chec
     for estimate in estimates_in(sentence.text, sentence.location, sentence.text):
         near = tabled.nearest(estimate)
         _, lower, upper = estimate.figures
-        # Many different estimates are as narrow as 1.03 (1.01 to 1.05).
+        # Many different estimates are as narrow as 1.03 (1.01 to 1.05), so those need their name too.
         is_distinct = upper.value - lower.value >= _LEAST_WIDTH * 2 * upper.half_unit
-        if near and is_distinct and not estimate.agrees(near):
+        if near and (is_distinct or estimate.stems & near.stems) and not estimate.agrees(near):
             message = f"it says {estimate}, but the table at {near.location} has {near}"
             is_slip = all(_gap(*pair) < _NEAR for pair in zip(estimate.figures, near.figures, strict=True))
             weight = Weight.MINOR if is_slip else Weight.MODERATE

@@ -23,7 +23,7 @@ _ELSEWHERE_BEFORE = re.compile(
       (?: \b (?: extended\sdata | source\sdata | online | web | SI | their | his | her | ref\w* | cf
         | insert )
         # Roe (2019, Table 7)
-        | \b (?:19|20)\d\d [a-z]? \)? | \b et\sal | ['’]s | \be- | \[ ) [\s.,:;(]{0,3} $
+        | \b (?:19|20)\d\d [a-z]? \)? | \b et\sal | ['’]s | \be- | \[, ) [\s.,:;(]{0,3} $
     | \b (?: suppl\w* | supp\. | supporting | appendix | additional\sfile | chapter ) [^()]{0,45} $
     """,
     re.I | re.X,

@@ -69,6 +69,8 @@ class ReportedEstimate:
     @property
     def text(self) -> str:
         text = self.source[self.start : self.end]
+        if re.match(r"\w+[)\]]", text):  # It began inside "hazard ratio [HR]".
+            text = self.source[self.start - 1 : self.end]
         closer = self.source[self.end : self.end + 1]
         is_open = text.count("(") + text.count("[") > text.count(")") + text.count("]")
         return text + closer if is_open and closer in (")", "]") else text
