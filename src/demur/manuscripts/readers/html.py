@@ -105,7 +105,11 @@ class _Parser(HTMLParser):
     def unknown_decl(self, data: str) -> None:
         self.handle_comment(data)
 
-    handle_pi = handle_decl = unknown_decl
+    def handle_decl(self, decl: str) -> None:
+        self.handle_comment(decl)
+
+    def handle_pi(self, data: str) -> None:
+        self.handle_comment(data)
 
     def finish(self) -> None:
         """Files the text so far under what it stood in."""

@@ -25,7 +25,14 @@ _FLATTENED = re.compile(
 """Superscripts in text that has lost its layout."""
 _NOT_A_CITATION = {
     BRACKETS: re.compile(r"(?:\bCIs?|\bIQR|interval|range|shape|[∈=×]|\b[tFχ]2?(?=\Z))[\s:=]{0,3}\Z"),
-    _PARENTHESES: re.compile(r"(?:\b(?:[Ee]q\w*\.?|[tFrQ])|χ\W?2\W?|[\d:])\s\Z"),
+    _PARENTHESES: re.compile(
+        r"""
+        (?: \b (?: [Ee]q\w*\.? | [tFrQ] ) | χ\W?2\W? | :              # Eq. (2), t (28)
+          | (?<! [^\W\d]- ) (?<! \w ) (?! (?:19|20)\d\d\s ) \d+ )     # 25 (12), but not "in 2020" or "IL-6"
+        \s \Z
+        """,
+        re.VERBOSE,
+    ),
     _SUPERSCRIPTS: re.compile(r"(?:(?<![^\W\d])(?:[^\W\d]|[cmkμn]m)|(?<!\d{3})\d|^)\s?\Z"),
     _FLATTENED: re.compile(r"(?:\b(?:Figs?|Eqs?|log)\.?|[/_=@]\S*)\Z"),
 }

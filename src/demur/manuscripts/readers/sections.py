@@ -8,15 +8,16 @@ _NUMBERING = re.compile(r"^\W*(?:(?:\d+(?:\.\d+)*\.?|[IVX]+\.|[A-Z]\.|[一二三
 _PARTS = {
     Part.ABSTRACT: r"^(?:abstract|(?:executive |author )?summary$|zusammenfassung|résumé|resumen|摘要)",
     Part.RESULTS: r"\bresults?\b|\bfindings\b|^evaluation|^experiments$|^ablation|ergebnisse|résultats|结果",
-    Part.CONCLUSION: r"\bconclu|\bdiscussion\b|^summary and|diskussion|fazit|结论|讨论",
+    Part.CONCLUSION: r"\bconclu|\bdiscussions?\b|^summary and|diskussion|fazit|结论|讨论",
     Part.METHODS: r"\bm[eé]thod|^materials|^experimental\b|\bset-?up\b|^(?:our |proposed )?approach$|"
     r"^(?:participants|procedures?|study design|(?:statistical|data) analys[ie]s|implementation)\b|方法",
 }
 _USUAL_HEADING = re.compile(
     r"""
     (?=[A-Z])(?i:abstract | introduction | background | related\ work  # Related work
-    | (?:materials?\ and\ )?methods? | methodology | experiments    # Materials and methods
-    | results(?:\ and\ discussion)? | (?:general\ )?discussion | conclusions?  # Results and discussion
+    | (?:(?:materials? | patients | subjects)\ and\ )?methods?
+    | methodology | experiments    # Materials and methods
+    | results(?:\ and\ discussion)? | (?:general\ )?discussions? | conclusions?  # Results and discussion
     | acknowledge?ments? | appendix(?:\ \w{1,3}(?:[.:]\ [^.]+)?)?   # Appendix A: Proofs
     # Supporting information
     | supp(?:lementary | orting)\ (?:materials? | information) | (?:figure\ )?(?:legends | captions)

@@ -19,8 +19,14 @@ from demur.references.parsing import marks
 
 END_OF_FILE = "\\end of file"
 _DRAWINGS = (".pgf", ".tikz", ".pdf_tex", ".eps_tex", ".pstex_t", ".pdf_t")
-_FOREIGN_INPUTS = ("\\includepdf", "\\csvautotabular", "\\csvautobooktabular", "\\csvreader")
-_FOREIGN_INPUTS += ("\\pgfplotstabletypeset", "\\markdownInput")
+_FOREIGN_INPUTS = (
+    "\\includepdf",
+    "\\csvautotabular",
+    "\\csvautobooktabular",
+    "\\csvreader",
+    "\\pgfplotstabletypeset",
+    "\\markdownInput",
+)
 
 
 class Project(Typesetter):

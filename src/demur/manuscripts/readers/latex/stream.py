@@ -68,7 +68,7 @@ class Stream:
 
     def until(self, *closers: str, keep: bool = False) -> list[Token]:
         """With `keep`, the closer is left to be read."""
-        tokens = []
+        tokens: list[Token] = []
         while self.pending and self.pending[-1].text not in closers:
             tokens.append(self.pending.pop())
         if self.pending and not keep:

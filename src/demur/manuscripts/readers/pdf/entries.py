@@ -83,7 +83,8 @@ def by_labels(lines: Sequence[Line], face: Typeface) -> list[Printed]:
     chain = _chain(lines)
     widest = 1.6 * usual_drop(lines[:50])
     entries: list[Printed] = []
-    for (start, label), (end, following) in pairwise([*chain, (min(len(lines), chain[-1][0] + 200), None)]):
+    ends = [*chain[1:], (min(len(lines), chain[-1][0] + 200), None)]
+    for (start, label), (end, following) in zip(chain, ends, strict=True):
         own = _own_lines(lines[start:end], lines[end] if following else None, widest, face)
         lost = following.number - label.number - 1 if following and following.number and label.number else 0
         # A label whose digits have no names still stands out from the text, or follows a finished entry.
@@ -309,8 +310,8 @@ def _margin(stretch: list[Line]) -> float | None:
     """Where the lines start that are not indented; None if none is. A lone line further out is a stray."""
     recurring = [left for left, count in Counter(round(line.left) for line in stretch).items() if count > 1]
     step = _INDENT * stretch[0].size
-    margin = min(recurring) if recurring and max(recurring) - min(recurring) > step else None
-    margin = min(line.left for line in stretch) if margin is None else margin
+    both_recur = recurring and max(recurring) - min(recurring) > step
+    margin = min(recurring) if both_recur else min(line.left for line in stretch)
     return margin if any(line.left > margin + step for line in stretch) else None
 
 

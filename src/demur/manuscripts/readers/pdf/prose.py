@@ -3,21 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from demur.core.location import Location
+from demur.core.manuscript import Part
 from demur.manuscripts.readers.captions import opens_caption
 from demur.manuscripts.readers.draft import Block, Kind
 from demur.manuscripts.readers.pdf.lines import Line
-from demur.manuscripts.readers.sections import is_heading, opens_references
+from demur.manuscripts.readers.sections import bare, is_heading, opens_references, part_of
 from demur.references.parsing import marks
 
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[IVX]{1,4}(?=\.)|[A-H])\.? [A-Z]")
 _ENDED = re.compile(rf"[.!?:][\"”’)\]]?(?:{marks.RAISED}[^{marks.ANY}]*{marks.END})?\Z")
-_RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)\s?[.:—–-]\s?(?=\S)")
+_RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:\s?[.:—–-]\s?(?=\S)|\s(?=[A-Z]))")
 _DIVIDED = re.compile(r"\b([^\W\d]+)-\Z")
 _OPEN_RANGE = re.compile(r"\d[–-]")
 _FLOATS_BETWEEN = 30
+_MAIN_SECTIONS = ("introduction", "discussion")
+_ABSTRACT_WORDS = 450
+_LAST_PAGE_OF_ABSTRACT = 6
+_LONGEST_ABSTRACT = 90
+"""In lines."""
+
+Group = tuple[int | None, list[Line]]
+"""A heading with its level, or a paragraph."""
 
 
 class Typeface:
@@ -39,6 +49,8 @@ class Typeface:
         self._compounds = {
             pair.lower() for word in hyphenated for pair in re.findall(r"[^\W\d]+-[^\W\d]+", word)
         }
+        main = (line for line in lines if len(line.text) < 16 and bare(line.text).lower() in _MAIN_SECTIONS)
+        self._section_sizes = {line.size for line in main if not line.text.isupper()}
         self._levels: dict[Line, int | None] = {}
 
     def is_running_text(self, line: Line) -> bool:
@@ -82,7 +94,8 @@ class Typeface:
             return None
         if numbered:
             return numbered[1].count(".") + 1
-        return 1 if line.size > self.size + 2.5 else 2
+        is_like_sections = line.size in self._section_sizes and line.size > self.size + 0.4 and part_of(text)
+        return 1 if is_like_sections or line.size > self.size + 2.5 else 2
 
 
 def is_caption(line: Line, above: Line | None, face: Typeface) -> bool:
@@ -102,7 +115,7 @@ def usual_drop(lines: Sequence[Line]) -> float:
 
 
 def prose_blocks(lines: Sequence[Line], face: Typeface, file: str) -> list[Block]:
-    groups: list[tuple[int | None, list[Line]]] = []
+    groups: list[Group] = []
     current: list[Line] = []
     for line in lines:
         level = face.heading_level(line)
@@ -114,7 +127,65 @@ def prose_blocks(lines: Sequence[Line], face: Typeface, file: str) -> list[Block
         else:
             groups.append((level, [line]))
             current = [] if level else groups[-1][1]
-    return [block for level, group in groups for block in _blocks(level, group, face, file)]
+    return [
+        block for level, group in _with_abstract(groups, face) for block in _blocks(level, group, face, file)
+    ]
+
+
+def _with_abstract(groups: list[Group], face: Typeface) -> list[Group]:
+    """Type does not show how far an abstract reaches, nor always that it is one."""
+    opening = [group for group in groups[:200] if group[1][0].page <= _LAST_PAGE_OF_ABSTRACT]
+    names = [marks.plain(lines[0].text) for _, lines in opening]
+    parts = [part_of(name) if level else None for (level, _), name in zip(opening, names, strict=True)]
+    ends = (
+        place
+        for place, name in enumerate(names)
+        if opening[place][0] and bare(name).lower() == "introduction"
+    )
+    end = next(ends, len(opening))
+    start = parts.index(Part.ABSTRACT) if Part.ABSTRACT in parts[:end] else None
+    if start is not None and Part.CONCLUSION in parts[start:end]:
+        last = parts.index(Part.CONCLUSION, start)
+        if sum(len(lines) for _, lines in opening[start:last]) < _LONGEST_ABSTRACT:
+            inner = [(level and 3, lines) for level, lines in opening[start + 1 : last + 1]]
+            return [*groups[: start + 1], *inner, *groups[last + 1 :]]
+    has_text = start is not None and any(not level for level, _ in opening[start + 1 : start + 3])
+    run_in = next((place for place, name in enumerate(names) if _RUN_IN_ABSTRACT.match(name)), None)
+    if has_text or run_in is not None:
+        return _with_end(groups, start + 1 if start is not None and has_text else run_in or 0)
+    for place, (level, lines) in enumerate(opening):
+        if not level and _is_abstract(lines, face, is_announced=start is not None):
+            marked = [_heading("Abstract", lines[0]), groups[place], _heading("", lines[0])]
+            return [*groups[:place], *marked, *groups[place + 1 :]]
+    return groups
+
+
+def _with_end(groups: list[Group], first: int) -> list[Group]:
+    """An introduction may have no heading, but an abstract is only so long."""
+    words = 0
+    for place, (level, lines) in enumerate(groups[first:], first):
+        if level == 1:
+            break
+        is_new_page = lines[0].page > groups[place - 1][1][-1].page
+        if words > _ABSTRACT_WORDS or (words > 100 and is_new_page and not part_of(lines[0].text[:12])):
+            return [*groups[:place], _heading("", lines[0]), *groups[place:]]
+        words += sum(len(line.text.split()) for line in lines)
+    return groups
+
+
+def _heading(text: str, at: Line) -> Group:
+    return 1, [replace(at, text=text)]
+
+
+def _is_abstract(lines: list[Line], face: Typeface, *, is_announced: bool) -> bool:
+    """A long paragraph of sentences on the first page, set apart from the text by its type or its width."""
+    text, line = face.joined(lines), lines[len(lines) // 2]
+    words = text.split()
+    is_prose = (
+        len(text) > 600 and sum(map(str.islower, words)) > 0.7 * len(words) and line.size > face.size - 1.6
+    )
+    is_apart = line.bold or abs(line.size - face.size) > 0.2 or line.right - line.left > 1.3 * face.width
+    return line.page == 1 and is_prose and (is_announced or is_apart) and not re.search("[Ll]icen[cs]e", text)
 
 
 def _continues(paragraph: list[Line], line: Line, face: Typeface) -> bool:
@@ -128,9 +199,7 @@ def _continues(paragraph: list[Line], line: Line, face: Typeface) -> bool:
     return not (_ENDED.search(last.text) and (indented or last_is_short))
 
 
-def _interrupted(
-    groups: list[tuple[int | None, list[Line]]], line: Line, face: Typeface
-) -> list[Line] | None:
+def _interrupted(groups: list[Group], line: Line, face: Typeface) -> list[Line] | None:
     """The paragraph that a footnote, a figure or a table cut off in mid-sentence."""
     is_capital = line.text[:1].isupper()
     if len(line.text) < 20 or opens_caption(line.text) or (is_capital and not face.is_running_text(line)):
