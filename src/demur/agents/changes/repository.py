@@ -26,8 +26,13 @@ LEFT_BY_TOOLS = (
 """Untracked folders that are no part of a change, even where nobody told git to ignore them."""
 
 _VENV_MARK = "pyvenv.cfg"
-_SETTINGS = ("core.splitIndex=false", "core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false")
-_SETTINGS += (f"core.hooksPath={os.devnull}",)
+_SETTINGS = (
+    "core.splitIndex=false",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    f"core.hooksPath={os.devnull}",
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,7 +50,7 @@ def prefer_the_copy() -> None:
     source = join(project, "src")
     has_source_folder = isdir(source) and not exists(join(source, "__init__.py"))
     sys.path[packages:packages] = [source, project] if has_source_folder else [project]
-    after_the_usual = [finder is PathFinder for finder in sys.meta_path].index(True) + 1  # type: ignore[comparison-overlap]
+    after_the_usual = [finder is PathFinder for finder in sys.meta_path].index(True) + 1
     sys.meta_path.insert(after_the_usual, CopyFinder())
 
 
