@@ -24,7 +24,7 @@ CASES = [
     ("A rule forbids the tool", PLAIN, "WebFetch", "", True, 4),
     ("A rule's expression is evaluated", EXPRESSION, "Bash", "git push --force", True, 11),
     ("The four rules against destructive commands", DESTRUCTIVE, "Bash", "cd app && git status", False, 11),
-    ("A rule reads a log of 100 calls", HISTORY, "Bash", "make", True, None),
+    ("A rule reads a log of 100 calls", HISTORY, "Bash", "make", True, 4),
 ]
 
 
@@ -73,9 +73,7 @@ def measured(config, tool, command, objects):
 rows, over = [], []
 for title, *case, limit in CASES:
     hook, floor = measured(*case)
-    rows.append(
-        (title, f"{hook * 1000:.0f} ms", f"{floor * 1000:.0f} ms", f"{hook / floor:.1f}", limit or "none")
-    )
-    over += [title] if limit and hook > limit * floor else []
+    rows.append((title, f"{hook * 1000:.0f} ms", f"{floor * 1000:.0f} ms", f"{hook / floor:.1f}", limit))
+    over += [title] if hook > limit * floor else []
 print_table(("Before a call", "CPU", "Floor", "Ratio", "Limit"), rows)
 sys.exit(f"Over the limit: {', '.join(over)}" if over else 0)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from demur.hook.protocols import (
     AGENTS,
-    Answer,
+    HookAnswer,
     HookError,
     HookEvent,
     HookOptions,
@@ -58,7 +58,7 @@ def run_hook(options: HookOptions) -> int:
     return 0
 
 
-def _answer(event: HookEvent, options: HookOptions) -> Answer:
+def _answer(event: HookEvent, options: HookOptions) -> HookAnswer:
     try:
         if event.moment is Moment.BEFORE_CALL:
             from demur.hook.before_call import check_call
@@ -77,7 +77,7 @@ def _answer(event: HookEvent, options: HookOptions) -> Answer:
         print(notice, file=sys.stderr)
         # Refusing every call would leave the agent unable to mend the cause, so the user is asked instead.
         asks = event.moment is Moment.BEFORE_CALL and event.agent.can_ask
-        return Answer(question=notice if asks else "", notice=notice)
+        return HookAnswer(question=notice if asks else "", notice=notice)
 
 
 def _fail(problem: str) -> int:

@@ -25,7 +25,7 @@ from demur.gate.check import CheckOptions, check_items
 from demur.gate.probing import Prober
 from demur.hook import turns
 from demur.hook.committed import BindingConfig, binding_config, edited_files, end_turn
-from demur.hook.protocols import Answer, HookError, HookEvent, HookOptions
+from demur.hook.protocols import HookAnswer, HookError, HookEvent, HookOptions
 from demur.ledger import Ledger
 from demur.outbound.consent import Consent
 from demur.outbound.remembered import is_remembered
@@ -81,8 +81,8 @@ class TurnProber(Prober):
         )
 
 
-def check_turn(event: HookEvent, options: HookOptions) -> Answer:
-    binding, answer = binding_config(event, options.config), Answer()
+def check_turn(event: HookEvent, options: HookOptions) -> HookAnswer:
+    binding, answer = binding_config(event, options.config), HookAnswer()
     try:
         answer = _check(event, options, binding)
     finally:
@@ -91,13 +91,13 @@ def check_turn(event: HookEvent, options: HookOptions) -> Answer:
     return answer
 
 
-def _check(event: HookEvent, options: HookOptions, binding: BindingConfig) -> Answer:
+def _check(event: HookEvent, options: HookOptions, binding: BindingConfig) -> HookAnswer:
     folder = binding.path.parent if binding.path else event.project_folder or binding.root or event.folder
     config = parse_config(binding.text, binding.path or folder / CONFIG_NAME, named=True)
     session, gaps = _session(event, options.item_class or config.hook.item_class or event.agent.item_class)
     turn = turns.latest_turn(session)
     if not (turn.work.output or any(message.role == "assistant" for message in turn.work.messages)):
-        return Answer(notice=" ".join(gaps or ["demur found nothing of this turn to check."]))
+        return HookAnswer(notice=" ".join(gaps or ["demur found nothing of this turn to check."]))
     turn, config = _with_change(turn, config, binding, gaps)
     turn, config = _with_edits_to_the_gate(turn, config, binding)
 
@@ -187,10 +187,10 @@ def _calls_at(finding: Finding, turn: Work) -> list[str]:
 
 def _verdict(
     entry: Entry, turn: Work, against: Sequence[Finding], event: HookEvent, workspace: Workspace
-) -> Answer:
+) -> HookAnswer:
     """`against` are the findings that the agent could act on."""
     if entry.outcome not in (Outcome.REJECT, Outcome.REVIEW):
-        return Answer()
+        return HookAnswer()
     ledger, most = workspace.ledger, workspace.config.hook.max_returns
     with ledger.database.write():
         record = ledger.journal.latest(JOURNAL_TOPIC, event.session)
@@ -210,10 +210,10 @@ def _verdict(
         ledger.journal.append(JOURNAL_TOPIC, event.session, state)
     if goes_back:
         notice = f"demur sent the agent back ({state.returns} of {most}): {one_line(faults[0], 200)}"
-        return Answer(objection=_feedback(faults), notice=notice)
+        return HookAnswer(objection=_feedback(faults), notice=notice)
     tries = f", after {counted(returns, 'return')} to the agent" if returns else ""
     heading = f"demur: {entry.id} waits for you{tries}. Run `demur review`."
-    return Answer(notice=f"{heading}\n{_listed(grounds(entry))}")
+    return HookAnswer(notice=f"{heading}\n{_listed(grounds(entry))}")
 
 
 def _queue(entry: Entry, ledger: Ledger) -> None:

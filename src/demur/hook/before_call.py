@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from demur.checks.rules.pending import breach_of
 from demur.checks.rules.spec import RuleSpec
 from demur.hook.committed import BindingConfig, binding_config
-from demur.hook.protocols import Answer, HookError, HookEvent, HookOptions
+from demur.hook.protocols import HookAnswer, HookError, HookEvent, HookOptions
 
 if TYPE_CHECKING:
     from demur.core.items import Message
 
 
-def check_call(event: HookEvent, options: HookOptions) -> Answer:
+def check_call(event: HookEvent, options: HookOptions) -> HookAnswer:
     config = binding_config(event, options.config, begins_turn=True)
     tables = config.tables()
     item_class = options.item_class or tables.get("hook", {}).get("class") or event.agent.item_class
@@ -36,12 +36,12 @@ def check_call(event: HookEvent, options: HookOptions) -> Answer:
             failure = failure or error
             continue
         if breach and breach.rejects:
-            return Answer(objection=_in_words(rule, breach.message))
+            return HookAnswer(objection=_in_words(rule, breach.message))
         if breach:
             doubts.append(_in_words(rule, breach.message))
     if failure and not doubts:
         raise failure
-    return Answer(question=" ".join(doubts))
+    return HookAnswer(question=" ".join(doubts))
 
 
 def rules_in(config: BindingConfig, tables: dict[str, Any]) -> Iterator[RuleSpec]:

@@ -18,6 +18,7 @@ class Agent(NamedTuple):
     title: str
     item_class: str
     """The class that the reader of its logs gives to a run."""
+    importer: str
     settings: str
     """The file that holds a project's hooks."""
     call_event: str = "PreToolUse"
@@ -30,12 +31,18 @@ class Agent(NamedTuple):
 
 
 CLAUDE = Agent(
-    "Claude Code", "claude-code", ".claude/settings.json", can_ask=True, project_variable="CLAUDE_PROJECT_DIR"
+    "Claude Code",
+    "claude-code",
+    "claude_code:ClaudeCode",
+    ".claude/settings.json",
+    can_ask=True,
+    project_variable="CLAUDE_PROJECT_DIR",
 )
-CODEX = Agent("Codex", "codex", ".codex/hooks.json")
+CODEX = Agent("Codex", "codex", "codex:Codex", ".codex/hooks.json")
 GEMINI = Agent(
     "Gemini CLI",
     "gemini-cli",
+    "gemini:Gemini",
     ".gemini/settings.json",
     call_event="BeforeTool",
     stop_event="AfterAgent",
@@ -80,7 +87,7 @@ class HookEvent(NamedTuple):
         return Path(named) if named else None
 
 
-class Answer(NamedTuple):
+class HookAnswer(NamedTuple):
     objection: str = ""
     """For the agent: why its call is refused, or why it must go on."""
     question: str = ""
@@ -124,7 +131,7 @@ def read_event(data: bytes, agent_name: str | None) -> HookEvent | None:
     )
 
 
-def reply_to(event: HookEvent, answer: Answer) -> dict[str, Any]:
+def reply_to(event: HookEvent, answer: HookAnswer) -> dict[str, Any]:
     reply: dict[str, Any] = {"systemMessage": answer.notice} if answer.notice else {}
     objection = answer.objection
     if answer.question and not (objection or event.agent.can_ask):

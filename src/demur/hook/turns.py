@@ -1,18 +1,23 @@
 """Reads a session from a log that is still being written, and picks out the turn that has just ended."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from pkgutil import resolve_name
 
 from demur.agents.importers.sessions import last_turn
-from demur.agents.records import read_items
-from demur.agents.records.fields import EmptyFileError
+from demur.agents.records import LOOK_AHEAD, read_items, read_parts
+from demur.agents.records.fields import EmptyFileError, Fields
+from demur.agents.records.logs import logged_items
 from demur.agents.records.options import ReadOptions
 from demur.core import limits
 from demur.core.excerpts import one_line
 from demur.core.items import Item, Kind, Message, Work
 from demur.core.location import Location
-from demur.hook.protocols import HookError, HookEvent
+from demur.hook.protocols import Agent, HookError, HookEvent
 
 SENT_BACK = "demur checked this turn and did not accept it."
 """Opens the feedback to an agent. Some logs record that as the user's words, which it must never become."""
@@ -77,13 +82,23 @@ def _logged(event: HookEvent, item_class: str) -> Item:
     if event.transcript is None:
         raise HookError(f"{event.agent.title} gave no log of the session")
     try:
-        items = list(read_items(event.transcript, options=ReadOptions(item_class=item_class)))
+        items = list(_items_in(event.transcript, event.agent, ReadOptions(item_class=item_class)))
     except EmptyFileError:
         items = []
     # A half-written last line is an item of its own, and so is a subagent.
     runs = [item for item in items if item.kind is Kind.OUTPUT]
     main = [run for run in runs if run.id == event.session] or [run for run in runs if "/" not in run.id]
     return main[-1] if main else empty_session(event, item_class)
+
+
+def _items_in(log: Path, agent: Agent, options: ReadOptions) -> Iterator[Item]:
+    """Tries the agent's own importer first, since loading all of them takes longer than reading the log."""
+    importer, parts = resolve_name(f"demur.agents.importers.{agent.importer}")(), read_parts(log, Fields({}))
+    head = list(islice(parts, LOOK_AHEAD))
+    with suppress(LookupError, TypeError):
+        if any(importer.recognises(part[0]) for part in head if isinstance(part, tuple)):
+            return logged_items(importer, chain(head, parts), options)
+    return read_items(log, options=options)
 
 
 def _has_caught_up(messages: tuple[Message, ...], last_message: str) -> bool:
