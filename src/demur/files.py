@@ -41,7 +41,7 @@ def read_bytes(path: Path, limit: int = limits.DOCUMENT_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = limits.DOCUMENT_BYTES) -> str:
-    """UTF-8, with or without a BOM; every line ends in a line feed."""
+    """Reads UTF-8, with or without a BOM. Every line then ends in a line feed."""
     return decode(read_bytes(path, limit), Location(str(path), 1)).replace("\r\n", "\n").replace("\r", "\n")
 
 

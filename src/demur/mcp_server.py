@@ -39,15 +39,15 @@ PROGRESS_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedItem:
     id: str
     outcome: Outcome
     problems: list[str]
 
 
 @dataclass(frozen=True)
-class CheckedList:
-    items: list[Checked]
+class CheckedItems:
+    items: list[CheckedItem]
 
 
 def build_server(workspace: Workspace, folder: Path | None, item_class: str) -> MCPServer:
@@ -65,7 +65,7 @@ def build_server(workspace: Workspace, folder: Path | None, item_class: str) -> 
         source: str = "",
         diff: str = "",
         messages: list[dict[str, Any]] | None = None,
-    ) -> Checked:
+    ) -> CheckedItem:
         """Check your answer to a task. Add the text that it must rest on, your patch as a unified diff,
         and your transcript in OpenAI's or Anthropic's format, where you have them."""
         work = {"task": task, "output": output, "source": source, "diff": diff, "messages": messages}
@@ -82,7 +82,7 @@ def build_server(workspace: Workspace, folder: Path | None, item_class: str) -> 
         references: str = "",
         syntax: Literal["text", "bibtex", "ris"] = "text",
         path: str = "",
-    ) -> CheckedList:
+    ) -> CheckedItems:
         """Look up references in bibliographic registries. Give either `references` (as text, one a line)
         or the `path` of a .txt, .bib or .ris file in the project."""
         with _errors_told():
@@ -93,7 +93,7 @@ def build_server(workspace: Workspace, folder: Path | None, item_class: str) -> 
                 report = await check_files([file], workspace)
             if not report.summary:
                 raise InputError("no reference was found in it")
-            return CheckedList([_checked(entry) for entry in report.entries(None)])
+            return CheckedItems([_checked(entry) for entry in report.entries(None)])
 
     return server
 
@@ -122,10 +122,10 @@ def _errors_told() -> Iterator[None]:
         raise ToolError(str(error)) from error
 
 
-def _checked(entry: Entry) -> Checked:
+def _checked(entry: Entry) -> CheckedItem:
     """A pass comes with nothing more, since even its reason could betray an audit."""
     problems = [] if entry.outcome is Outcome.PASS else [*grounds(entry), *opinions(entry)]
-    return Checked(entry.id, entry.outcome, problems)
+    return CheckedItem(entry.id, entry.outcome, problems)
 
 
 def _inside(folder: Path | None, name: str) -> Path:

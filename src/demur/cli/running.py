@@ -72,7 +72,7 @@ def author_name(given: str | None) -> str:
 
 
 def tell(message: str) -> None:
-    """Not wrapped, so that an option in it can be copied."""
+    """A notice is not wrapped, so that an option in it can be copied."""
     print(without_commands(one_line(message)), file=sys.stderr)
 
 
@@ -109,7 +109,7 @@ def show_dry_run(chosen: Format, withheld: Sequence[Withheld]) -> None:
 
 
 def check_writable(output: Path | None, workspace: Workspace, inputs: Sequence[Path | None] = ()) -> None:
-    """Is called before the run, so that nothing is paid for a report that has nowhere to go."""
+    """This comes before the run, so that nothing is paid for a report that has nowhere to go."""
     if output is not None:
         overwriting.refuse_unwritable(output)
         overwriting.refuse_known_inputs(output, workspace, inputs)

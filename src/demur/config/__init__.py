@@ -1,4 +1,4 @@
-"""`demur.toml`, a module a table."""
+"""The settings of `demur.toml`. Each table has a module of its own."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -60,7 +60,7 @@ class Config(Section):
         return self._named
 
     def where(self, *setting: str | int) -> Location | None:
-        """For a fault in a setting that shows only once the config is used."""
+        """Gives a setting's place, for a fault that shows only once the config is used."""
         return Location(str(self._path), line_of(setting, self._text)) if self._path else None
 
     @field_validator("judges")

@@ -78,7 +78,8 @@ def _config_for(folder: Path, named: Path | None, session: str, begins_turn: boo
     named = named and (folder / named).parent.resolve() / named.name
     upward = [start := named.parent if named else folder, *start.parents]
     root = next((each for each in upward if os.path.lexists(each / ".git")), None)
-    commit, committed, turn = None, {}, None
+    commit, turn = None, None
+    committed: dict[Path, str] = {}
     if root:
         places = [named] if named else [each / CONFIG_NAME for each in upward if each.is_relative_to(root)]
         turn = _turn_start(root, session)

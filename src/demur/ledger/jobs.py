@@ -166,7 +166,7 @@ class Jobs:
                     self._ended -= ended
 
     async def _requeue(self, ended: Set[tuple[int | None, int]]) -> bool:
-        """The batches of dead workers, and our own whose end the database never heard of.
+        """Requeues the batches of dead workers, and our own whose end the database never heard of.
 
         One worker at a time, or a second would requeue a batch that a third has just taken up.
         """

@@ -88,7 +88,7 @@ def _without_starts(text: str, markers: Mapping[str, str]) -> str:
 def _rewritten(value: T, rewrite: Callable[[str, str], str], name: str = "") -> T:
     """Rewrites every text in a value, given the JSON key above it. What does not change is not copied."""
     given: Any = value
-    kind = type(given)
+    kind: type = type(given)
     if kind is str:
         new: Any = rewrite(given, name)
     elif kind is tuple or kind is list:

@@ -46,7 +46,7 @@ def _shown(value: object) -> object:
 
 
 def _subject(report: RunReport) -> str:
-    """Named after its first file. A list of references counts only if there is nothing else."""
+    """A report is named after its first file. A list of references counts only if there is nothing else."""
     places = dict.fromkeys((entry.location.file, entry.kind) for entry in report.entries(None))
     texts = [file for file, kind in places if kind is not Kind.REFERENCE]
     first, *others = dict.fromkeys(texts or [file for file, _ in places] or ["demur"])

@@ -16,7 +16,7 @@ from demur.reports.wording import timestamp, why
 
 
 def write_json(report: RunReport, file: IO[str]) -> None:
-    """One document, written an item at a time."""
+    """Writes one document, an item at a time."""
     file.write(json.dumps(run_json(report))[:-1] + ', "items": [')
     for place, entry in enumerate(report.entries(None)):
         file.write(("," if place else "") + "\n" + json.dumps(entry_json(entry)))
@@ -24,7 +24,7 @@ def write_json(report: RunReport, file: IO[str]) -> None:
 
 
 def run_json(report: RunReport) -> Json:
-    """All but the items."""
+    """Gives every part of the report but its items."""
     return {
         "run": report.run,
         "summary": {outcome.value: report.summary[outcome] for outcome in Outcome},

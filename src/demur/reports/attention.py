@@ -26,7 +26,7 @@ def by_urgency(report: RunReport) -> Iterator[Entry]:
 
 
 def grounds(entry: Entry) -> list[str]:
-    """Why it has its outcome, the most telling first. There is always at least one."""
+    """Gives the grounds for an outcome, the most telling first. There is always at least one."""
     evidence = entry.evidence
     if entry.outcome is Outcome.PASS:
         return [*map(finding_in_words, evidence.found(Result.CONFIRMS))] or [why(entry)]
@@ -39,7 +39,7 @@ def grounds(entry: Entry) -> list[str]:
 
 
 def opinions(entry: Entry) -> list[str]:
-    """The votes, then the reason of each judge who did not pass it."""
+    """Gives the votes, then the reason of each judge who did not pass it."""
     votes = entry.evidence.votes + entry.evidence.spare_votes
     dissent = [
         f"{vote.judge}: {vote.reason}" for vote in votes if vote.verdict is not Verdict.PASS and vote.reason
@@ -48,6 +48,6 @@ def opinions(entry: Entry) -> list[str]:
 
 
 def account(entry: Entry) -> list[str]:
-    """All of the above, a line each."""
+    """Gives the grounds, the tier and the opinions, a line each."""
     tier = [f"Tier {entry.reference.tier}"] if entry.reference and entry.reference.tier else []
     return [*grounds(entry), *tier, *opinions(entry)]

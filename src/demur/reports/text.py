@@ -68,7 +68,7 @@ def _draw_rest(page: Page, count: int) -> None:
 
 
 def _draw_references(page: Page, report: RunReport) -> None:
-    """Those that have a tier, or that passed with a note."""
+    """Draws the references that have a tier, or that passed with a note."""
     listed = ((entry.id, entry.reference) for entry in report.entries(None) if entry.reference)
     shown = [(key, reference) for key, reference in listed if reference.tier or _harmless(reference)]
     if not shown:
@@ -95,7 +95,7 @@ def _harmless(reference: ReferenceSubject) -> str:
 
 
 def _draw_unchecked(page: Page, report: RunReport) -> None:
-    """By cause, since one cause usually accounts for many."""
+    """Groups the unchecked items by cause, since one cause usually accounts for many."""
     counts: Counter[str] = Counter()
     named = defaultdict(list)
     for entry in report.entries(Outcome.UNCHECKED):
@@ -134,7 +134,7 @@ def _draw_totals(page: Page, report: RunReport) -> None:
 
 
 def _coverage(counts: Counter[str]) -> Iterator[str]:
-    """How much of the manuscripts was checked."""
+    """Says how much of the manuscripts was checked."""
     seen, dangling = counts["references_seen"], counts["citations_without_entry"]
     if seen or dangling:
         yield (

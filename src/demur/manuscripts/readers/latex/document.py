@@ -10,7 +10,7 @@ from demur.manuscripts.readers.accounting import holds_result, unread_table
 from demur.manuscripts.readers.draft import Block, Draft, Kind
 from demur.manuscripts.readers.latex.bibliography import read_items
 from demur.manuscripts.readers.latex.concealment import CONCEALERS, conceals
-from demur.manuscripts.readers.latex.project import END_OF_FILE, Project
+from demur.manuscripts.readers.latex.project import END_OF_FILE, LatexProject
 from demur.manuscripts.readers.latex.stream import Stream
 from demur.manuscripts.readers.latex.tables import TABULARS, read_rows
 from demur.manuscripts.readers.latex.tokens import EMBEDDED, HIDDEN, PARAGRAPH, Token, source_of
@@ -47,7 +47,7 @@ def read_body(path: Path) -> Draft:
     return _Paper(path).read()
 
 
-class _Paper(Project):
+class _Paper(LatexProject):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._footnotes: list[Block] = []

@@ -29,7 +29,7 @@ _FOREIGN_INPUTS = (
 )
 
 
-class Project(Typesetter):
+class LatexProject(Typesetter):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._path = path
