@@ -51,6 +51,7 @@ def blocks_of(item: Item) -> dict[str, str]:
         "task": work.task,
         "source": work.source,
         **{f"message-{place}-{turn.role}": _spoken(turn) for place, turn in enumerate(work.messages, 1)},
+        "cut-off": work.cut_off and f"The run did not finish: {work.cut_off}",
         "diff": work.diff,
         item.kind.value: work.output,
     }

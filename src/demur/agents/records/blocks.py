@@ -6,7 +6,7 @@ from typing import Any
 from demur.core.items import Json
 
 
-class Block(Enum):
+class BlockKind(Enum):
     TEXT = auto()
     CALL = auto()
     RESULT = auto()
@@ -19,15 +19,15 @@ class Block(Enum):
 
 
 _NAMES = {
-    Block.TEXT: "text input_text output_text refusal",
-    Block.CALL: "tool_use server_tool_use mcp_tool_use tool_call server_tool_call "
+    BlockKind.TEXT: "text input_text output_text refusal",
+    BlockKind.CALL: "tool_use server_tool_use mcp_tool_use tool_call server_tool_call "
     "function_call functionCall toolUse toolCall",
-    Block.RESULT: "tool_result tool_call_response server_tool_call_response "
+    BlockKind.RESULT: "tool_result tool_call_response server_tool_call_response "
     "function_response functionResponse toolResult",
-    Block.THOUGHT: "thinking redacted_thinking reasoning reasoningContent reasoning_content reasoning_text",
-    Block.MEDIA: "image image_url input_image audio input_audio video document file input_file blob uri "
+    BlockKind.THOUGHT: "thinking redacted_thinking reasoning reasoningContent reasoning_content reasoning_text",
+    BlockKind.MEDIA: "image image_url input_image audio input_audio video document file input_file blob uri "
     "inline_data inlineData",
-    Block.MARK: "cachePoint guardContent citationsContent search_result container_upload compaction "
+    BlockKind.MARK: "cachePoint guardContent citationsContent search_result container_upload compaction "
     "tool_reference file_data fileData",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
@@ -35,18 +35,18 @@ _PAYLOADS = frozenset({"source", "data", "content", "image_url", "file_id", "fil
 _BESIDE_CONTENT = frozenset({"thought", "thought_signature", "thoughtSignature"})
 
 
-def kind_and_body(block: Json) -> tuple[Block, Json]:
+def kind_and_body(block: Json) -> tuple[BlockKind, Json]:
     """A block names its kind in `type`, or else by its only key."""
     if "type" in block:
         name = str(block["type"])
-        kind = Block.RESULT if name.endswith("_tool_result") else _KINDS.get(name, Block.OTHER)
+        kind = BlockKind.RESULT if name.endswith("_tool_result") else _KINDS.get(name, BlockKind.OTHER)
         # A tool that lists a folder may also say "type": "file".
-        is_data = kind is Block.MEDIA and name not in block and _PAYLOADS.isdisjoint(block)
-        return Block.MARK if is_data else kind, block
+        is_data = kind is BlockKind.MEDIA and name not in block and _PAYLOADS.isdisjoint(block)
+        return BlockKind.MARK if is_data else kind, block
     names = [name for name, value in block.items() if value is not None and name not in _BESIDE_CONTENT]
     if len(names) != 1 or names[0] not in _KINDS:
-        return Block.OTHER, block
-    kind, inner = Block.THOUGHT if block.get("thought") else _KINDS[names[0]], block[names[0]]
+        return BlockKind.OTHER, block
+    kind, inner = BlockKind.THOUGHT if block.get("thought") else _KINDS[names[0]], block[names[0]]
     return kind, inner if isinstance(inner, dict) else block
 
 
@@ -56,6 +56,7 @@ def is_blocks(content: Any) -> bool:
         isinstance(content, list)
         and all(isinstance(block, dict) for block in content)
         and (
-            not content or any(kind_and_body(block)[0] not in (Block.OTHER, Block.MARK) for block in content)
+            not content
+            or any(kind_and_body(block)[0] not in (BlockKind.OTHER, BlockKind.MARK) for block in content)
         )
     )

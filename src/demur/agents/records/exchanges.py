@@ -16,7 +16,7 @@ _UNFINISHED = ("failed", "incomplete", "cancelled", "in_progress", "queued")
 _ANSWER_WORDS = ("answer", "output", "response", "completion", "result", "reply", "prediction", "final")
 
 
-class Body(NamedTuple):
+class ApiRecord(NamedTuple):
     """The fields of an item, as far as a record's bodies give them."""
 
     fields: Json
@@ -25,7 +25,7 @@ class Body(NamedTuple):
     """A tool wrote the record, so its task is the user's first message."""
 
 
-def with_whole_exchange(record: Json, found: Json) -> Body:
+def with_whole_exchange(record: Json, found: Json) -> ApiRecord:
     """`found` holds the fields that the record gives under their own names. They win over a body's."""
     has_parts = not _ANTHROPIC_PARTS.isdisjoint(record)
     if has_parts and (response := _first(is_reply_body, record, _RESPONSE_PATHS)):
@@ -35,8 +35,8 @@ def with_whole_exchange(record: Json, found: Json) -> Body:
         if body := _other_api(record, found):
             return body
         if not has_content(found) and (wrapped := _only_conversation(record)):
-            return Body(found | {"messages": wrapped}, is_log=True)
-    return _messages_api(record, found, {}) if has_parts else Body(found)
+            return ApiRecord(found | {"messages": wrapped}, is_log=True)
+    return _messages_api(record, found, {}) if has_parts else ApiRecord(found)
 
 
 def _first(fits: Callable[[Json], bool], record: Json, paths: tuple[tuple[str, ...], ...]) -> Json:
@@ -49,10 +49,10 @@ def is_reply_body(body: Json) -> bool:
     return body.get("type") == "message" and role_of(body) == "assistant" and "content" in body
 
 
-def _messages_api(record: Json, found: Json, response: Json) -> Body:
+def _messages_api(record: Json, found: Json, response: Json) -> ApiRecord:
     request = _first(lambda body: isinstance(body.get("messages"), list), record, _REQUEST_PATHS)
     if not (request or response):
-        return Body(found)
+        return ApiRecord(found)
     messages = [*request.get("messages", ()), *([response] if response else ())]
     if request.get("system"):
         messages.insert(0, {"role": "system", "content": request["system"]})
@@ -64,7 +64,7 @@ def _messages_api(record: Json, found: Json, response: Json) -> Body:
     }
     # The user may have named another list for the messages.
     is_own = "messages" in found and found["messages"] is not request.get("messages")
-    return Body(given | found | ({} if is_own else {"messages": messages}), early_stop(response))
+    return ApiRecord(given | found | ({} if is_own else {"messages": messages}), early_stop(response))
 
 
 def _is_output_items(value: Any) -> bool:
@@ -87,7 +87,7 @@ def _is_request(body: Json) -> bool:
     return is_conversation(sent) or (isinstance(sent, str) and "input" in body)
 
 
-def _other_api(record: Json, found: Json) -> Body | None:
+def _other_api(record: Json, found: Json) -> ApiRecord | None:
     """Read OpenAI's Chat Completions and Responses, Google's generateContent and Bedrock's Converse."""
     response = _first(_is_reply, record, _RESPONSE_PATHS)
     if not response and has_content(found):
@@ -104,7 +104,7 @@ def _other_api(record: Json, found: Json) -> Body | None:
         "id": record.get("custom_id") or response.get("id"),
         "model": first_of(response, "model", "modelVersion") or request.get("model"),
     }
-    return Body(given | found | {"messages": messages + reply, "output": None}, cut_off, is_log=True)
+    return ApiRecord(given | found | {"messages": messages + reply, "output": None}, cut_off, is_log=True)
 
 
 def _reply(response: Json) -> tuple[list[Any], str | None]:
