@@ -6,9 +6,9 @@ from demur.core.queue import Act
 from demur.gate.notify import announce_decision
 from demur.ledger import Ledger
 from demur.ledger.tickets import Selection
+from demur.reports.explanations import finding_in_words, objections, telling_findings, votes_in_words, why
 from demur.reports.terminal import Page
 from demur.reports.text import draw_grounds, draw_heading
-from demur.reports.wording import finding_in_words, objections, telling_findings, votes_in_words, why
 from demur.review.decisions import ticket_of
 from demur.review.queue_report import acted_in_words
 from demur.review.session import ReviewSession

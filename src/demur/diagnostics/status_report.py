@@ -7,7 +7,7 @@ from demur.core.items import Json
 from demur.core.runs import counted
 from demur.diagnostics.status import EscapeTarget, GateStatus, RunBound
 from demur.reports.terminal import Page
-from demur.reports.wording import age, timestamp
+from demur.reports.times import age, timestamp
 from demur.risk.bounds import PassCounts
 
 

@@ -6,9 +6,9 @@ from typing import IO
 
 from demur.core.entries import Entry
 from demur.reports.attention import by_urgency, grounds
+from demur.reports.explanations import votes_in_words
 from demur.reports.run import RunReport
 from demur.reports.terminal import one_line
-from demur.reports.wording import votes_in_words
 
 COLUMNS = (
     *("id", "kind", "class", "outcome", "reasons", "audit", "file", "line", "page", "text", "why", "votes"),

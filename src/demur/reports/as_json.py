@@ -11,8 +11,9 @@ from demur.core.location import Location
 from demur.core.queue import Ticket
 from demur.core.routing import Outcome
 from demur.core.subjects import subject_fields
+from demur.reports.explanations import why
 from demur.reports.run import RunReport
-from demur.reports.wording import timestamp, why
+from demur.reports.times import timestamp
 
 
 def write_json(report: RunReport, file: IO[str]) -> None:

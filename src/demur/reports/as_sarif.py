@@ -14,10 +14,10 @@ from demur.core.items import Json
 from demur.core.location import Location
 from demur.core.routing import Outcome
 from demur.reports.attention import NOTHING_CHECKED, account, open_entries
+from demur.reports.explanations import telling_findings
 from demur.reports.run import RunReport
 from demur.reports.terminal import one_line
 from demur.reports.text import TITLES
-from demur.reports.wording import telling_findings
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {Outcome.REJECT: "error", Outcome.REVIEW: "warning", Outcome.UNCHECKED: "note"}

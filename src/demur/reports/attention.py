@@ -6,8 +6,14 @@ from demur.core.entries import Entry
 from demur.core.evidence import Result, Verdict
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
+from demur.reports.explanations import (
+    failed_criteria,
+    finding_in_words,
+    telling_findings,
+    votes_in_words,
+    why,
+)
 from demur.reports.run import RunReport
-from demur.reports.wording import failed_criteria, finding_in_words, telling_findings, votes_in_words, why
 
 OPEN = (Outcome.REJECT, Outcome.REVIEW, Outcome.UNCHECKED)
 """The outcomes that are no pass, the most urgent first."""

@@ -11,8 +11,9 @@ from demur.core.queue import Action, State, Ticket
 from demur.core.reversals import Classes, Reversal
 from demur.ledger import Ledger
 from demur.reports.as_json import ticket_json
+from demur.reports.explanations import finding_in_words, quotation_in_words, vote_in_words, why
 from demur.reports.terminal import OUTCOME_STYLES, Page
-from demur.reports.wording import finding_in_words, moment, quotation_in_words, timestamp, vote_in_words, why
+from demur.reports.times import moment, timestamp
 from demur.review.decisions import ticket_of
 from demur.review.work_view import draw_work
 from demur.risk.sampling import SamplingPlan, clearance_number

@@ -7,8 +7,9 @@ from demur.core.items import Json
 from demur.core.queue import Act, Acted, State, Ticket
 from demur.core.reasons import Reason
 from demur.core.reversals import Change
+from demur.reports.explanations import telling_findings
 from demur.reports.terminal import Page
-from demur.reports.wording import age, moment, telling_findings
+from demur.reports.times import age, moment
 from demur.review.decisions import named
 
 

@@ -9,7 +9,7 @@ from demur.core.names import checked_name
 from demur.core.reversals import Change, Classes, Reversal
 from demur.ledger import Ledger
 from demur.reports.terminal import Page
-from demur.reports.wording import timestamp
+from demur.reports.times import timestamp
 from demur.risk.reversals import plan_for
 from demur.workspace import Workspace
 

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from demur.core.runs import counted
-from demur.reports import wording
+from demur.reports import explanations, times
 from demur.reports.terminal import printable
 from demur.review.queue_report import acted_in_words
 
@@ -33,7 +33,9 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(link=link, counted=counted, wording=wording, acted_in_words=acted_in_words)
+_TEMPLATES.globals.update(
+    link=link, counted=counted, explanations=explanations, times=times, acted_in_words=acted_in_words
+)
 _TEMPLATES.filters.update(
     thousands="{:,}".format,
     percent="{:.1%}".format,

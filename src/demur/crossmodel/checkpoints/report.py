@@ -8,7 +8,7 @@ from demur.core.items import Json
 from demur.crossmodel.checkpoints.comparison import Checkpoint, CheckpointStatus, Position
 from demur.crossmodel.material import AUDIT_END
 from demur.reports.terminal import Page, one_line
-from demur.reports.wording import timestamp
+from demur.reports.times import timestamp
 
 
 def log_line(checkpoint: Checkpoint) -> str:

@@ -8,7 +8,7 @@ from demur.core.entries import Entry
 from demur.core.errors import ConflictError, InputError
 from demur.core.queue import STATE_AFTER, Act, State, standing
 from demur.gate.notify import announce_decision
-from demur.reports.wording import telling_findings
+from demur.reports.explanations import telling_findings
 from demur.review.decisions import UnknownIdError, find_entry, ticket_of
 from demur.review.explain import explain
 from demur.web import marking

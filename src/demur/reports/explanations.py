@@ -1,7 +1,6 @@
-"""Reasons, votes and times in plain words, the same in every report."""
+"""Explains reasons, findings and votes in plain words, the same in every report."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from demur.core.entries import Entry
 from demur.core.evidence import Advice, CriterionVote, Finding, Result, Verdict, Vote, Weight
@@ -45,7 +44,7 @@ def why(entry: Entry) -> str:
 
 
 def telling_findings(entry: Entry) -> list[Finding]:
-    """Those that speak against the item; failing any, those that explain why it is unchecked."""
+    """Gives the findings against the item or, failing any, those that say why it is unchecked."""
     evidence = entry.evidence
     against = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS) + evidence.unread
     if against or entry.route.reasons != (Reason.NO_EVIDENCE,):
@@ -55,7 +54,7 @@ def telling_findings(entry: Entry) -> list[Finding]:
 
 
 def objections(entry: Entry) -> list[Advice]:
-    """Shown before a decision. One to a reference names a fact to check, and betrays no vote or audit."""
+    """Gives the objections shown before a decision. One to a reference betrays no vote or audit."""
     if entry.kind.takes_judgement:
         return []
     return [advice for advice in entry.evidence.advice if advice.objects]
@@ -105,18 +104,3 @@ def failed_criteria(entry: Entry) -> list[str]:
 
 def votes_in_words(votes: Sequence[Vote]) -> str:
     return ", ".join(map(vote_in_words, votes))
-
-
-def moment(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%d %H:%M UTC")
-
-
-def timestamp(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
-
-
-def age(seconds: float) -> str:
-    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= length:
-            return f"{seconds // length:.0f} {unit}"
-    return f"{max(0, seconds):.0f} s"
