@@ -55,7 +55,7 @@ def test_checks_and_rules_state_what_they_demand(demur):
     assert criteria["short"] == 'The output does not contain "TODO" and has at most 50 words.'
     assert criteria["triage-form"] == "The output is JSON that fits triage.schema.json."
     assert criteria["query-result"] == "`python3 check_query.py` exits with status 0 within 10 s."
-    assert criteria["invoice-total"] == "checks.py:total_adds_up returns True."
+    assert criteria["invoice-total"] == "checks.py:total_adds_up returns True within 60 s."
     assert criteria["no-force-push"].startswith("There is no call to shell where `args.command.matches(")
     assert criteria["refund-limit"] == (
         "Each call to issue_refund follows a successful look_up_order for the same order_id "
