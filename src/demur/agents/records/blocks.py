@@ -24,7 +24,8 @@ _NAMES = {
     "function_call functionCall toolUse toolCall",
     BlockKind.RESULT: "tool_result tool_call_response server_tool_call_response "
     "function_response functionResponse toolResult",
-    BlockKind.THOUGHT: "thinking redacted_thinking reasoning reasoningContent reasoning_content reasoning_text",
+    BlockKind.THOUGHT: "thinking redacted_thinking reasoning "
+    "reasoningContent reasoning_content reasoning_text",
     BlockKind.MEDIA: "image image_url input_image audio input_audio video document file input_file blob uri "
     "inline_data inlineData",
     BlockKind.MARK: "cachePoint guardContent citationsContent search_result container_upload compaction "
