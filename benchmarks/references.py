@@ -38,9 +38,9 @@ def check(references, folder):
 
 
 def flagged_by(cost):
-    return {
-        item["id"] for item in json.loads(cost.printed)["items"] if item["outcome"] in ("reject", "review")
-    }
+    """By the registry. The BibTeX lint says nothing of whether a work exists, and is left out."""
+    items = json.loads(cost.printed)["items"]
+    return {item["id"] for item in items if item.get("status") in ("mismatch", "not_found")}
 
 
 def matching_seconds(manuscript, folder):
