@@ -10,7 +10,11 @@ _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 
 
 def split_command(line: str) -> list[str]:
-    words = shlex.split(line)
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""  # There a backslash separates folders.
+    words = list(lexer)
     if operator := next((word for word in words if word in _SHELL_OPERATORS), None):
         raise ValueError(f"commands run without a shell, so {operator!r} has no effect; use a script")
     return words
