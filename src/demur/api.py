@@ -24,8 +24,7 @@ from demur.gate.probing import Prober
 from demur.judges.functions import JudgeFunction
 from demur.ledger import Ledger
 from demur.ledger.tickets import Selection
-from demur.outbound.consent import Consent
-from demur.outbound.remembered import is_remembered
+from demur.outbound.consent import Consent, is_remembered
 from demur.reports.attention import grounds
 from demur.reports.terminal import one_line
 from demur.review import decisions as review

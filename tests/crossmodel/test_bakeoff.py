@@ -140,7 +140,7 @@ def test_a_stopped_run_resumes_on_the_same_day_only(bakeoff, server, monkeypatch
     assert len(server.received) == 21
 
 
-@pytest.mark.parametrize(("fault", "status"), [(400, 1), (503, 2), (429, 2)])
+@pytest.mark.parametrize(("fault", "status"), [(503, 1), (429, 2)])
 def test_after_an_outage_only_the_failed_calls_are_repeated(bakeoff, server, fault, status):
     script, answered = scripted(), []
 

@@ -27,8 +27,7 @@ from demur.hook import turns
 from demur.hook.committed import BindingConfig, binding_config, edited_files, end_turn
 from demur.hook.protocols import HookAnswer, HookError, HookEvent, HookOptions
 from demur.ledger import Ledger
-from demur.outbound.consent import Consent
-from demur.outbound.remembered import is_remembered
+from demur.outbound.consent import Consent, is_remembered
 from demur.project import CONFIG_NAME, Project
 from demur.reports.attention import grounds
 from demur.workspace import Workspace

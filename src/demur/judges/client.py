@@ -201,6 +201,7 @@ class ModelClient:
         """A server of one's own may answer one call at a time, so the wait in its queue is not counted."""
         api, loop = self._api, asyncio.get_running_loop()
         last_in_queue = self._answers + (self.judge.concurrency if self.judge.is_own_server else 0)
+        timer: asyncio.TimerHandle
 
         def expire() -> None:
             nonlocal timer

@@ -1,8 +1,12 @@
-"""Who may receive the user's content."""
+"""Who may receive the user's content, and the consent that they have given at a terminal."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
+
+from demur.files import read_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,3 +62,22 @@ class Consent:
         if destination.host not in self.only_by_name:
             names.add("all")
         return any(host_of(host.strip()) in names for hosts in self.granted for host in hosts.split(","))
+
+
+def consent_file() -> Path:
+    """Consent is kept in the user's own folder, never in a project's."""
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "demur" / "consent.txt"
+
+
+def is_remembered(destination: Destination) -> bool:
+    return consent_file().exists() and _line(destination) in read_text(consent_file()).split("\n")
+
+
+def remember(destination: Destination) -> None:
+    consent_file().parent.mkdir(parents=True, exist_ok=True)
+    with consent_file().open("a", encoding="utf-8") as file:
+        file.write(_line(destination) + "\n")
+
+
+def _line(destination: Destination) -> str:
+    return " ".join(str(destination).split())

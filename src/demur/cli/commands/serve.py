@@ -28,7 +28,7 @@ def serve(
 ) -> None:
     """Serve the review desk and the JSON API."""
     from demur.cli.running import author_name, open_workspace, tell
-    from demur.outbound.remembered import is_remembered
+    from demur.outbound.consent import is_remembered
     from demur.web.server import serve
 
     def announce(address: str) -> None:
