@@ -15,7 +15,7 @@ from harness import DEMUR, HERE, measure, print_table, public_data, scratch
 
 from demur.config.registries import RegistriesConfig
 from demur.manuscripts.readers import read_manuscript
-from demur.outbound.lanes import Outbound
+from demur.outbound import Outbound
 from demur.references.checking import check_references
 
 CITATIONS = public_data("citations")

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from demur.config import Config
+from demur.outbound import Outbound
 from demur.outbound.consent import Consent
-from demur.outbound.lanes import Outbound
 from demur.outbound.spending import Spending
 from demur.project import Project, find_project, make_state_folder
 

@@ -12,8 +12,8 @@ from demur.config.judges import JudgeConfig
 from demur.core.errors import InputError
 from demur.judges.calls import Finish
 from demur.judges.client import ModelClient
+from demur.outbound import Outbound
 from demur.outbound.consent import Consent
-from demur.outbound.lanes import Outbound
 from demur.outbound.spending import Spending
 
 KEY = "a-key-that-must-stay-secret"

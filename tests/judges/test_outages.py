@@ -13,8 +13,7 @@ from support.scripted import judge as settings_of
 from demur.core import limits
 from demur.judges.calls import Finish
 from demur.judges.truncation import was_cut
-from demur.outbound import pacing
-from demur.outbound.lanes import Outbound
+from demur.outbound import Outbound, pacing
 from demur.outbound.spending import Spending
 
 NO_MONEY = "Your credit balance is too low to access the Anthropic API."

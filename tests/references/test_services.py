@@ -9,9 +9,8 @@ from support.loopback import Answer, serving
 
 from demur.config.loading import load_config
 from demur.manuscripts.readers import read_manuscript
-from demur.outbound import http
+from demur.outbound import Outbound, http
 from demur.outbound.consent import Consent
-from demur.outbound.lanes import Outbound
 from demur.references.checking import check_references
 
 CITED = {

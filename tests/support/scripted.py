@@ -9,7 +9,7 @@ from support.loopback import Answer, chat
 from demur.config.judges import JudgeConfig
 from demur.judges.calls import Request
 from demur.judges.client import ModelClient
-from demur.outbound.lanes import Outbound
+from demur.outbound import Outbound
 
 QUESTION = Request("the instructions", "the material")
 MODELS = {

@@ -17,8 +17,8 @@ from demur.config import Config
 from demur.config.loading import load_config
 from demur.core.errors import InputError
 from demur.files import writing
+from demur.outbound import Withheld
 from demur.outbound.consent import Consent, Destination, consent_file, is_remembered, remember
-from demur.outbound.lanes import Withheld
 from demur.reports.ci_logs import JSON, without_commands
 from demur.reports.dry_run import draw_dry_run, dry_run_json
 from demur.reports.formats import ReportFormat, print_report, write_report

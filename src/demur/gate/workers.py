@@ -26,7 +26,7 @@ from demur.ledger.database import LedgerError
 from demur.ledger.inputs import record_inputs
 from demur.ledger.jobs import Jobs
 from demur.masking import Masker
-from demur.outbound.lanes import Outbound
+from demur.outbound import Outbound
 from demur.outbound.spending import Spending
 from demur.workspace import Workspace
 

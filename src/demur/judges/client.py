@@ -21,8 +21,8 @@ from demur.judges.prices import most_cost, price_of
 from demur.judges.providers.base import SAFE_OUTPUT_TOKENS, Exchange, OversizeError, ProviderApi
 from demur.judges.providers.faults import ProviderError, error_behind, error_in
 from demur.judges.truncation import was_cut
+from demur.outbound import Outbound
 from demur.outbound.consent import Destination, host_of
-from demur.outbound.lanes import Outbound
 from demur.outbound.pacing import Failure, RateLimiter, RetryPolicy
 from demur.outbound.spending import Usage
 

@@ -20,7 +20,7 @@ from demur.judges.fencing import fenced
 from demur.judges.prompts import Question, blocks_of
 from demur.judges.rubrics import Rubrics, searchable, with_quotations_checked
 from demur.judges.truncation import fewest_tokens
-from demur.outbound.lanes import Outbound
+from demur.outbound import Outbound
 
 CONTENT = "the text of your items"
 

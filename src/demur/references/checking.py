@@ -11,7 +11,7 @@ from demur.core.evidence import Finding, Result, Weight
 from demur.core.items import Item, Kind, Work
 from demur.core.manuscript import Manuscript
 from demur.core.subjects import ComparedField, RecordLink, ReferenceStatus, ReferenceSubject
-from demur.outbound.lanes import Outbound
+from demur.outbound import Outbound
 from demur.references.lint import lint
 from demur.references.matching.genres import genre_of
 from demur.references.matching.identifiers import clean_doi

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from demur.core.items import Json
 from demur.core.runs import counted
+from demur.outbound import Withheld
 from demur.outbound.consent import Destination
-from demur.outbound.lanes import Withheld
 from demur.reports.terminal import Page
 
 CHARS_PER_TOKEN = 4

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
-from demur.outbound.lanes import Withheld
+from demur.outbound import Withheld
 from demur.outbound.spending import Usage
 
 

@@ -8,9 +8,9 @@ from yarl import URL
 
 from demur.config.registries import RegistriesConfig
 from demur.core.manuscript import Reference
+from demur.outbound import Outbound
 from demur.outbound.consent import Destination, host_of
 from demur.outbound.http import HttpClient
-from demur.outbound.lanes import Outbound
 from demur.outbound.pacing import RequestError
 from demur.references.csl import MALFORMED
 from demur.references.matching.genres import genre_of

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from demur.config.registries import RegistriesConfig
+from demur.outbound import Outbound
 from demur.outbound.http import HttpClient
-from demur.outbound.lanes import Outbound
 from demur.references.matching.genres import Genre, genre_of
 from demur.references.matching.identifiers import arxiv_year, cited_dois, is_arxiv
 from demur.references.matching.records import Answer

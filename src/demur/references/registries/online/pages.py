@@ -9,9 +9,9 @@ from html.parser import HTMLParser
 from yarl import URL
 
 from demur.core import limits
+from demur.outbound import Outbound
 from demur.outbound.consent import Destination, host_of
 from demur.outbound.http import HttpClient, HttpResponse
-from demur.outbound.lanes import Outbound
 from demur.outbound.pacing import RateLimiter, RequestError
 from demur.references.matching.identifiers import linked_doi
 from demur.references.matching.pages import Visit

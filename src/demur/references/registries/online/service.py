@@ -11,9 +11,9 @@ import orjson
 from yarl import URL
 
 from demur.core.manuscript import Reference
+from demur.outbound import Outbound
 from demur.outbound.consent import Destination
 from demur.outbound.http import HttpClient, HttpResponse
-from demur.outbound.lanes import Outbound
 from demur.outbound.pacing import Failure, RateLimiter, RequestError
 from demur.references.csl import MALFORMED
 from demur.references.matching.genres import Genre
