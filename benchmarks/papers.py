@@ -28,7 +28,6 @@ for path in sorted(pathlib.Path(sys.argv[1]).glob("*.pdf")):
         text = page.get_textpage()
         characters, boxes = text.get_text_range(), [text.get_charbox(i) for i in range(text.count_chars())]
 """
-RUNS = 3
 
 
 def letters(text):
@@ -125,12 +124,9 @@ def cost(papers):
         pdfs = [paper for paper in papers if paper["format"] == "pdf"]
         for paper in pdfs:
             shutil.copyfile(PAPERS / paper["path"], folder / "in" / f"{paper['name']}.pdf")
-        floor, whole = [], []
-        for run in range(RUNS):
-            floor.append(measure([sys.executable, "-c", FLOOR, "in"], folder).cpu)
-            command = [DEMUR, "check", "in", "--format", "json", "--exit-zero", "--ledger", f"{run}.db"]
-            whole.append(measure(command, folder).cpu)
-    rows = [(len(pdfs), f"{min(floor):.1f}", f"{min(whole):.1f}", f"{min(whole) / min(floor):.1f}")]
+        floor = measure([sys.executable, "-c", FLOOR, "in"], folder).cpu
+        whole = measure([DEMUR, "check", "in", "--format", "json", "--exit-zero"], folder).cpu
+    rows = [(len(pdfs), f"{floor:.1f}", f"{whole:.1f}", f"{whole / floor:.1f}")]
     print_table(["PDFs", "pypdfium2, CPU seconds", "demur check, CPU seconds", "Ratio"], rows)
 
 

@@ -13,6 +13,7 @@ CITATION = re.compile(f"[{CITE}{NAMED}]([^{CITE}-{LOWERED}{END}]*){END}")
 ADDRESS = re.compile(f"{LINK}([^{ANY}]*){END}")
 SUPERSCRIPT = re.compile(f"{RAISED}([^{ANY}]*){END}")
 
+_MARK = re.compile(f"[{ANY}]")
 _SUBSCRIPT = re.compile(f"{LOWERED}([^{ANY}]*){END}")
 _SCRIPT_RUN = re.compile(rf"([{RAISED}{LOWERED}])[^{ANY}]*{END}(?: ?\1[^{ANY}]*{END})+")
 _DEGREES_OF_FREEDOM = re.compile(
@@ -55,10 +56,13 @@ def normalise(text: str) -> str:
 
 def plain(text: str) -> str:
     """The text as a person would type it, on one line."""
-    if not text.isascii():
-        text = _DEGREES_OF_FREEDOM.sub(r"\1(\2)", normalise(text))
+    if text.isascii():
+        return " ".join((text if text.isprintable() else visible(text)).split())
+    text = normalise(text).replace("−", "-")
+    if _MARK.search(text):
+        text = _DEGREES_OF_FREEDOM.sub(r"\1(\2)", text)
         text = SUPERSCRIPT.sub(_power, _SUBSCRIPT.sub(r"\1", ADDRESS.sub("", text)))
-        text = " ".join(CITATION.sub(CITE, text).split()).replace("−", "-")
+        text = " ".join(CITATION.sub(CITE, text).split())
         text = _BEFORE_PUNCTUATION.sub("", _EMPTIED_BRACKETS.sub("", text))
     return " ".join(visible(text).split())
 

@@ -63,17 +63,21 @@ def _is_list_heading(line: Line) -> bool:
 def _under_heading(
     lines: Sequence[Line], start: int, end: int, taken: set[Line], face: Typeface
 ) -> Iterator[Reading]:
-    heading = lines[start]
     drawn = [line for line in lines[start + 1 : end] if line not in taken]
+    yield from _readings(drawn, face)
     # A page-layout program may draw the heading, or a column, out of turn.
+    heading = lines[start]
     pages = groupby((line for line in lines[:end] if line.page >= heading.page), key=lambda line: line.page)
     placed = [line for _, page in pages for line in in_column_order(list(page))]
     placed = [line for line in placed[placed.index(heading) + 1 :] if line not in taken]
-    for order in (drawn,) if placed == drawn else (drawn, placed):
-        labelled = [place for place, line in enumerate(order[:8]) if label_of(line)]
-        for first in labelled[:2]:
-            yield by_labels(order[first:], face)
-        yield from by_layout(order, face)
+    if placed != drawn:
+        yield from _readings(placed, face)
+
+
+def _readings(lines: list[Line], face: Typeface) -> Iterator[Reading]:
+    labelled = [place for place, line in enumerate(lines[:8]) if label_of(line)]
+    yield from (by_labels(lines[first:], face) for first in labelled[:2])
+    yield from by_layout(lines, face)
 
 
 def _without_heading(lines: Sequence[Line], face: Typeface) -> Iterator[tuple[int, Iterator[Reading]]]:
