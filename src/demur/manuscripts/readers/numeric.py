@@ -18,7 +18,7 @@ BRACKETS = re.compile(
     re.VERBOSE,
 )
 _PARENTHESES = re.compile(rf"(?<=\s)\((?:refs?\.\s)?({_RUN})\)(?!\s?[=<>])")
-_SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN})[,\s]?{marks.END}(?![A-Z])")
+_SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN}(?: {_RUN}){{0,20}})[,\s]?{marks.END}(?![A-Z])")
 _FLATTENED = re.compile(
     r"(?:(?<=[a-z]{3})|(?<=[a-z)]{2}[.,;]))(\d{1,3}(?:[,–-]\d{1,3}){0,60})(?=[.,;]?(?:\s|\Z))"
 )
@@ -84,7 +84,7 @@ def _labels(match: re.Match[str]) -> list[str]:
     if _PRINTED_VECTOR.match(match.string, match.start()):
         return []
     labels: list[str] = []
-    for item in re.split(r"[,;，]", match[1]):
+    for item in re.split(r"[,;，]|(?<=\d) (?=\d)", match[1]):
         ends = re.split(_DASH, item.strip())
         if len(ends) == 1:
             labels += ends
