@@ -19,7 +19,8 @@ from demur.core.evidence import Finding, Vote
 from demur.core.probe import Probe
 from demur.core.queue import Act
 from demur.core.subjects import subject_fields
-from demur.gate.check import CheckOptions, check_files, check_items
+from demur.gate.check import check_files, check_items
+from demur.gate.options import CheckOptions
 from demur.gate.probing import Prober
 from demur.judges.functions import JudgeFunction
 from demur.ledger import Ledger

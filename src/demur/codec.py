@@ -31,5 +31,10 @@ def from_json(kind: type[T], text: str | bytes) -> T:
     return value
 
 
+def from_plain(kind: type[T], value: object) -> T:
+    checked: T = _adapter(kind).validate_python(value)
+    return checked
+
+
 def content_key(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -27,9 +27,13 @@ def noting_reads() -> Iterator[set[Path]]:
         _read.reset(before)
 
 
-def read_bytes(path: Path, limit: int = limits.DOCUMENT_BYTES) -> bytes:
+def note_reads(paths: Iterable[Path]) -> None:
     if (noted := _read.get()) is not None:
-        noted.add(path)
+        noted.update(paths)
+
+
+def read_bytes(path: Path, limit: int = limits.DOCUMENT_BYTES) -> bytes:
+    note_reads([path])
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1) if path.stat().st_size <= limit else None

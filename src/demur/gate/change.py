@@ -15,7 +15,7 @@ from demur.core.names import checked_name
 from demur.workspace import Workspace
 
 if TYPE_CHECKING:
-    from demur.gate.check import CheckOptions
+    from demur.gate.options import CheckOptions
     from demur.reports.run import RunReport
 
 
@@ -91,5 +91,7 @@ def _read_logs(
     if paper := next(filter(is_manuscript, inputs_at(logs).files), None):
         raise InputError(f"--git takes an agent's log, and {paper} is a manuscript; check it separately")
     with Intake() as intake:
-        asyncio.run(intake.read(logs, workspace, "", None, None, options.task, options.item_class))
+        asyncio.run(
+            intake.read(logs, workspace, "", CheckOptions(task=options.task, item_class=options.item_class))
+        )
         return list(intake), intake.notes, intake.files

@@ -2,11 +2,12 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+from demur.codec import from_plain
+from demur.core.documents import DocumentAccount
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.routing import Outcome
@@ -14,36 +15,13 @@ from demur.core.runs import Tally, counted
 from demur.core.version import VERSION
 from demur.files import noting_reads
 from demur.gate.intake import Intake
+from demur.gate.options import PLAIN, CheckOptions
 from demur.gate.pipeline import Pipeline, batches
-from demur.gate.probing import Prober
-from demur.judges.functions import JudgeFunction
 from demur.ledger import Ledger
 from demur.ledger.inputs import record_inputs, was_an_input
 from demur.ledger.journal import Record
 from demur.reports.run import RunReport
 from demur.workspace import Workspace
-
-Progress = Callable[[int], Callable[[], None]]
-"""Told the number of items, it gives what to call after each."""
-
-
-@dataclass(frozen=True, slots=True)
-class CheckOptions:
-    since: str | None = None
-    judge: str | None = None
-    """The cross-model for references."""
-    fresh: bool = False
-    """Ask the judges again, though their votes are in the ledger."""
-    progress: Progress = lambda total: lambda: None
-    prober: Prober | None = None
-    """The probes of a gate that stays open. By default the config's are loaded."""
-    judges: Sequence[JudgeFunction] = ()
-    task: str | None = None
-    item_class: str | None = None
-    """This and `task` take the place of each run's own."""
-
-
-PLAIN = CheckOptions()
 
 
 async def check_files(
@@ -52,16 +30,7 @@ async def check_files(
     run = new_run_id()
     with Intake() as intake:
         with noting_reads() as read:
-            await intake.read(
-                paths,
-                workspace,
-                run,
-                options.since,
-                options.judge,
-                options.task,
-                options.item_class,
-                options.fresh,
-            )
+            await intake.read(paths, workspace, run, options)
         if not workspace.dry_run:
             record_inputs(workspace.ledger.journal, [*intake.files, *read])
         return await _check(run, intake, workspace, options)
@@ -103,6 +72,8 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
         spending.used,
         gate.panel.reused,
         workspace.outbound.withheld,
+        accounts=intake.accounts,
+        is_folder=intake.is_folder,
         was_an_input=partial(was_an_input, ledger.journal),
     )
 
@@ -116,6 +87,7 @@ def record_run(run: str, intake: Intake, workspace: Workspace) -> None:
     judges = [judge.model_dump(include={"name", "model", "persona", "spare"}) for judge in config.judges]
     settings = {"routing": config.routing.model_dump(), "spend": config.spend.model_dump(), "judges": judges}
     read = {"items": intake.total, "counts": intake.counts, "notes": intake.notes}
+    read |= {"documents": intake.accounts, "is_folder": intake.is_folder}
     workspace.ledger.journal.append("run", run, {"version": VERSION, **read, **settings})
 
 
@@ -143,6 +115,8 @@ def report_of(ledger: Ledger, run: str | None) -> RunReport:
         tally.audits,
         body["counts"],
         notes,
+        accounts=[from_plain(DocumentAccount, account) for account in body.get("documents", ())],
+        is_folder=body.get("is_folder", False),
         was_an_input=partial(was_an_input, ledger.journal),
     )
 

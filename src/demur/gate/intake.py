@@ -12,13 +12,14 @@ from demur.agents.records import read_items
 from demur.agents.records.fields import EmptyFileError, NoItemsError
 from demur.agents.records.options import ReadOptions
 from demur.codec import from_json, to_json
+from demur.core.documents import DocumentAccount
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.location import Location
 from demur.core.names import checked_name
-from demur.core.runs import full_stop
 from demur.core.unread import Unread
 from demur.gate.inputs import Inputs, inputs_at, is_manuscript
+from demur.gate.options import PLAIN, CheckOptions
 from demur.gate.trust import guard_manuscripts
 from demur.workspace import Workspace
 
@@ -37,6 +38,9 @@ class Intake:
     notes: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     """Those that were named, and those that were found in folders."""
+    accounts: list[DocumentAccount] = field(default_factory=list)
+    is_folder: bool = False
+    """The run is of a folder of manuscripts, and of nothing else."""
     _noted: defaultdict[str, dict[Path, None]] = field(default_factory=lambda: defaultdict(dict))
     _parts: list[list[Item] | int] = field(default_factory=list)
     _spool: IO[bytes] = field(default_factory=tempfile.TemporaryFile)
@@ -51,23 +55,15 @@ class Intake:
         self._parts.append(self._spooled(items))
 
     async def read(
-        self,
-        paths: Sequence[Path],
-        workspace: Workspace,
-        run: str,
-        since: str | None,
-        judge: str | None,
-        task: str | None = None,
-        item_class: str | None = None,
-        fresh: bool = False,
+        self, paths: Sequence[Path], workspace: Workspace, run: str, asked: CheckOptions = PLAIN
     ) -> None:
         inputs = inputs_at(paths)
         # Manuscripts come second, because checking one can cost look-ups and calls.
         papers = {place: path for place, path in enumerate(inputs.files) if is_manuscript(path)}
-        if since and not papers:
+        if asked.since and not papers:
             raise InputError("--since compares manuscripts, and none was given")
-        item_class = None if item_class is None else checked_name(item_class.strip(), "--class")
-        options = replace(ReadOptions.of(workspace.config), task=task, item_class=item_class)
+        item_class = None if asked.item_class is None else checked_name(asked.item_class.strip(), "--class")
+        options = replace(ReadOptions.of(workspace.config), task=asked.task, item_class=item_class)
         self._noted[_NO_WORK] = dict.fromkeys(inputs.passed_over)
         self._parts += [
             0 if place in papers else self._spooled(self._items_in(path, inputs, workspace, options))
@@ -78,7 +74,7 @@ class Intake:
         self.files = inputs.files
         if papers:
             self.notes += guard_manuscripts(workspace, papers.values())
-            await self._read_manuscripts(papers, workspace, run, since, judge, fresh)
+            await self._read_manuscripts(papers, inputs, workspace, run, asked)
         for note, files in self._noted.items():
             if files:
                 is_of_all = note not in (_NO_RUNS, _NO_WORK) and len(files) == len(inputs.files)
@@ -124,30 +120,19 @@ class Intake:
         return self.total - before
 
     async def _read_manuscripts(
-        self,
-        papers: dict[int, Path],
-        workspace: Workspace,
-        run: str,
-        since: str | None,
-        judge: str | None,
-        fresh: bool,
+        self, papers: dict[int, Path], inputs: Inputs, workspace: Workspace, run: str, asked: CheckOptions
     ) -> None:
-        from demur.crossmodel.cross_check import cross_check
-        from demur.manuscripts.items import manuscript_items
+        from demur.gate.manuscripts import run_notes, take_in
 
-        read = {place: await manuscript_items(path, workspace, run, since) for place, path in papers.items()}
-        noted = defaultdict(list)
-        for place, paper in read.items():
-            items, notes = await cross_check(paper.items, workspace, judge, fresh=fresh)
-            self._parts[place] = items
-            self.total += len(items)
-            self.counts.update(paper.counts)
-            for note in (*paper.notes, *notes):
-                noted[full_stop(note)].append(str(papers[place]))
-        self.notes += [
-            note if len(files) >= len(papers) else f"{', '.join(files)}: {note}"
-            for note, files in noted.items()
-        ]
+        taken = await take_in(list(dict.fromkeys(papers.values())), inputs.found, workspace, run, asked)
+        self.is_folder = not self.total and not inputs.found.isdisjoint(taken)
+        for place, path in papers.items():
+            if paper := taken.pop(path, None):
+                self._parts[place] = paper.items
+                self.total += len(paper.items)
+                self.counts.update(paper.account.counts)
+                self.accounts.append(paper.account)
+        self.notes += run_notes(self.accounts, shared_only=self.is_folder)
 
 
 def _listed(files: list[Path]) -> str:

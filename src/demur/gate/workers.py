@@ -17,9 +17,10 @@ from demur.core.evidence import Result
 from demur.core.items import Item
 from demur.core.runs import counted
 from demur.files import noting_reads
-from demur.gate.check import CheckOptions, advised, new_run_id, record_run, recorded_run
+from demur.gate.check import advised, new_run_id, record_run, recorded_run
 from demur.gate.digests import check_digests, differences, joint_digest
 from demur.gate.intake import Intake
+from demur.gate.options import CheckOptions
 from demur.gate.pipeline import Pipeline, batches
 from demur.gate.probing import Prober
 from demur.ledger.database import LedgerError
@@ -42,7 +43,7 @@ async def submit(paths: Sequence[Path], workspace: Workspace) -> tuple[str, int]
     jobs = Jobs(ledger.database, joint_digest(digests))
     with Intake() as intake:
         with noting_reads() as read:
-            await intake.read(paths, workspace, run, since=None, judge=None)
+            await intake.read(paths, workspace, run)
         masked = await _masked(intake, workspace.config)
         with ledger.database.write():
             record_run(run, intake, workspace)

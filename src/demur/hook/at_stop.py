@@ -21,7 +21,8 @@ from demur.core.queue import State, new_ticket
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 from demur.core.runs import counted
-from demur.gate.check import CheckOptions, check_items
+from demur.gate.check import check_items
+from demur.gate.options import CheckOptions
 from demur.gate.probing import Prober
 from demur.hook import turns
 from demur.hook.committed import BindingConfig, binding_config, edited_files, end_turn

@@ -14,11 +14,10 @@ from demur.core.subjects import CitingSentence, ReferenceStatus, ReferenceSubjec
 from demur.manuscripts.cited_claims import cited_claims
 from demur.manuscripts.impact import Impact
 from demur.manuscripts.order import arrange
-from demur.manuscripts.probes import scan_paper
 from demur.manuscripts.readers import read_manuscript
-from demur.manuscripts.results import ResultFiles, read_results
+from demur.manuscripts.results import ResultFiles
 from demur.manuscripts.revisions import follow_revision
-from demur.manuscripts.scanning import Paper
+from demur.manuscripts.screening import ScannedPaper
 from demur.manuscripts.tiers import Sampling, citing_sentences, fingerprints, marked_keys, place
 from demur.references.checking import check_references
 from demur.references.lint import LINT
@@ -38,11 +37,12 @@ class ManuscriptItems:
     """What was not checked, and why."""
 
 
-async def manuscript_items(path: Path, workspace: Workspace, run: str, since: str | None) -> ManuscriptItems:
+async def manuscript_items(
+    paper: ScannedPaper, results: ResultFiles, workspace: Workspace, run: str, since: str | None
+) -> ManuscriptItems:
     config = workspace.config.manuscript
-    manuscript = read_manuscript(path)
+    manuscript, scan = paper.manuscript, paper.scan
     earlier = _earlier(since, workspace) if since else None
-    results = read_results(config.results) if config.results else ResultFiles([], 0, [])
     marks, idle_marks = _marks(manuscript, config)
     checked = await check_references(
         manuscript,
@@ -58,7 +58,6 @@ async def manuscript_items(path: Path, workspace: Workspace, run: str, since: st
         references = [
             replace(item, findings=tuple(f for f in item.findings if f.probe != LINT)) for item in references
         ]
-    scan = scan_paper(Paper(manuscript, config.alpha, results.recorded), off)
     rest = [*(item for item in claims.items if not _is_switched_off(item, off)), *scan.items]
     statistics = sum(item.kind is Kind.STATISTIC for item in scan.items)
     if not workspace.dry_run:

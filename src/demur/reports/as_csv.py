@@ -1,10 +1,13 @@
-"""A row an item, for a spreadsheet."""
+"""A row for each item, or for each paper of a folder, for a spreadsheet."""
 
 import csv
 import re
 from typing import IO
 
+from demur.core.documents import DocumentRow
 from demur.core.entries import Entry
+from demur.core.routing import Outcome
+from demur.reports import documents
 from demur.reports.attention import by_urgency, grounds
 from demur.reports.explanations import votes_in_words
 from demur.reports.run import RunReport
@@ -14,6 +17,7 @@ COLUMNS = (
     *("id", "kind", "class", "outcome", "reasons", "audit", "file", "line", "page", "text", "why", "votes"),
     *("status", "tier", "cross_model"),
 )
+PAPER_COLUMNS = ("file", *Outcome, "weight", "gravest", "checked", "not_checked", "notes")
 
 # Where the list separator is a semicolon, a spreadsheet starts a new cell at each.
 _FORMULA = re.compile(r"""(^|;)(?=[ "]*[-=+@＝＋－＠])""")
@@ -21,6 +25,10 @@ _FORMULA = re.compile(r"""(^|;)(?=[ "]*[-=+@＝＋－＠])""")
 
 def write_csv(report: RunReport, file: IO[str]) -> None:
     writer = csv.writer(file, lineterminator="\n")
+    if report.is_folder:
+        writer.writerow(PAPER_COLUMNS)
+        writer.writerows(map(_cell, _paper_row(row)) for row in report.documents())
+        return
     writer.writerow(COLUMNS)
     writer.writerows(map(_cell, _row(entry)) for entry in by_urgency(report))
 
@@ -32,6 +40,14 @@ def _row(entry: Entry) -> tuple[object, ...]:
         *(str(entry.audit).lower(), place.file, place.line, place.page, entry.text),
         *(" | ".join(grounds(entry)), votes_in_words(entry.evidence.votes + entry.evidence.spare_votes)),
         *((reference.status, reference.tier, reference.cross_model) if reference else (None, None, None)),
+    )
+
+
+def _paper_row(row: DocumentRow) -> tuple[object, ...]:
+    return (
+        *(row.account.file, *(row.summary[outcome] for outcome in Outcome)),
+        *(documents.weight_in_words(row), documents.gravest_in_words(row)),
+        *(documents.checked_in_words(row), documents.unchecked_in_words(row), " | ".join(row.account.notes)),
     )
 
 

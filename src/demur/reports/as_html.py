@@ -1,5 +1,6 @@
 """One page with no script and nothing to fetch, to send or to print."""
 
+from collections import defaultdict
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import IO
@@ -7,10 +8,13 @@ from typing import IO
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from demur.core.documents import weight_of
+from demur.core.entries import Entry
 from demur.core.items import Kind
 from demur.core.routing import Outcome
 from demur.core.runs import counted
-from demur.reports.attention import NOTHING_CHECKED, OPEN, grounds, opinions
+from demur.reports import documents
+from demur.reports.attention import NOTHING_CHECKED, OPEN, grounds, open_entries, opinions
 from demur.reports.run import RunReport
 from demur.reports.terminal import printable
 from demur.reports.text import TITLES
@@ -29,6 +33,9 @@ def write_html(report: RunReport, file: IO[str]) -> None:
     file.writelines(
         pages.get_template("report.html").generate(
             report=report,
+            papers=report.documents() if report.is_folder else [],
+            attention=_by_paper(report) if report.is_folder else {},
+            words=documents,
             subject=_subject(report),
             headline=_headline(report),
             titles=TITLES | {Outcome.PASS: "Passed"},
@@ -39,6 +46,17 @@ def write_html(report: RunReport, file: IO[str]) -> None:
     )
 
 
+def _by_paper(report: RunReport) -> dict[str, list[Entry]]:
+    """Gives what speaks against each paper, gravest first, and then its parts that were not understood."""
+    found = defaultdict(list)
+    for entry in open_entries(report):
+        if entry.outcome is not Outcome.UNCHECKED or entry.evidence.unread:
+            found[entry.document or ""].append(entry)
+    for entries in found.values():
+        entries.sort(key=lambda entry: (entry.outcome is Outcome.UNCHECKED, -weight_of(entry)))
+    return found
+
+
 def _shown(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
         return printable(value)
@@ -47,6 +65,8 @@ def _shown(value: object) -> object:
 
 def _subject(report: RunReport) -> str:
     """A report is named after its first file. A list of references counts only if there is nothing else."""
+    if report.is_folder:
+        return counted(len(report.accounts), "paper")
     places = dict.fromkeys((entry.location.file, entry.kind) for entry in report.entries(None))
     texts = [file for file, kind in places if kind is not Kind.REFERENCE]
     first, *others = dict.fromkeys(texts or [file for file, _ in places] or ["demur"])
@@ -54,6 +74,9 @@ def _subject(report: RunReport) -> str:
 
 
 def _headline(report: RunReport) -> str:
+    if report.is_folder:
+        flagged = sum(bool(row.gravest) for row in report.documents())
+        return f"{flagged:,} of {_subject(report)} {'has' if flagged == 1 else 'have'} findings"
     total, waiting = report.summary.total(), sum(report.summary[outcome] for outcome in OPEN)
     if waiting:
         return f"{waiting:,} of {total:,} {'needs' if waiting == 1 else 'need'} attention"

@@ -11,6 +11,7 @@ from demur.core.location import Location
 from demur.core.queue import Ticket
 from demur.core.routing import Outcome
 from demur.core.subjects import subject_fields
+from demur.reports.documents import document_json
 from demur.reports.explanations import why
 from demur.reports.run import RunReport
 from demur.reports.times import timestamp
@@ -30,6 +31,7 @@ def run_json(report: RunReport) -> Json:
         "run": report.run,
         "summary": {outcome.value: report.summary[outcome] for outcome in Outcome},
         "counts": dict(report.counts),
+        **_set(documents=[document_json(row) for row in report.documents()]),
         "notes": list(report.notes),
         "usage": asdict(report.usage) | {"reused": report.reused},
     }
@@ -47,7 +49,7 @@ def entry_json(entry: Entry) -> Json:
         "id": entry.id,
         "kind": entry.kind,
         "class": entry.item_class,
-        **_set(case=entry.case),
+        **_set(case=entry.case, document=entry.document),
         "outcome": entry.outcome,
         "reasons": list(entry.route.reasons),
         "why": why(entry),

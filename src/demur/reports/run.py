@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from demur.core.documents import DocumentAccount, DocumentRow, document_rows
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
 from demur.outbound import Withheld
@@ -27,6 +28,13 @@ class RunReport:
     """What a dry run would have sent."""
     was_an_input: Callable[[Path], bool] = field(default=lambda path: False, kw_only=True)
     """Tells whether this run, or another in its ledger, has read a file."""
+    accounts: Sequence[DocumentAccount] = field(default=(), kw_only=True)
+    is_folder: bool = field(default=False, kw_only=True)
+    """The run was of a folder of manuscripts, so its reports lead with a row for each paper."""
+
+    def documents(self) -> list[DocumentRow]:
+        """Gives a row for each manuscript, gravest first."""
+        return document_rows(self.accounts, self.entries(None))
 
     @property
     def exit_status(self) -> int:

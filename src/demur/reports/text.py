@@ -9,6 +9,7 @@ from demur.core.entries import Entry
 from demur.core.routing import Outcome
 from demur.core.runs import counted
 from demur.core.subjects import ReferenceStatus, ReferenceSubject
+from demur.reports import documents
 from demur.reports.attention import NOTHING_CHECKED, grounds, opinions
 from demur.reports.run import RunReport
 from demur.reports.terminal import OUTCOME_STYLES, Page, one_line
@@ -21,6 +22,10 @@ TITLES = {Outcome.REJECT: "Rejected", Outcome.REVIEW: "Needs a person", Outcome.
 
 def write_text(report: RunReport, file: IO[str]) -> None:
     page = Page(file)
+    if report.is_folder:
+        _draw_papers(page, report)
+        _draw_totals(page, report)
+        return
     for outcome, title in TITLES.items():
         if count := report.summary[outcome]:
             page.heading(f"{title} ({count:,})", OUTCOME_STYLES[outcome])
@@ -49,6 +54,31 @@ def draw_grounds(page: Page, entry: Entry, lines: Sequence[str]) -> None:
         if not field.agrees and not quoted:
             page.line(f"{field.field} cited: {field.cited or 'none'}", 6, hang=2)
             page.line(f"{field.field} found: {field.found or 'none'}", 6, hang=2)
+
+
+def _draw_papers(page: Page, report: RunReport) -> None:
+    rows = report.documents()
+    page.heading(f"{counted(len(rows), 'paper')}, gravest first")
+    for row in rows:
+        if row.gravest:
+            found = f"{row.summary[Outcome.REJECT]} rejected, {row.summary[Outcome.REVIEW]} to review"
+            page.line(f"{row.account.file} · {found}", 2, OUTCOME_STYLES[row.gravest.outcome], hang=2)
+            gravest = f"{documents.weight_in_words(row).capitalize()}: {documents.gravest_in_words(row)}"
+            page.line(one_line(gravest, 2 * page.width - 16), 4)
+        else:
+            state = "not read" if row.account.problem else "no finding"
+            page.line(f"{row.account.file} · {state}", 2, "bold", hang=2)
+        if row.account.problem:
+            page.line(row.account.problem, 4)
+            continue
+        left = documents.unchecked_in_words(row)
+        page.line(
+            f"Checked: {documents.checked_in_words(row)}." + (f" Not checked: {left}." if left else ""),
+            4,
+            "dim",
+        )
+    page.blank()
+    page.line("To see all of a paper's findings and notes, check it alone, or add --format html.")
 
 
 def _draw_entry(page: Page, entry: Entry) -> None:

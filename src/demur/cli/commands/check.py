@@ -111,10 +111,13 @@ def check(
                 item_class=item_class,
                 report=output,
             )
-        from demur.gate.check import CheckOptions, check_files  # A change loads this while its tests run.
+        from demur.gate.check import check_files  # A change loads this while its tests run.
+        from demur.gate.options import CheckOptions
 
         with running.progress_bar("Checking") as progress:
-            asked = CheckOptions(since, judge, fresh, progress, task=task, item_class=item_class)
+            asked = CheckOptions(
+                since, judge, fresh, progress, task=task, item_class=item_class, in_processes=True
+            )
             run = (
                 change.check(workspace, asked)
                 if change

@@ -27,7 +27,8 @@ def submit(
 
     from demur.cli import running
     from demur.gate import workers as fleet
-    from demur.gate.check import CheckOptions, report_of
+    from demur.gate.check import report_of
+    from demur.gate.options import CheckOptions
 
     caps = {"max_calls": max_calls, "max_spend": max_spend}
     with running.open_workspace(

@@ -16,7 +16,8 @@ from demur.diagnostics.drill.faults import ChangingCall, plant
 from demur.diagnostics.drill.items import items_in_file, items_in_ledger
 from demur.diagnostics.drill.report import DrillReport
 from demur.diagnostics.drill.results import LABELLED, FaultTrial, RoutedItem
-from demur.gate.check import Progress, advised
+from demur.gate.check import advised
+from demur.gate.options import Progress
 from demur.gate.pipeline import Pipeline, batches
 from demur.ledger import Ledger
 from demur.review.reversals import add_reversal
