@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from typing import IO
 
+from demur.codec import to_plain
 from demur.core.entries import Entry
 from demur.core.evidence import Finding, Vote
 from demur.core.items import Json
@@ -92,7 +93,13 @@ def _finding(finding: Finding) -> Json:
 
 def _vote(vote: Vote) -> Json:
     always = {"judge": vote.judge, "verdict": vote.verdict, "confidence": vote.confidence}
-    return always | _set(reason=vote.reason, cause=vote.cause, same_family=vote.same_family)
+    return always | _set(
+        reason=vote.reason,
+        cause=vote.cause,
+        same_family=vote.same_family,
+        parts=vote.parts,
+        criteria=[to_plain(one) for one in vote.criteria],
+    )
 
 
 def _set(**fields: object) -> Json:
