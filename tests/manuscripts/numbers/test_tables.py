@@ -74,6 +74,12 @@ def test_a_column_may_be_padded_with_zeros_or_cut_short(alarms, row):
     assert alarms(table("Predictor | z | p", f"Age | {row}")) == []
 
 
+@pytest.mark.parametrize("abstract", ["The men were young (age: 30.5 ± 7.5).", "Rest had a delay of 0.69 h."])
+def test_a_pooled_value_or_another_measure_is_not_held_against_a_row(alarms, abstract):
+    groups = table("Trait | Rest | Exercise", "Age | 29.1 ± 7.7 | 31.5 ± 7.1", "Weight | 79.3 | 70.2")
+    assert alarms(f"# Abstract\n\n{abstract}\n\n# Results\n\n{groups}") == []
+
+
 def test_a_short_figure_is_known_by_its_interval_even_where_it_occurs_by_chance(alarms):
     said = "Activity increased more in the exercise group, by {} at one week."
     abstract, body = said.format("40% (95% CI 13% to 73%)"), said.format("33% (95% CI 14% to 56%)")

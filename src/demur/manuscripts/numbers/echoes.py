@@ -19,7 +19,7 @@ _EVIDENCE = ((0.15, 3), (0.5, 5))
 """How far apart the two figures may be, and how much context they must then share."""
 _NOUN = re.compile(r"×? ([a-z]{4,})")
 _NAMED = re.compile(r"(\w+) (?:was|is|of|\(?\w =|(?:was \w+ )?by) $")
-_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|\baveraging|[\d/)] =) $|\d-$")
+_BOUND_OR_SUM = re.compile(r"(?:\bthan|\bup to|\baveraging|[\d/)] =) $|\d-$|± ?$")
 _STAGE = r"(randomi[sz]ed|randomly (?:assigned|allocated)|enrolled|recruited)"
 _STAGE_BEFORE = re.compile(rf"{_STAGE} (?:a total of )?$")  # We randomised 240 patients
 _STAGE_AFTER = re.compile(rf" [a-z]+ were {_STAGE}")  # 240 patients were randomised

@@ -167,9 +167,8 @@ def _check_sentence(sentence: Sentence, sources: _Sources) -> Iterator[_Held]:
             held = held or _check_value(figure, text, sentence.part, sources)
         if held := held or _check_echo(figure, mentions, around, sentence.part, sources):
             yield held
-            # The ends of its interval differ too, and are part of the same fault.
-            ends = {end.value for end in mentions[figure].interval} if figure in mentions else set()
-            settled |= {each.start for each in exact if each.value in ends}
+            if held.finding.code == "restated":
+                mentions = {}  # Its neighbours often differ too, and would meet the wrong originals.
 
 
 def _check_echo(
@@ -275,8 +274,10 @@ def _check_value(figure: Figure, text: str, part: Part, sources: _Sources) -> _H
     is_new_result = not sources.body.holds(figure) and (part is Part.ABSTRACT or METRIC.search(clause))
     if not is_new_result and not _crossing(_named(f"{lead} {tail}", sources)):
         return None
-    line, cell = min(candidates, key=lambda pair: _distance(figure, pair[1]))
-    if _distance(figure, cell) > _NEAR or not (cell.decimals or cell.percent):
+    line, cell = min(candidates, key=lambda pair: _distance(figure, *pair))
+    if _distance(figure, line, cell) > _NEAR or not (cell.decimals or cell.percent):
+        return None
+    if _may_pool_a_row(figure, line) and not _crossing(_named(f"{lead} {tail}", sources)):
         return None
     message = f"{figure} is in no table; the nearest under {_name(line)} is {cell}"
     return _differs("value", message, line.grid.context, figure, line.label, cell)
@@ -297,8 +298,17 @@ def _same_topic(lead: str, line: GridLine) -> bool:
     return len(shared - {*words(line.label)}) > 1 or any(map(METRIC.fullmatch, shared))
 
 
-def _distance(figure: Figure, cell: Figure) -> float:
-    scales = (1, 100) if figure.percent else (1, 0.01) if abs(figure.value) <= 1 else (1,)
+def _may_pool_a_row(figure: Figure, line: GridLine) -> bool:
+    """The value for everyone, such as a mean age, lies among those that a row gives for the groups."""
+    alike = [each.value for each in line.figures if each.decimals == figure.decimals]
+    is_row = any(line.label in row.labels for row in line.grid.rows)
+    return is_row and min(alike, default=figure.value) < figure.value < max(alike, default=figure.value)
+
+
+def _distance(figure: Figure, line: GridLine, cell: Figure) -> float:
+    """A share may stand for a percentage, and a percentage for a share of a known measure."""
+    may_be_share = abs(figure.value) <= 1 and (cell.percent or "%" in line.label or METRIC.search(line.label))
+    scales = (1, 100) if figure.percent else (1, 0.01) if may_be_share else (1,)
     return min(abs(figure.value - cell.value * scale) for scale in scales) / max(abs(figure.value), 1e-300)
 
 
