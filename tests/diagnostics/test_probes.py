@@ -77,13 +77,13 @@ def test_a_misspelt_probe_is_an_error(check, setting):
     assert "'false-success'" in ran.err
 
 
-def check_paper(demur):
+def check_paper(demur, *more):
     if not Path("paper").exists():
         shutil.copytree(EXAMPLES / "paper", "paper")
     options = ("--registry", "paper/registry.jsonl", "--sources", "paper/sources", "--format", "json")
     return {
         finding["probe"]
-        for one in demur("check", "paper/paper.md", *options).json["items"]
+        for one in demur("check", "paper/paper.md", *options, *more).json["items"]
         for finding in one["findings"]
     }
 
@@ -95,7 +95,7 @@ def test_every_probe_of_a_manuscript_is_listed_and_can_be_turned_off(demur, surv
     assert all(probe["criterion"] for probe in probes.values())
     assert "statistic/p-value" not in uncovered
     configure(table("[probes]", off="p-value"))
-    assert check_paper(demur) == found - {"p-value"}
+    assert check_paper(demur, "--config", "demur.toml") == found - {"p-value"}
 
 
 def test_a_check_reaches_a_manuscripts_claims_only_by_naming_their_class(demur, check):

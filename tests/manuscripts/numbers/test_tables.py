@@ -77,7 +77,16 @@ def test_a_column_may_be_padded_with_zeros_or_cut_short(alarms, row):
 @pytest.mark.parametrize("abstract", ["The men were young (age: 30.5 ± 7.5).", "Rest had a delay of 0.69 h."])
 def test_a_pooled_value_or_another_measure_is_not_held_against_a_row(alarms, abstract):
     groups = table("Trait | Rest | Exercise", "Age | 29.1 ± 7.7 | 31.5 ± 7.1", "Weight | 79.3 | 70.2")
-    assert alarms(f"# Abstract\n\n{abstract}\n\n# Results\n\n{groups}") == []
+    turned = table("Group | Age | Weight", "Rest | 29.1 ± 7.7 | 79.3", "Exercise | 31.5 ± 7.1 | 70.2")
+    for each in (groups, turned):
+        assert alarms(f"# Abstract\n\n{abstract}\n\n# Results\n\n{each}") == []
+
+
+@pytest.mark.parametrize(("count", "flagged"), [("sixteen", 1), ("twenty-four", 0)])
+def test_a_mean_of_other_people_is_another_result(alarms, count, flagged):
+    said = "We tested {} healthy men, whose mean age was {} years."
+    abstract, body = said.format("sixteen", 30.5), said.format(count, 32.5)
+    assert len(alarms(f"# Abstract\n\n{abstract}\n\n# Methods\n\n{body}")) == flagged
 
 
 def test_a_short_figure_is_known_by_its_interval_even_where_it_occurs_by_chance(alarms):

@@ -8,9 +8,11 @@ from itertools import combinations, islice
 
 from demur.claims.passages import content_words
 from demur.claims.printed import DIGITS, Figure, after, before, figures, is_pointer, plain
+from demur.claims.spelt import in_digits
 from demur.core.location import Location
 from demur.core.manuscript import Sentence
 from demur.manuscripts.numbers.grid import Grid
+from demur.manuscripts.statistics.samples import sizes_in
 
 _REACH = 60
 """The context of a figure is this many characters to each side."""
@@ -179,7 +181,14 @@ def _could_be_meant(mine: Mention, other: Mention) -> bool:
     gap = 0 if sorted(figure.text) == sorted(theirs.text) else _gap(mine, other)
     # A whole number near another is often a true count, such as those screened beside those enrolled.
     likeness = mine.likeness(other) - 2 * bool(gap and not (figure.decimals or figure.percent))
-    return any(gap <= widest and likeness >= needed for widest, needed in _EVIDENCE)
+    is_alike = any(gap <= widest and likeness >= needed for widest, needed in _EVIDENCE)
+    return is_alike and not (figure.decimals and _are_other_people(mine, other))
+
+
+def _are_other_people(mine: Mention, other: Mention) -> bool:
+    """The mean of sixteen men need not be that of twenty-four."""
+    own, theirs = (sizes_in(in_digits(each.source)) for each in (mine, other))
+    return bool(own and theirs and not other.in_table and own.isdisjoint(theirs))
 
 
 def _stage(lead: str, tail: str) -> str:

@@ -277,7 +277,7 @@ def _check_value(figure: Figure, text: str, part: Part, sources: _Sources) -> _H
     line, cell = min(candidates, key=lambda pair: _distance(figure, *pair))
     if _distance(figure, line, cell) > _NEAR or not (cell.decimals or cell.percent):
         return None
-    if _may_pool_a_row(figure, line) and not _crossing(_named(f"{lead} {tail}", sources)):
+    if _may_pool_groups(figure, line) and not _crossing(_named(f"{lead} {tail}", sources)):
         return None
     message = f"{figure} is in no table; the nearest under {_name(line)} is {cell}"
     return _differs("value", message, line.grid.context, figure, line.label, cell)
@@ -298,11 +298,12 @@ def _same_topic(lead: str, line: GridLine) -> bool:
     return len(shared - {*words(line.label)}) > 1 or any(map(METRIC.fullmatch, shared))
 
 
-def _may_pool_a_row(figure: Figure, line: GridLine) -> bool:
-    """The value for everyone, such as a mean age, lies among those that a row gives for the groups."""
+def _may_pool_groups(figure: Figure, line: GridLine) -> bool:
+    """The value for everyone, such as a mean age, lies among those of the groups."""
     alike = [each.value for each in line.figures if each.decimals == figure.decimals]
     is_row = any(line.label in row.labels for row in line.grid.rows)
-    return is_row and min(alike, default=figure.value) < figure.value < max(alike, default=figure.value)
+    is_of_groups = is_row or not line.grid.topic.isdisjoint(("group", "groups", "arm", "n"))
+    return is_of_groups and min(alike, default=figure.value) < figure.value < max(alike, default=figure.value)
 
 
 def _distance(figure: Figure, line: GridLine, cell: Figure) -> float:
