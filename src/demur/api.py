@@ -20,6 +20,7 @@ from demur.core.probe import Probe
 from demur.core.queue import Act
 from demur.core.subjects import subject_fields
 from demur.gate.check import check_files, check_items
+from demur.gate.notify import announce_decision
 from demur.gate.options import CheckOptions
 from demur.gate.probing import Prober
 from demur.judges.functions import JudgeFunction
@@ -165,6 +166,9 @@ class Gate:
     ) -> None:
         """Records a person's decision on a result, or on the item with an id."""
         _decide(self._ledger, item, truth, author, note)
+        workspace = self._workspace.for_next_run()
+        workspace.consent = Consent(self._hosts, is_remembered)
+        announce_decision(workspace, Act(truth))
 
 
 def check(
