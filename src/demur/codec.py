@@ -1,6 +1,7 @@
 """Core values as JSON and back, for the ledger and the spool."""
 
 import hashlib
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,11 +11,13 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@cache
-def _adapter(kind: Any) -> "TypeAdapter[Any]":
+def _new_adapter(kind: Any) -> "TypeAdapter[Any]":
     from pydantic import TypeAdapter  # A hook reads logs, and needs only `content_key`.
 
     return TypeAdapter(kind)
+
+
+_adapter: "Callable[[Any], TypeAdapter[Any]]" = cache(_new_adapter)
 
 
 def to_json(value: object) -> str:

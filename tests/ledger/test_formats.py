@@ -113,7 +113,11 @@ def test_a_kept_ledger_opens_whole_and_goes_on_working(demur, either_ledger, pat
     assert demur("ledger", "move", either_ledger, "--ledger", "old.db").status == 0
 
     for command, then in kept["said"]:
-        assert still_says(demur(*command, "--format", "json").json, then) == still_says(then, then), command
+        now = demur(*command, "--format", "json").json
+        if command == ["review", "list"]:  # Where audits stand in the queue is no part of what is stored.
+            for listed in (now, then):
+                listed["items"].sort(key=lambda one: one["id"])
+        assert still_says(now, then) == still_says(then, then), command
     again = demur("check", "runs.jsonl", "--max-calls", 0, "--format", "json")
     assert (again.json["usage"]["reused"], again.items["judged-0"]["reasons"]) == (12, ["decided"])
     final = demur("check", *PAPER, "--since", kept["paper"], "--format", "json")

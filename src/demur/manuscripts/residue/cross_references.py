@@ -76,8 +76,8 @@ def _survey(paper: Paper) -> tuple[dict[str, set[int]], dict[str, dict[int, list
     existing: dict[str, set[int]] = defaultdict(set)
     mentions: dict[str, dict[int, list[Sentence]]] = defaultdict(lambda: defaultdict(list))
     for caption in paper.manuscript.captions:
-        if number := re.fullmatch(r"(\d{1,3})[A-Za-z]?", caption.label):
-            existing[caption.kind.title()].add(int(number[1]))
+        if label := re.fullmatch(r"(\d{1,3})[A-Za-z]?", caption.label):
+            existing[caption.kind.title()].add(int(label[1]))
     for sentence in paper.sentences:
         text = sentence.text
         for found in _POINTER.finditer(text):

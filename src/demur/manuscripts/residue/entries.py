@@ -62,7 +62,8 @@ class UncitedEntryProbe(ManuscriptProbe):
 
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         manuscript = paper.manuscript
-        cited = {key for each in (*manuscript.sentences, *manuscript.tables) for key in each.cites}
+        cited = {key for sentence in manuscript.sentences for key in sentence.cites}
+        cited |= {key for table in manuscript.tables for key in table.cites}
         uncited = [entry.key for entry in manuscript.references if entry.key not in cited]
         is_doubted = any(part.code == "unread-list" for part in manuscript.unread)
         if (

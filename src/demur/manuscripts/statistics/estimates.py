@@ -253,8 +253,8 @@ class _Reader:
         is_ratio = estimate.quantity is Quantity.RATIO and first.decimals
         if not (is_ratio or self._has_named_interval) or first.could_be_year:
             return None
-        level = self._level if self._has_named_interval else _DEFAULT_LEVEL
-        return PrintedInterval(first, last, level, is_named=False, is_range=False)
+        implied = self._level if self._has_named_interval else _DEFAULT_LEVEL
+        return PrintedInterval(first, last, implied, is_named=False, is_range=False)
 
 
 def _label(gap: str) -> tuple[Quantity, str | None, str]:

@@ -77,7 +77,8 @@ class Stream:
 
     def environment(self, name: str) -> list[Token] | None:
         """Everything up to the matching \\end. If there is none, nothing is read."""
-        tokens, depth = [], 1
+        tokens: list[Token] = []
+        depth = 1
         while self.pending:
             token = self.pending.pop()
             if token.text in ("\\begin", "\\end") and source_of(self.pending[-1:]) == name:
