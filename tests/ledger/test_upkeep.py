@@ -20,7 +20,7 @@ def used(demur, check, judge):
     """Fills the ledger as some days of use would."""
 
     def fill():
-        configure(judges(judge))
+        configure(judges(judge), trust_recorded_votes=True)
         check(item("judged"), item("split", "ppf"), item("waits", "ppf", "billing"))
         demur("review", "decide", "split", "bad", "--as", "lead", "--note", "wrong sum")
 
