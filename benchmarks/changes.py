@@ -1,6 +1,6 @@
 """How `demur check --git` judges real changes, and the same changes with a fault planted in them.
 
-Usage: python benchmarks/changes.py [--held-out] [PACKAGE ...]
+Usage: python benchmarks/changes.py [--held-out] [PACKAGE | PACKAGE==VERSION ...]
 
 Each change is one source release of a package laid over the one before. A planted regression is a seeded
 mutation of the new source that fails a test which both releases have, as the package's own runner shows
@@ -189,6 +189,8 @@ def trials(package, old, new, way):
         before = failing(package, folder)
         lay(package, new, folder)
         passed, failed = failing(package, folder)
+        if not before[0] & passed:
+            sys.exit(f"No test of {package.name} passes in both {old} and {new}; is a dependency missing?")
         yield "true", folder
         if broken := plant_regression(package, folder, before[0] & passed, failed, f"{package.name} {new}"):
             yield "regression", folder
@@ -201,8 +203,10 @@ def main(arguments):
     names = [name for name in arguments if not name.startswith("--")]
     chosen = [one for one in PACKAGES if held_out(one) == ("--held-out" in arguments)]
     outcomes, by_running, costs = Counter(), Counter(), []
-    for package in (one for one in chosen if one.name in names or not names):
+    for package in chosen:
         for (old, new), way in zip(package.changes, cycle(("edit", "skip", "delete")), strict=False):
+            if names and not {package.name, f"{package.name}=={new}"} & set(names):
+                continue
             for kind, folder in trials(package, old, new, way):
                 outcome, against, cost = judge(package, folder)
                 outcomes[kind, outcome] += 1

@@ -10,7 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "demur-benchmarks" / "releases"
-PYTHON_TOOLS = ["pytest", "mock", "setuptools>=77", "setuptools-scm", "wheel", "hatchling", "flit-core"]
+PYTHON_TOOLS = [
+    "pytest",
+    "mock",
+    "lxml",
+    "setuptools>=77",
+    "setuptools-scm",
+    "wheel",
+    "hatchling",
+    "flit-core",
+]
 NODE_TOOLS = [
     "tape@5",
     "tap-xunit@2",
