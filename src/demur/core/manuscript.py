@@ -1,6 +1,6 @@
 """A manuscript as every reader gives it, whatever the format. All text is plain Unicode."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -77,6 +77,8 @@ class Table:
 class Fragment:
     text: str
     location: Location
+    sentence: str = field(default="", compare=False)
+    """The sentence around it, where the reader knows that."""
 
 
 class Concealment(StrEnum):

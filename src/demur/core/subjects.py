@@ -47,6 +47,33 @@ class CitingSentence:
 
 
 @dataclass(frozen=True, slots=True)
+class TableExcerpt:
+    """A table that an item stands in or was held against, or as much of a large one as a page shows."""
+
+    caption: str
+    header: tuple[tuple[str, ...], ...]
+    rows: tuple[tuple[str, ...], ...]
+    marked: int | None = None
+    """The place among `rows` of the item's own row."""
+    rows_above: int = 0
+    rows_below: int = 0
+    columns_beyond: int = 0
+    """These three count what was left out."""
+
+
+@dataclass(frozen=True, slots=True)
+class FigureTrace:
+    """What the result files hold for a printed figure that they do not bear out."""
+
+    figure: str
+    nearest: tuple[str, ...]
+    expected: tuple[str, ...] = ()
+    """The values that are filed under the names which the table gives the figure."""
+    why: str = ""
+    """How those names were arrived at."""
+
+
+@dataclass(frozen=True, slots=True)
 class ManuscriptSubject:
     text: str
     """The reference, claim, statistic or number as it is written."""
@@ -74,6 +101,8 @@ class ClaimSubject(ManuscriptSubject):
     cites: tuple[str, ...] = ()
     sources: Mapping[str, str] = field(default_factory=dict)
     """By citation key, where the passage came from."""
+    sentence: str = ""
+    """Where the text is only a citation, this is the sentence that it stands in."""
     type: Literal["claim"] = "claim"
 
 
@@ -84,6 +113,7 @@ class StatisticSubject(ManuscriptSubject):
     recomputed_p: float | None = None
     places: tuple[Location, ...] = ()
     """Where a fault stands more than once, these are all its places."""
+    tables: tuple[TableExcerpt, ...] = ()
     type: Literal["statistic"] = "statistic"
 
 
@@ -92,6 +122,8 @@ class NumberSubject(ManuscriptSubject):
     sentence: str = ""
     """It is empty where the text is the whole sentence or row."""
     places: tuple[Location, ...] = ()
+    tables: tuple[TableExcerpt, ...] = ()
+    traces: tuple[FigureTrace, ...] = ()
     type: Literal["number"] = "number"
 
 
@@ -100,6 +132,7 @@ class TextSubject(ManuscriptSubject):
     """A sentence or an entry in which something was left behind."""
 
     places: tuple[Location, ...] = ()
+    sentence: str = ""
     type: Literal["text"] = "text"
 
 
@@ -122,10 +155,14 @@ Subject: TypeAlias = (
 """Each has a `type` of its own, by which the ledger tells them apart."""
 
 
+_UNREPORTED = frozenset({"type", "tables", "traces"})
+"""Tables and traces are for the review desk, and would swell a report."""
+
+
 def subject_fields(subject: Subject | None) -> dict[str, Any]:
     """Gives the subject as dictionaries, lists, text and numbers."""
     fields = _plain(asdict(subject)) if subject else {}
-    return {name: value for name, value in fields.items() if name != "type"}
+    return {name: value for name, value in fields.items() if name not in _UNREPORTED}
 
 
 def _plain(value: Any) -> Any:

@@ -9,6 +9,7 @@ from demur.core.items import Item, Kind, Work
 from demur.core.location import Location
 from demur.core.subjects import ClaimSubject, NumberSubject, StatisticSubject, Subject, TextSubject
 from demur.core.unread import Unread
+from demur.manuscripts.excerpts import TableFinder
 from demur.manuscripts.numbers import (
     changes,
     groups,
@@ -84,8 +85,12 @@ def scan_paper(
             key = probe.kind, each.location, each.text, each.context, each.repeats
             _, earlier = by_text.setdefault(key, (probe.kind, each))
             findings = tuple(dict.fromkeys((*earlier.findings, *each.findings)))
-            by_text[key] = probe.kind, replace(earlier, findings=findings)
-    scan.items = [_item(kind, checked) for kind, checked in by_text.values()]
+            by_text[key] = (
+                probe.kind,
+                replace(earlier, findings=findings, traces=earlier.traces or each.traces),
+            )
+    tables = TableFinder(paper)
+    scan.items = [_item(kind, checked, tables) for kind, checked in by_text.values()]
     return scan
 
 
@@ -125,25 +130,30 @@ def _with_repeats(finding: Finding, first: Location, repeats: tuple[Location, ..
     return replace(finding, message=f"{finding.message}. It stands {len(repeats) + 1} times: {named}")
 
 
-def _item(kind: Kind, checked: CheckedText) -> Item:
+def _item(kind: Kind, checked: CheckedText, tables: TableFinder) -> Item:
     """Gives an item in the class of its first probe, since one probe's errors tend to be alike."""
     work = Work("", f"{kind}/{checked.findings[0].probe}", output=checked.text)
-    subject = _subject(kind, checked)
+    subject = _subject(kind, checked, tables)
     return Item(
         work, checked.location, kind, findings=checked.findings, subject=subject, context=checked.context
     )
 
 
-def _subject(kind: Kind, checked: CheckedText) -> Subject:
+def _subject(kind: Kind, checked: CheckedText, tables: TableFinder) -> Subject:
     text, sentence = checked.text, checked.sentence
     places = (checked.location, *checked.repeats) if checked.repeats else ()
     match kind:
         case Kind.STATISTIC:
             return StatisticSubject(
-                text, sentence or text, checked.consistency, checked.recomputed_p, places=places
+                text,
+                sentence or text,
+                checked.consistency,
+                checked.recomputed_p,
+                places,
+                tables.behind(checked),
             )
         case Kind.NUMBER:
-            return NumberSubject(text, sentence, places=places)
+            return NumberSubject(text, sentence, places, tables.behind(checked), checked.traces)
         case Kind.CLAIM:
-            return ClaimSubject(text)
-    return TextSubject(text, places=places)
+            return ClaimSubject(text, sentence=sentence)
+    return TextSubject(text, places, sentence)

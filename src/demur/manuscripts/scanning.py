@@ -14,6 +14,7 @@ from demur.core.items import Kind, Work
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Sentence, Table
 from demur.core.probe import Probe
+from demur.core.subjects import FigureTrace
 from demur.core.unread import Unread
 
 T = TypeVar("T")
@@ -44,6 +45,7 @@ class CheckedText:
     recomputed_p: float | None = None
     repeats: tuple[Location, ...] = ()
     """The further places at which the same fault stands."""
+    traces: tuple[FigureTrace, ...] = ()
 
     @classmethod
     def within(cls, sentence: Sentence, text: str, *findings: Finding, against: str = "") -> "CheckedText":

@@ -76,6 +76,14 @@ class RecordedValues:
         summaries = (self._summaries[at] for at in self._derived.matching(figure))
         return direct + [summary for summary in summaries if may_be_spread or summary.is_mean]
 
+    def nearest(self, figure: Figure, most: int) -> list[Backing]:
+        """Gives the recorded values that are closest to a figure, as a share or as a percentage."""
+        sizes = [(low + high) / 2 for low, high in figure.spans()]
+        close = sorted(pair for size in sizes for pair in self._direct.around(size, most))
+        places = list(dict.fromkeys(at for _, at in close))[:most]
+        series = ((bisect_right(self._starts, at) - 1, at) for at in places)
+        return [self._backing(place, at - self._starts[place]) for place, at in series]
+
     def filed_under(self, names: Sequence[Name]) -> dict[tuple[Name, ...], Backing]:
         """Gives the last value under each full name that includes all of these."""
         fewest = min((self._by_name.get(name, []) for name in names), key=len, default=[])
@@ -138,6 +146,12 @@ class _BySize:
             start = bisect_left(self._order, low, key=self._size_at)
             end = bisect_right(self._order, high, key=self._size_at)
             yield from self._order[start : min(end, start + _MOST_MATCHES)]
+
+    def around(self, size: float, most: int) -> Iterator[tuple[float, int]]:
+        """Gives the places of the values on either side of a size, each after its relative distance."""
+        middle = bisect_left(self._order, size, key=self._size_at)
+        for at in self._order[max(0, middle - most) : middle + most]:
+            yield abs(self._size_at(at) - size) / (size or 1), at
 
 
 def _but_for_numbers(names: Sequence[Name]) -> set[Name]:

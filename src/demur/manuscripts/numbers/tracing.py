@@ -8,6 +8,7 @@ from demur.claims.printed import Figure, after, before, figures, plain
 from demur.core.evidence import Finding, Result, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Part, Sentence
+from demur.core.subjects import FigureTrace
 from demur.manuscripts.numbers.directions import METRIC, SETTING
 from demur.manuscripts.numbers.figure_sets import FigureSet, pair_behind, stated_changes
 from demur.manuscripts.numbers.grid import (
@@ -45,6 +46,7 @@ _SPREAD = re.compile(
 _SECONDS = {"ms": 0.001, "min": 60, "mins": 60, "minutes": 60, "h": 3600, "hours": 3600}
 _NUMBERED = re.compile(r"\b[A-Za-z]{3,20}[ _-]?\d{1,4}\b")
 _MOST_SERIES = 400
+_MOST_SHOWN = 3
 _BRACKETED = re.compile(r"\(([^()]{1,60})\)")
 
 
@@ -76,8 +78,10 @@ class ResultsProbe(ManuscriptProbe):
             yield from _trace_table(grid, evidence)
         for sentence in paper.sentences:
             is_own_result = sentence.part is not Part.METHODS and is_own(sentence, lines)
-            if is_own_result and (findings := tuple(_trace_sentence(plain(sentence.text), evidence))):
-                yield CheckedText.whole(sentence, *findings)
+            if is_own_result and (traced := list(_trace_sentence(plain(sentence.text), evidence))):
+                traces = (_nearby(figure, (), evidence) for figure, found in traced if found.speaks_against)
+                checked = CheckedText.whole(sentence, *(found for _, found in traced))
+                yield replace(checked, traces=tuple(traces))
 
 
 RESULTS = ResultsProbe()
@@ -118,12 +122,16 @@ def _aliases(sentences: Sequence[Sentence], labels: set[Name], records: Recorded
 
 
 def _trace_table(grid: Grid, evidence: _Evidence) -> Iterator[CheckedText]:
-    traced = [(row, findings) for row in grid.rows if (findings := tuple(_trace_row(row, evidence)))]
-    results = [finding.result for _, findings in traced for finding in findings]
+    traced = [(row, cells) for row in grid.rows if (cells := list(_trace_row(row, evidence)))]
+    results = [finding.result for _, cells in traced for _, finding in cells]
     if _describes_setup(grid) and 3 * results.count(Result.CONFIRMS) < 2 * len(results):
         return
     if 4 * results.count(Result.CONFIRMS) >= len(results):
-        yield from (CheckedText(row.text, row.location, findings, grid.context) for row, findings in traced)
+        for row, cells in traced:
+            findings = tuple(finding for _, finding in cells)
+            doubted = (cell for cell, finding in cells if finding.speaks_against)
+            traces = tuple(_nearby(cell.figure, (*row.labels, *cell.header), evidence) for cell in doubted)
+            yield CheckedText(row.text, row.location, findings, grid.context, traces=traces)
     else:
         message = (
             f"{results.count(Result.SUSPECTS)} of the table's {len(results)} values are not in the results"
@@ -151,19 +159,17 @@ def _describes_setup(grid: Grid) -> bool:
     return are_counts or lists_settings or bool(_SETTING_LABEL.search(grid.caption))
 
 
-def _trace_row(row: GridRow, evidence: _Evidence) -> Iterator[Finding]:
+def _trace_row(row: GridRow, evidence: _Evidence) -> Iterator[tuple[GridCell, Finding]]:
     for cell in row.cells:
         labels = (*row.labels, *cell.header)
         is_setting = any(_SETTING_LABEL.search(label) and not METRIC.search(label) for label in cell.header)
         if not is_setting and (finding := _trace_cell(cell, labels, row, evidence)):
-            yield finding
+            yield cell, finding
 
 
 def _trace_cell(cell: GridCell, labels: Sequence[str], row: GridRow, evidence: _Evidence) -> Finding | None:
     figure, records = cell.figure, evidence.records
-    known = {
-        label: list(filter(None, map(records.spelling_of, _names_for(label, evidence)))) for label in labels
-    }
+    known = _spellings(labels, evidence)
     names = list(dict.fromkeys(name for spellings in known.values() for name in spellings))
     is_spread = any(map(_SPREAD.search, labels))
     matches = [match for unit in _units(cell) for match in records.matching(figure.times(unit), is_spread)]
@@ -182,6 +188,32 @@ def _trace_cell(cell: GridCell, labels: Sequence[str], row: GridRow, evidence: _
     instead = list(expected.values()) if len(expected) == 1 else []
     message = f"{figure} is not in the results" + "".join(f"; they have {each}" for each in instead)
     return RESULTS.finds(Result.SUSPECTS, "not-recorded", message, figure, *(each.basis for each in instead))
+
+
+def _spellings(labels: Sequence[str], evidence: _Evidence) -> dict[str, list[Name]]:
+    """Gives, for each label, the names that the result files have for it."""
+    spelling_of = evidence.records.spelling_of
+    return {label: list(filter(None, map(spelling_of, _names_for(label, evidence)))) for label in labels}
+
+
+def _nearby(figure: Figure, labels: Sequence[str], evidence: _Evidence) -> FigureTrace:
+    known = _spellings(labels, evidence)
+    expected = evidence.records.filed_under([name for names in known.values() for name in names])
+    return FigureTrace(
+        str(figure),
+        tuple(map(str, evidence.records.nearest(figure, _MOST_SHOWN))),
+        tuple(map(str, list(expected.values())[:_MOST_SHOWN])),
+        " ".join(_how_named(label, names, evidence) for label, names in known.items() if label),
+    )
+
+
+def _how_named(label: str, names: Sequence[Name], evidence: _Evidence) -> str:
+    spelt = " and ".join(f"“{' '.join(name)}”" for name in dict.fromkeys(names))
+    if not names:
+        return f"The results have no name like “{label}”."
+    if label_words(label) in evidence.aliases:
+        return f"The text says that “{label}” is {spelt}."
+    return f"“{label}” is {spelt} in the results."
 
 
 def _backed(figure: Figure, backing: Backing) -> Finding:
@@ -214,7 +246,7 @@ def _misfiled(
     return None
 
 
-def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[Finding]:
+def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[tuple[Figure, Finding]]:
     candidates = [figure for figure in figures(text) if could_be_result(text, figure, evidence.measures)]
     if not candidates:
         return
@@ -230,12 +262,11 @@ def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[Finding]:
         matches = next(filter(None, _matches(text, figure, evidence.records)), [])
         pairs = (pair_behind(changes[figure], values) for values in evidence.series if figure in changes)
         if matches and figure.significant_digits > 2 and figure not in changes:
-            yield _backed(figure, matches[0])
+            yield figure, _backed(figure, matches[0])
         elif is_report and not (matches or evidence.means.holds(figure) or any(pairs)):
             how = ", nor is it the change between two of them" * (figure in changes)
-            yield RESULTS.finds(
-                Result.SUSPECTS, "not-recorded", f"{figure} is not in the results{how}", figure
-            )
+            message = f"{figure} is not in the results{how}"
+            yield figure, RESULTS.finds(Result.SUSPECTS, "not-recorded", message, figure)
 
 
 def _as_percent(factor: Figure) -> Figure:

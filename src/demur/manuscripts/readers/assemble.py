@@ -165,18 +165,18 @@ class _Assembly:
     def _read(self, marked: str, location: Location) -> tuple[str, tuple[str, ...]]:
         """The plain text, and the keys that it cites."""
         cited = [key for keys in marks.CITATION.findall(marked) for key in keys.split(marks.NEXT) if key]
-        keys = self._keys(cited, location) + self._linked(marked, location)
         text = marks.plain(marks.CITATION.sub(self._spell_out, marked))
+        keys = self._keys(cited, location, text) + self._linked(marked, location)
         named, unmatched = self._names.cited_in(text)
         self._named.update(named)
         for citation in () if self._in_review else unmatched:
-            self._unmatched.setdefault(citation, Fragment(citation, location))
+            self._unmatched.setdefault(citation, Fragment(citation, location, text))
         if not (self._named or self._catalogue.numbers_shown):
             named = self._names.cited_without_year(text)
         self._catalogue.cited.update(keys)
         return text, tuple(dict.fromkeys(keys + named))
 
-    def _keys(self, cited: list[str], location: Location) -> list[str]:
+    def _keys(self, cited: list[str], location: Location, sentence: str = "") -> list[str]:
         keys = []
         for name in cited:
             if key := self._catalogue.key_of(name):
@@ -184,7 +184,7 @@ class _Assembly:
             elif damage := self._damaged.get(name.casefold()):
                 self._unread[damage] = None
             elif not self._in_review:
-                self._missing.setdefault(name, Fragment(name, location))
+                self._missing.setdefault(name, Fragment(name, location, sentence))
         return keys
 
     def _linked(self, marked: str, location: Location) -> list[str]:

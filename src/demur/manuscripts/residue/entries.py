@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rapidfuzz.fuzz import token_set_ratio
 from rapidfuzz.utils import default_process
@@ -9,7 +10,7 @@ from rapidfuzz.utils import default_process
 from demur.core.evidence import Result, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Reference, Sentence
-from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned
+from demur.manuscripts.scanning import LONGEST_QUOTE, CheckedText, ManuscriptProbe, Paper, Remark, Scanned
 from demur.references.matching.text import squash
 
 _SHORTEST_TITLE = 20
@@ -30,7 +31,8 @@ class CitationProbe(ManuscriptProbe):
         for citation in paper.manuscript.missing:
             message = f"{citation.text} is cited, but has no entry in the list"
             finding = self.finds(Result.SUSPECTS, "no-entry", message, citation.text)
-            yield CheckedText.whole(Sentence(citation.text, citation.location), finding)
+            checked = CheckedText.whole(Sentence(citation.text, citation.location), finding)
+            yield replace(checked, sentence=citation.sentence[:LONGEST_QUOTE])
 
 
 class DuplicateEntryProbe(ManuscriptProbe):
