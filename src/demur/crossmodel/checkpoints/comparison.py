@@ -142,6 +142,8 @@ _QUOTATION = re.compile(
     """,
     re.VERBOSE,
 )
+_SENTENCE_END = re.compile(r"(?<!\bal)(?<!\b\w)[.!?][\"”’)]*$")  # "so." but not "et al." or "i.e."
+MOST_LINES_AROUND = 12
 _HOW = 'quote it ("three words or more") or name a place as FILE:LINE'
 
 
@@ -161,10 +163,23 @@ def checked_rebuttal(checkpoint: Checkpoint, texts: Sequence[str]) -> tuple[Rebu
     )
 
 
-def line_at(place: str, material: Sequence[Document]) -> str:
-    """Gives the text at one of an answer's `cites`."""
+def passage_at(place: str, answer: Rebuttal, material: Sequence[Document]) -> str:
+    """Gives the whole sentences at one of an answer's `cites`, since a part of one can say the opposite."""
     name, _, line = place.rpartition(":")
-    return next(document for document in material if document.name == name).text.split("\n")[int(line) - 1]
+    document = next(document for document in material if document.name == name)
+    lines, first = [line.strip() for line in document.text.split("\n")], int(line) - 1
+    quoted = filter(None, (_lines_of(quotation, document) for quotation in _quotations(answer.text)))
+    last = max((span[-1] for span in quoted if span[0] == first), default=first)
+
+    def runs_on(at: int) -> bool:
+        return 0 <= at < len(lines) - 1 and all(lines[at : at + 2]) and not _SENTENCE_END.search(lines[at])
+
+    start, end = first, last
+    while runs_on(start - 1) and first - start < MOST_LINES_AROUND:
+        start -= 1
+    while runs_on(end) and end - last < MOST_LINES_AROUND:
+        end += 1
+    return "\n".join(["[…]"] * runs_on(start - 1) + lines[start : end + 1] + ["[…]"] * runs_on(end))
 
 
 def _cites(number: int, text: str, material: Sequence[Document]) -> tuple[str, ...]:
@@ -177,9 +192,8 @@ def _cites(number: int, text: str, material: Sequence[Document]) -> tuple[str, .
                 raise InputError(f"answer {number} cites {document.name}:{line}, where no material stands")
             places.append(f"{document.name}:{line}")
         argument = pointer.sub(" ", argument)
-    for double, single in _QUOTATION.findall(text):
-        if len((quotation := _plain(double or single)).split()) >= LEAST_WORDS:
-            places += filter(None, (_place_of(quotation, document) for document in material))
+    for quotation in _quotations(text):
+        places += (f"{each.name}:{span[0] + 1}" for each in material if (span := _lines_of(quotation, each)))
     if not places:
         raise InputError(f"answer {number} cites nothing in the material on file; {_HOW}")
     if len(_plain(argument).split()) < LEAST_WORDS:
@@ -195,11 +209,17 @@ def _pointer_to(document: Document, material: Sequence[Document]) -> re.Pattern[
     return re.compile(rf"(?<![\w./-])(?:\./)?(?:{names})(?::L?|#L|,? lines? )(\d{{1,9}})")
 
 
-def _place_of(quotation: str, document: Document) -> str | None:
-    """Case, punctuation and line breaks may differ."""
+def _quotations(text: str) -> list[str]:
+    found = (_plain(double or single) for double, single in _QUOTATION.findall(text))
+    return [quotation for quotation in found if len(quotation.split()) >= LEAST_WORDS]
+
+
+def _lines_of(quotation: str, document: Document) -> range:
+    """Gives the lines that it spans, counted from 0. Case, punctuation and line breaks may differ."""
     lines = [f" {plain}" if (plain := _plain(line)) else "" for line in document.text.split("\n")]
     at = ("".join(lines) + " ").find(f" {quotation} ")
-    return f"{document.name}:{bisect_right(list(accumulate(map(len, lines))), at) + 1}" if at >= 0 else None
+    ends = list(accumulate(map(len, lines)))
+    return range(bisect_right(ends, at), bisect_right(ends, at + len(quotation)) + 1) if at >= 0 else range(0)
 
 
 def _plain(text: str) -> str:

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from demur.core.errors import InputError
-from demur.crossmodel.checkpoints.comparison import line_at
+from demur.crossmodel.checkpoints.comparison import passage_at
 from demur.crossmodel.checkpoints.running import list_checkpoints, load_checkpoint
 from demur.web.rendering import page
 from demur.web.site import Reading
@@ -22,4 +22,4 @@ def show_checkpoint(request: Request, session: Reading, checkpoint_id: str) -> R
         checkpoint = load_checkpoint(session.ledger, checkpoint_id)
     except InputError as error:
         raise HTTPException(404, "no checkpoint has this id") from error
-    return page(request, "checkpoint.html", checkpoint=checkpoint, line_at=line_at)
+    return page(request, "checkpoint.html", checkpoint=checkpoint, passage_at=passage_at)
