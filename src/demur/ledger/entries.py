@@ -72,6 +72,12 @@ class Entries(Store):
         found = self.numbered(numbers)
         return [found[number] for number in numbers]
 
+    def mentioning(self, words: Sequence[str], most: int) -> list[Entry]:
+        """Gives the newest entries whose stored form has all of these ASCII words, in any letter case."""
+        holds = (entries.c.body.icontains(word, autoescape=True) for word in words)
+        query = select(entries).where(*holds).order_by(entries.c.number.desc()).limit(most)
+        return [_entry(row) for row in self._rows(query)]
+
     def history(self, item_key: str) -> list[Entry]:
         query = select(entries).where(entries.c.item_key == item_key).order_by(entries.c.number)
         return [_entry(row) for row in self._rows(query)]

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from demur.codec import to_json
 from demur.core.items import Json
@@ -34,6 +34,13 @@ class Journal(Store):
             query = query.where(journal.c.subject == storable(subject))
         rows = reversed(self._rows(query))
         return [Record(row.number, row.at, row.subject, json.loads(row.body)) for row in rows]
+
+    def subjects(self, topic: str, last: int) -> list[str]:
+        """Gives the subjects that were last written about, the latest first."""
+        query = select(journal.c.subject).where(journal.c.topic == topic).group_by(journal.c.subject)
+        return [
+            row.subject for row in self._rows(query.order_by(func.max(journal.c.number).desc()).limit(last))
+        ]
 
     def latest(self, topic: str, subject: str | None = None) -> Record | None:
         return next(iter(self.read(topic, subject, last=1)), None)

@@ -6,12 +6,13 @@ from dataclasses import dataclass, fields, replace
 from itertools import chain, islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, func, literal, or_, select
+from sqlalchemy import Column, ColumnElement, Row, bindparam, func, literal, or_, select
 
 from demur.core.entries import Entry
 from demur.core.queue import COUNTED_AHEAD, WAITING, State, Ticket, after_run, interleaved, superseded
 from demur.ledger.entries import Entries
 from demur.ledger.logs import PAGE, Store, storable
+from demur.ledger.tables import entries as entry_rows
 from demur.ledger.tables import tickets
 
 _FIELDS = [field.name for field in fields(Ticket)]
@@ -30,6 +31,12 @@ class Selection:
     """Leave out what anybody else holds."""
     audit: bool | None = None
     opened_after: float | None = None
+    document: str | None = None
+    """The manuscript, or the file of runs."""
+    run: str | None = None
+    """The latest run that needed a person for the item."""
+    part_of_run: tuple[str, int, int] | None = None
+    """A run, and the first and last of some positions in it. Other runs may hold the same items."""
 
     def conditions(self) -> list[ColumnElement[bool]]:
         column, now = tickets.c, time.time()
@@ -37,8 +44,14 @@ class Selection:
             (column.item_class, self.item_class),
             (column.kind, self.kind),
             (column.holder, self.held_by),
+            (column.document, self.document),
+            (column.run, self.run),
         )
         conditions = [name == storable(value) for name, value in wanted if value]
+        if self.part_of_run:
+            run, first, last = self.part_of_run
+            within = entry_rows.c.run == storable(run), entry_rows.c.position.between(first, last)
+            conditions.append(column.item_key.in_(select(entry_rows.c.item_key).where(*within)))
         if self.opened_after is not None:
             conditions.append(column.opened_at > self.opened_after)
         if self.audit is not None:
@@ -58,7 +71,10 @@ class Tickets(Store):
         }
 
     def page(self, selection: Selection, limit: int | None = None, offset: int = 0) -> list[Ticket]:
-        """Open before skipped, and in each the riskiest first, with the audits spread among them."""
+        """Open before skipped, and in each the riskiest first, with the audits spread among them.
+
+        Tickets that no longer wait come in the order in which they were closed, the latest first.
+        """
         stop = None if limit is None else offset + limit
         parts = (
             self._in_order(replace(selection, states=(state,)), stop) for state in sorted(selection.states)
@@ -67,6 +83,9 @@ class Tickets(Store):
             return list(islice(chain.from_iterable(parts), offset, stop))
 
     def _in_order(self, selection: Selection, most: int | None) -> Iterator[Ticket]:
+        if selection.states[0] not in WAITING:
+            closed = select(tickets).where(*selection.conditions()).order_by(tickets.c.changed_at.desc())
+            return map(_ticket, self._rows(closed.order_by(tickets.c.entry).limit(most)))
         parts = replace(selection, audit=True), replace(selection, audit=False)
         query = select(tickets).order_by(tickets.c.priority.desc(), tickets.c.entry).limit(most)
         audits, others = (self._rows(query.where(*part.conditions())) for part in parts)
@@ -89,10 +108,20 @@ class Tickets(Store):
         return min((found for query in oldest if (found := self._rows(query)[0][0])), default=None)
 
     def classes(self, up_to: int) -> list[str]:
-        """It hops through the index from class to class, where DISTINCT would read every ticket."""
-        first = select(func.min(tickets.c.item_class).label("name"), literal(1).label("place"))
-        found = first.cte(recursive=True)
-        following = select(func.min(tickets.c.item_class)).where(tickets.c.item_class > found.c.name)
+        return self._values_of(tickets.c.item_class, up_to)
+
+    def documents(self, up_to: int) -> list[str]:
+        return self._values_of(tickets.c.document, up_to)
+
+    def runs(self, up_to: int) -> list[str]:
+        """Gives the latest first, since a run's id starts with its time."""
+        return self._values_of(tickets.c.run, up_to, descending=True)
+
+    def _values_of(self, column: Column[str], up_to: int, *, descending: bool = False) -> list[str]:
+        """It hops through the index from value to value, where DISTINCT would read every ticket."""
+        nearest = func.max(column) if descending else func.min(column)
+        found = select(nearest.label("name"), literal(1).label("place")).cte(recursive=True)
+        following = select(nearest).where(column < found.c.name if descending else column > found.c.name)
         found = found.union_all(
             select(following.scalar_subquery(), found.c.place + 1).where(
                 found.c.name.is_not(None), found.c.place < up_to

@@ -19,6 +19,7 @@ from demur.core.manuscript import Manuscript
 from demur.files import note_reads, noting_reads
 from demur.manuscripts.probes import PaperScan, scan_paper
 from demur.manuscripts.readers import read_manuscript
+from demur.manuscripts.readers.locate import own_folder_only
 from demur.manuscripts.scanning import Paper, Recorded
 
 WORTH_PROCESSES_BYTES = 200_000
@@ -30,6 +31,8 @@ class ScanSettings:
     alpha: float
     recorded: Sequence[Recorded]
     off: Collection[str]
+    uploaded: bool = False
+    """The papers were sent to a server, whose other files they must not reach."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +52,8 @@ _Screened = tuple[ScannedPaper | UnreadablePaper, set[Path]]
 
 
 def screen_one(path: Path, settings: ScanSettings) -> ScannedPaper:
-    manuscript = read_manuscript(path)
+    with own_folder_only(settings.uploaded):
+        manuscript = read_manuscript(path)
     paper = Paper(manuscript, settings.alpha, settings.recorded)
     return ScannedPaper(manuscript, scan_paper(paper, settings.off))
 
@@ -61,7 +65,9 @@ def screen_all(
     for path in paths:
         if not path.exists():  # That is the user's slip, and no fault of a submission.
             raise InputError("cannot be read: no such file or directory", Location(str(path)))
-    if in_processes and sum(path.stat().st_size for path in paths) >= WORTH_PROCESSES_BYTES:
+    could_crash_server = settings.uploaded and any(path.suffix.lower() == ".pdf" for path in paths)
+    is_large = sum(path.stat().st_size for path in paths) >= WORTH_PROCESSES_BYTES
+    if in_processes and (is_large or could_crash_server):
         screened = dict(_in_processes(paths, settings))
     else:
         screened = {path: _screen(path, settings) for path in paths}

@@ -57,6 +57,12 @@ def access_for(tokens: Sequence[TokenConfig], host: str, url: str | None, review
     return Access(tokens, name, _public_address(url) if url else None)
 
 
+def tokens_in_words(tokens: Sequence[TokenConfig]) -> str:
+    if tokens:
+        return "Tokens are on, so everyone needs theirs."
+    return "Tokens are off, so anyone on this machine can review."
+
+
 def new_token(name: str, role: Role) -> tuple[str, TokenConfig]:
     token = f"demur_{secrets.token_urlsafe(32)}"
     return token, TokenConfig(name=checked_name(name.strip(), "the name"), sha256=_digest(token), role=role)

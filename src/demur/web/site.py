@@ -2,12 +2,14 @@
 
 import secrets
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Form, Request
 
 from demur.core.errors import DemurError
+from demur.ledger import Ledger
 from demur.web.access import Access
 from demur.web.sessions import BrowserSession, Sessions
 from demur.workspace import Workspace
@@ -23,6 +25,12 @@ class Site:
     sessions: Sessions
     one_run: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
     """Runs take turns, so that the judges' rate limits hold and users' commands never run side by side."""
+
+
+def ledger_name(ledger: Ledger) -> str:
+    """Gives a file's whole path, or a database's address without its password."""
+    database = ledger.database
+    return str(Path(database.name).absolute()) if database.is_sqlite else database.name
 
 
 class NotSignedInError(Exception):

@@ -29,11 +29,18 @@ def serve(
     """Serve the review desk and the JSON API."""
     from demur.cli.running import author_name, open_workspace, tell
     from demur.outbound.consent import is_remembered
+    from demur.web.access import tokens_in_words
     from demur.web.server import serve
+    from demur.web.site import ledger_name
 
     def announce(address: str) -> None:
-        plain = f"The review desk is at {address}/ until you press Ctrl+C."
-        print(json.dumps({"url": address}) if chosen is options.Format.JSON else plain, flush=True)
+        name, tokens = ledger_name(workspace.ledger), workspace.config.tokens
+        facts = {"url": address, "ledger": name, "tokens": bool(tokens)}
+        plain = (
+            f"The review desk is at {address}/ until you press Ctrl+C.\n"
+            f"Its ledger is {name}. {tokens_in_words(tokens)}"
+        )
+        print(json.dumps(facts) if chosen is options.Format.JSON else plain, flush=True)
         if workspace.config.tokens and not address.startswith("https:"):
             tell("Plain HTTP shows tokens to the network. Put a TLS proxy in front, and name it with --url.")
 
