@@ -8,7 +8,7 @@ COMPILE = $(or $(UV),uv) pip compile --quiet --universal --python-version 3.11 -
 	--custom-compile-command 'make lock' $(UPGRADE)
 DEMO := DEMUR_LEDGER=.demur/demo/ledger.db $(BIN)/demur
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint docs lock
 
 demo: .venv/installed
 	@rm -rf .demur/demo
@@ -30,6 +30,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# It fails on a broken link, and on a page that mkdocs.yml does not list.
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
 
 # It keeps the pins that still fit. `make lock UPGRADE=--upgrade` takes the newest of everything.
 lock:

@@ -1,6 +1,7 @@
 """Every example in the docs is run, and what they point at exists."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -16,8 +17,10 @@ from support.outside import EXAMPLES, PROJECT
 from demur.cli import build_app
 from demur.config.loading import load_config
 from demur.core import limits
+from demur.core.reasons import Reason
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+MANUAL = sorted((PROJECT / "docs").glob("*.md"))
+PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", PROJECT / "CHANGELOG.md", *MANUAL]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -38,6 +41,23 @@ def run_commands(block, demur):
         assert ran.status != 2, f"{arguments}: {ran.err}"
 
 
+def run_session(block, demur):
+    """A command must print the lines that are shown below it, in their order, however they are wrapped."""
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
+        program, *arguments = shlex.split(command)
+        if program == "cd":
+            os.chdir(*arguments)
+        elif program != "demur":
+            subprocess.run([program, *arguments], check=True)
+        else:
+            ran = demur(*arguments)
+            assert ran.status != 2, f"{command}: {ran.err}"
+            rest = " ".join(ran.out.split())
+            for line in filter(None, (" ".join(line.split()) for line in shown.splitlines() if line != "…")):
+                _, found, rest = rest.partition(line)
+                assert found, f"{command} did not print {line!r}:\n{ran.out}"
+
+
 def parse_commands(block, demur):
     """These need a live service, or never end, so only their options are tried."""
     for arguments in commands_in(block):
@@ -48,6 +68,9 @@ def parse_commands(block, demur):
 
 
 def run_python(block, demur):
+    if block.startswith(("# src/", "# tests/")):  # It is a part of demur, which is only loaded.
+        exec(block, {})
+        return
     Path("test_example.py").write_text(block)
     runner = ["-m", "pytest", "-q"] if "def test_" in block else []
     done = subprocess.run(
@@ -57,8 +80,9 @@ def run_python(block, demur):
 
 
 def load_toml(block, demur):
-    Path("example.toml").write_text(block)
-    assert load_config(Path("example.toml")).model_fields_set
+    config = Path("demur.toml" if block.startswith("# demur.toml\n") else "example.toml")
+    config.write_text(block)
+    assert load_config(config).model_fields_set
 
 
 def load_data(block, demur):
@@ -70,6 +94,7 @@ def load_json(block, demur):
 
 
 RUNNERS = {
+    "console": run_session,
     "sh": run_commands,
     "text": parse_commands,
     "python": run_python,
@@ -80,7 +105,8 @@ RUNNERS = {
 
 
 @each_page
-def test_the_examples_run_in_their_order(page, demur):
+def test_the_examples_run_in_their_order(page, demur, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     for language, block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```$", page.read_text()):
         RUNNERS[language](block, demur)
 
@@ -100,6 +126,19 @@ def test_links_and_the_tests_that_a_page_names_exist(page):
             ]
     for file, test in re.findall(r"`([\w/]+\.py)::(\w+)`", text):
         assert f"def {test}(" in (PROJECT / "tests" / file).read_text(), test
+
+
+@pytest.mark.parametrize("listing", ["README.md", "docs/index.md", "mkdocs.yml"])
+def test_every_page_is_listed(listing):
+    listed = set(re.findall(r"[\w-]+\.md", (PROJECT / listing).read_text()))
+    assert {page.name for page in MANUAL} - listed <= {"index.md"}
+
+
+def test_the_table_of_outcomes_has_every_reason():
+    table = "".join(
+        re.findall(r"(?m)\| (?:pass|reject|review|unchecked) \|(.*)", (PROJECT / "docs/check.md").read_text())
+    )
+    assert set(re.findall(r"`(\w+)`", table)) == set(Reason)
 
 
 def test_the_demo_shows_runs_and_a_manuscript_with_no_key(demur):

@@ -12,10 +12,10 @@ from demur.agents.changes.examining import examine_change
 from demur.core.errors import InputError
 from demur.core.items import Item, Kind
 from demur.core.names import checked_name
+from demur.gate.options import CheckOptions
 from demur.workspace import Workspace
 
 if TYPE_CHECKING:
-    from demur.gate.options import CheckOptions
     from demur.reports.run import RunReport
 
 
@@ -38,7 +38,7 @@ class ChangeItems:
     items: list[Item]
     notes: list[str]
 
-    async def check(self, workspace: Workspace, options: "CheckOptions") -> "RunReport":
+    async def check(self, workspace: Workspace, options: CheckOptions) -> "RunReport":
         from demur.gate.check import check_items
 
         report = await check_items(self.items, workspace, options)
