@@ -78,10 +78,17 @@ def scored(rows, name, path):
 
 
 def fitted(sets):
-    """Fits a logistic regression to sets that are each a pair of scores and truths."""
-    features = np.array([one.features for scores, _ in sets for one in scores])
+    """Fits a logistic regression to sets that are each a pair of scores and truths.
+
+    Each set has an intercept of its own, or a set's usual overlap would pass for a sign of support.
+    """
+    own = np.eye(len(sets))
+    rows = np.array([[*own[at], *one.features[1:]] for at, (scores, _) in enumerate(sets) for one in scores])
     signs = np.where([is_bad for _, bad in sets for is_bad in bad], 1, -1)
-    return minimize(lambda weights: np.logaddexp(0, -signs * (features @ weights)).sum(), np.zeros(3)).x
+    found = minimize(
+        lambda weights: np.logaddexp(0, -signs * (rows @ weights)).sum(), np.zeros(rows.shape[1])
+    ).x
+    return np.array([found[: len(sets)].mean(), *found[len(sets) :]])
 
 
 def measure_model(rows, name, path):

@@ -10,7 +10,7 @@ from demur.core.evidence import Advice
 ADVISER = "local-model"
 SURE = 0.9
 """The model objects only when it is this sure on every premise."""
-WEIGHTS = (0.2, -0.2, -0.4)
+WEIGHTS = (1.46, -0.22, -2.12)
 """They turn `SupportScores.features` into the log-odds of a bad claim. benchmarks/support.py fits them."""
 
 _MOST_TOKENS = 512
