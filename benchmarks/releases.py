@@ -43,7 +43,7 @@ class Package:
 
 PACKAGES = [
     Package("python", "cachetools", "5.3.3 5.4.0 5.5.0 5.5.1"),
-    Package("python", "cssselect", "1.1.0 1.2.0 1.3.0 1.4.0"),
+    Package("python", "cssselect", "1.2.0 1.3.0 1.4.0 1.5.0"),
     Package("python", "hyperframe", "5.2.0 6.0.0 6.0.1 6.1.0"),
     Package("python", "inflection", "0.3.1 0.4.0 0.5.0 0.5.1"),
     Package("python", "parse", "1.20.1 1.20.2 1.21.0 1.21.1"),
