@@ -19,7 +19,7 @@ from demur.core.errors import DemurError
 COULD_NOT_RUN = 2
 SECTIONS = {
     "Check": ("check", "hook", "compare", "explain", "report", "init"),
-    "Review": ("review", "serve", "reversals", "notify", "approvals", "token"),
+    "Review": ("review", "serve", "reversals", "notify", "approvals", "waive", "token"),
     "Measure the gate": ("status", "replay", "judges", "drill", "probes", "rules"),
     "Ask another model": ("checkpoint", "critique", "models", "smoke", "bakeoff"),
     "Operate": ("ledger", "submit", "worker", "mcp"),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from demur.core.drafts import EarlierDraft
 from demur.core.entries import Entry
 from demur.core.evidence import Weight
 from demur.core.routing import Outcome
@@ -18,6 +19,8 @@ class DocumentAccount:
     notes: tuple[str, ...] = ()
     problem: str | None = None
     """Why the file could not be read at all."""
+    earlier: EarlierDraft | None = None
+    """The draft that `--since` compares it with."""
 
 
 @dataclass(slots=True)

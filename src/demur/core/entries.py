@@ -62,6 +62,20 @@ class Entry:
         return self.subject.text if isinstance(self.subject, ManuscriptSubject) else self.excerpt
 
     @property
+    def from_manuscript(self) -> bool:
+        return isinstance(self.subject, ManuscriptSubject)
+
+    @property
+    def sentence(self) -> str:
+        """The whole sentence around a statistic or a number, and the text of any other item."""
+        return sentence_of(self.subject) if isinstance(self.subject, ManuscriptSubject) else self.excerpt
+
+    @property
+    def places(self) -> tuple[Location, ...]:
+        """One fault may stand in several."""
+        return getattr(self.subject, "places", ()) or (self.location,)
+
+    @property
     def reference(self) -> ReferenceSubject | None:
         return self.subject if isinstance(self.subject, ReferenceSubject) else None
 
@@ -104,6 +118,10 @@ class Decision:
             doubts = route.reasons if route.outcome is Outcome.REVIEW else ()
             return replace(route, outcome=Outcome.REVIEW, reasons=(Reason.LAPSED, *doubts))
         return route
+
+
+def sentence_of(subject: ManuscriptSubject) -> str:
+    return getattr(subject, "sentence", "") or subject.text
 
 
 def nothing_new(seen: Evidence, evidence: Evidence, kind: Kind) -> bool:

@@ -60,6 +60,10 @@ class Finding:
     """How far a finding that changes no outcome raises the risk, before anything is learnt about it."""
     sides: tuple[tuple[str, str], ...] = ()
     """An approved run's effects beside this run's. A side is empty where it has no counterpart."""
+    fingerprint: str = ""
+    """It names a finding against a part of a manuscript, for a waiver. The gate fills it in."""
+    waived: str = ""
+    """The reason of the waiver that sets it aside."""
 
     @property
     def speaks_against(self) -> bool:
@@ -139,11 +143,15 @@ class Evidence:
         return sum(vote.verdict is verdict for vote in self.votes)
 
     def found(self, result: Result) -> list[Finding]:
-        return [finding for finding in self.findings if finding.result is result and not finding.shadow]
+        return [each for each in self.findings if each.result is result and not (each.shadow or each.waived)]
 
     @property
     def unread(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.unread]
+
+    @property
+    def waived(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.waived]
 
     @property
     def complaints(self) -> list[Finding]:

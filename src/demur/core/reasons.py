@@ -5,6 +5,7 @@ class Reason(StrEnum):
     """Why an item has its outcome. The values are those of `reasons` in the JSON report."""
 
     DECIDED = "decided"
+    WAIVED = "waived"
     LAPSED = "lapsed"
     """A person called it bad, on findings that no longer stand."""
     REFUTED = "refuted"

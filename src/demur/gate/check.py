@@ -13,6 +13,7 @@ from demur.core.items import Item
 from demur.core.routing import Outcome
 from demur.core.runs import Tally, counted
 from demur.core.version import VERSION
+from demur.core.waivers import idle_waiver_notes
 from demur.files import noting_reads
 from demur.gate.intake import Intake
 from demur.gate.options import PLAIN, CheckOptions
@@ -47,7 +48,12 @@ async def check_items(
 async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckOptions) -> RunReport:
     ledger, tally = workspace.ledger, Tally()
     async with Pipeline(
-        workspace, options.prober, options.judges, fresh=options.fresh, on_item=options.progress(intake.total)
+        workspace,
+        options.prober,
+        options.judges,
+        fresh=options.fresh,
+        waivers=intake.waivers,
+        on_item=options.progress(intake.total),
     ) as gate:
         if not workspace.dry_run:
             record_run(run, intake, workspace)
@@ -55,6 +61,7 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
     spending = workspace.outbound.spending
     notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.notes]
     notes += [*gate.prober.idle.notes(), *gate.panel.notes()]
+    notes += idle_waiver_notes(_places(intake), ledger.entries.of_run(run))
     if spending.capped:
         notes.append(
             "The cap on calls or spending stopped the run. Run it again to go on; votes are kept."
@@ -78,6 +85,10 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
     )
 
 
+def _places(intake: Intake) -> dict[str, str]:
+    return {waiver.fingerprint: waiver.place for waiver in intake.waivers}
+
+
 def new_run_id() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
 
@@ -87,7 +98,7 @@ def record_run(run: str, intake: Intake, workspace: Workspace) -> None:
     judges = [judge.model_dump(include={"name", "model", "persona", "spare"}) for judge in config.judges]
     settings = {"routing": config.routing.model_dump(), "spend": config.spend.model_dump(), "judges": judges}
     read = {"items": intake.total, "counts": intake.counts, "notes": intake.notes}
-    read |= {"documents": intake.accounts, "is_folder": intake.is_folder}
+    read |= {"documents": intake.accounts, "is_folder": intake.is_folder, "waivers": _places(intake)}
     workspace.ledger.journal.append("run", run, {"version": VERSION, **read, **settings})
 
 
@@ -105,6 +116,7 @@ def report_of(ledger: Ledger, run: str | None) -> RunReport:
     summary = ledger.entries.summary(run)
     tally.add(ledger.entries.of_run(run))
     notes = [*body["notes"], *tally.notes(body["routing"]["policy"])]
+    notes += idle_waiver_notes(body.get("waivers", {}), ledger.entries.of_run(run))
     if missing := body["items"] - summary.total():
         summary[Outcome.UNCHECKED] += missing
         notes.append(f"The run is under way or was cut short: no outcome yet for {counted(missing, 'item')}.")

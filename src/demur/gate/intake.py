@@ -18,6 +18,7 @@ from demur.core.items import Item
 from demur.core.location import Location
 from demur.core.names import checked_name
 from demur.core.unread import Unread
+from demur.core.waivers import Waiver
 from demur.gate.inputs import Inputs, inputs_at, is_manuscript
 from demur.gate.options import PLAIN, CheckOptions
 from demur.gate.trust import guard_manuscripts
@@ -39,6 +40,7 @@ class Intake:
     files: list[Path] = field(default_factory=list)
     """Those that were named, and those that were found in folders."""
     accounts: list[DocumentAccount] = field(default_factory=list)
+    waivers: list[Waiver] = field(default_factory=list)
     is_folder: bool = False
     """The run is of a folder of manuscripts, and of nothing else."""
     _noted: defaultdict[str, dict[Path, None]] = field(default_factory=lambda: defaultdict(dict))
@@ -62,6 +64,8 @@ class Intake:
         papers = {place: path for place, path in enumerate(inputs.files) if is_manuscript(path)}
         if asked.since and not papers:
             raise InputError("--since compares manuscripts, and none was given")
+        if asked.waivers and not papers:
+            raise InputError("--waivers sets aside findings in manuscripts, and none was given")
         item_class = None if asked.item_class is None else checked_name(asked.item_class.strip(), "--class")
         options = replace(ReadOptions.of(workspace.config), task=asked.task, item_class=item_class)
         self._noted[_NO_WORK] = dict.fromkeys(inputs.passed_over)
@@ -123,7 +127,9 @@ class Intake:
         self, papers: dict[int, Path], inputs: Inputs, workspace: Workspace, run: str, asked: CheckOptions
     ) -> None:
         from demur.gate.manuscripts import run_notes, take_in
+        from demur.manuscripts.waiver_files import read_waivers
 
+        self.waivers = [waiver for path in asked.waivers for waiver in read_waivers(path)]
         taken = await take_in(list(dict.fromkeys(papers.values())), inputs.found, workspace, run, asked)
         self.is_folder = not self.total and not inputs.found.isdisjoint(taken)
         for place, path in papers.items():

@@ -11,10 +11,12 @@ from demur.core.location import Location
 from demur.core.runs import full_stop
 from demur.core.unread import Unread
 from demur.crossmodel.cross_check import cross_check
+from demur.gate.earlier_drafts import EarlierDrafts
 from demur.gate.options import CheckOptions
-from demur.manuscripts.items import manuscript_items
+from demur.manuscripts.items import manuscript_items, record_draft
 from demur.manuscripts.results import ResultFiles, read_results
 from demur.manuscripts.screening import ScannedPaper, ScanSettings, UnreadablePaper, screen_all, screen_one
+from demur.manuscripts.waiver_files import unnamed_file_notes
 from demur.workspace import Workspace
 
 
@@ -37,6 +39,7 @@ async def take_in(
         if is_batch
         else {paths[0]: screen_one(paths[0], settings)}
     )
+    earlier = EarlierDrafts(options.since, settings, workspace) if options.since else None
     taken = {}
     for path, paper in papers.items():
         if isinstance(paper, UnreadablePaper):
@@ -51,8 +54,13 @@ async def take_in(
                 [_standing_for(path, part)], DocumentAccount(str(path), problem=paper.problem)
             )
             continue
-        read = await manuscript_items(paper, results, workspace, run, options.since)
-        items, notes = await cross_check(read.items, workspace, options.judge, fresh=options.fresh)
+        read = await manuscript_items(
+            paper, results, workspace, run, earlier.fingerprints if earlier else None
+        )
+        items = read.items
+        if not workspace.dry_run:
+            items = record_draft(paper.manuscript, items, workspace, run, options.since)
+        items, notes = await cross_check(items, workspace, options.judge, fresh=options.fresh)
         if is_batch and not items:
             # Alone, it would not pass. Among others it must not hide behind their passes.
             part = Unread(
@@ -63,8 +71,14 @@ async def take_in(
                 str(path),
             )
             items = [_standing_for(path, part)]
+        notes = [*notes, *unnamed_file_notes(str(path), options.waivers)]
         account = DocumentAccount(str(path), read.counts, tuple(map(full_stop, (*read.notes, *notes))))
         taken[path] = TakenIn(items, account)
+    if earlier:
+        manuscripts = [paper.manuscript for paper in papers.values() if isinstance(paper, ScannedPaper)]
+        drafts = await earlier.compare(manuscripts, results)
+        for path, each in taken.items():
+            taken[path] = replace(each, account=replace(each.account, earlier=drafts.get(str(path))))
     return taken
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from demur.gate.probing import Prober
 from demur.judges.functions import JudgeFunction
@@ -26,6 +27,8 @@ class CheckOptions:
     """This and `task` take the place of each run's own."""
     in_processes: bool = False
     """Several manuscripts may be read in further processes, which not every program that calls us allows."""
+    waivers: Sequence[Path] = ()
+    """The files of waivers that the user has named. No other counts."""
 
 
 PLAIN = CheckOptions()

@@ -10,10 +10,12 @@ from typing import Self
 
 from demur.core.audit import drawn_for_audit
 from demur.core.entries import Decision, Entry
-from demur.core.evidence import Advice, Evidence, Result, Verdict, Vote
+from demur.core.evidence import Advice, Evidence, Result, Truth, Verdict, Vote
 from demur.core.identity import record_lineage
 from demur.core.items import Item
+from demur.core.reasons import Reason
 from demur.core.routing import Outcome
+from demur.core.waivers import Waiver, after_waivers, with_fingerprints, with_waivers
 from demur.gate.cases import CaseProber
 from demur.gate.notify import announce_entries
 from demur.gate.probing import Prober
@@ -44,12 +46,14 @@ class Pipeline:
         judges: Iterable[JudgeFunction] = (),
         *,
         fresh: bool = False,
+        waivers: Iterable[Waiver] = (),
         on_item: Callable[[], None] = lambda: None,
     ) -> None:
         config, self._ledger = workspace.config, workspace.ledger
         self._routing, self._on_item, self._dry_run = config.routing, on_item, workspace.dry_run
         self.prober = prober.for_next_run(config) if prober else Prober(config)
         self._masker = Masker(config)
+        self._waivers = {waiver.fingerprint: self._masker.mask(waiver.reason) for waiver in waivers}
         self._cases = CaseProber(config, self._ledger)
         self.panel = Panel(
             config.judges, workspace.outbound, self._ledger.replies, rubrics=config.rubrics, fresh=fresh
@@ -189,11 +193,19 @@ class Pipeline:
     def _entry(
         self, run: str, position: int, item: Item, key: str, evidence: Evidence, decision: Decision | None
     ) -> Entry:
+        if item.document:
+            evidence = with_fingerprints(evidence, item)
+            if self._waivers and not (decision and decision.truth is Truth.BAD):
+                evidence = with_waivers(evidence, self._waivers)
         decided = decision.settles(evidence) if decision else None
-        route = decided or self.router.route(evidence, item.kind, key)
+        route = decided or after_waivers(self.router.route(evidence, item.kind, key), evidence, item)
         if decision and not decided:
             route = decision.after_lapse(route)
-        auditable = route.outcome is Outcome.PASS and item.kind.takes_judgement and not decided
+        auditable = (
+            route.outcome is Outcome.PASS
+            and item.kind.takes_judgement
+            and not (decided or Reason.WAIVED in route.reasons)
+        )
         chance = self._routing.audit if auditable else 0.0
         text = item.work.output or item.work.task or ""
         entry = Entry(

@@ -3,18 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from pathlib import Path
 
 from demur.config import Config
 from demur.config.manuscript import ManuscriptConfig
-from demur.core.errors import InputError
 from demur.core.items import Item, Kind
 from demur.core.manuscript import Manuscript
 from demur.core.subjects import CitingSentence, ReferenceStatus, ReferenceSubject
 from demur.manuscripts.cited_claims import cited_claims
 from demur.manuscripts.impact import Impact
 from demur.manuscripts.order import arrange
-from demur.manuscripts.readers import read_manuscript
+from demur.manuscripts.outlines import outline_of
 from demur.manuscripts.results import ResultFiles
 from demur.manuscripts.revisions import follow_revision
 from demur.manuscripts.screening import ScannedPaper
@@ -38,11 +36,11 @@ class ManuscriptItems:
 
 
 async def manuscript_items(
-    paper: ScannedPaper, results: ResultFiles, workspace: Workspace, run: str, since: str | None
+    paper: ScannedPaper, results: ResultFiles, workspace: Workspace, run: str, earlier: set[str] | None
 ) -> ManuscriptItems:
+    """It records nothing. `earlier` are the fingerprints of the draft that this one is compared with."""
     config = workspace.config.manuscript
     manuscript, scan = paper.manuscript, paper.scan
-    earlier = _earlier(since, workspace) if since else None
     marks, idle_marks = _marks(manuscript, config)
     checked = await check_references(
         manuscript,
@@ -60,10 +58,6 @@ async def manuscript_items(
         ]
     rest = [*(item for item in claims.items if not _is_switched_off(item, off)), *scan.items]
     statistics = sum(item.kind is Kind.STATISTIC for item in scan.items)
-    if not workspace.dry_run:
-        workspace.ledger.journal.append(
-            JOURNAL_TOPIC, run, {"fingerprints": sorted(fingerprints(manuscript))}
-        )
     counts = {
         "references_seen": len(manuscript.references),
         "references_parsed": sum(reference.parsed for reference in manuscript.references),
@@ -82,24 +76,23 @@ async def manuscript_items(
     notes += [*claims.notes, *idle_marks]
     unread = map(Item.for_unread, (*manuscript.unread, *scan.unread, *results.unread))
     items = [*references, *arrange(rest, manuscript), *unread]
-    if not workspace.dry_run:
-        idle = _idle_probes(workspace.config)
-        items = follow_revision(manuscript, items, workspace.ledger, run, since=since, idle_probes=idle)
     return ManuscriptItems(items, counts, notes)
 
 
-def _idle_probes(config: Config) -> set[str]:
+def record_draft(
+    manuscript: Manuscript, items: Sequence[Item], workspace: Workspace, run: str, since: str | None
+) -> list[Item]:
+    """Keeps what a later `--since` needs, and gives the items with their lineage."""
+    body = {"fingerprints": sorted(fingerprints(manuscript)), "outline": outline_of(manuscript)}
+    workspace.ledger.journal.append(JOURNAL_TOPIC, run, body)
+    idle = idle_probes(workspace.config)
+    return follow_revision(manuscript, items, workspace.ledger, run, since=since, idle_probes=idle)
+
+
+def idle_probes(config: Config) -> set[str]:
     """Gives the probes that are off, or that lack the folder in which they look."""
     folders = {"cited": config.manuscript.sources, "results": config.manuscript.results}
     return {*config.probes.off, *(probe for probe, folder in folders.items() if not folder)}
-
-
-def _earlier(since: str, workspace: Workspace) -> set[str]:
-    if Path(since).is_file():
-        return fingerprints(read_manuscript(Path(since)))
-    if not (records := workspace.ledger.journal.read(JOURNAL_TOPIC, since)):
-        raise InputError(f"--since: {since} is neither a file nor a run that checked a manuscript")
-    return {fingerprint for record in records for fingerprint in record.body["fingerprints"]}
 
 
 def _marks(manuscript: Manuscript, config: ManuscriptConfig) -> tuple[dict[Impact, set[str]], list[str]]:

@@ -13,6 +13,7 @@ from demur.core.manuscript import Manuscript
 from demur.core.subjects import ComparedField, RecordLink, ReferenceStatus, ReferenceSubject
 from demur.outbound import Outbound
 from demur.references.lint import lint
+from demur.references.matching.corrections import corrections
 from demur.references.matching.genres import genre_of
 from demur.references.matching.identifiers import clean_doi
 from demur.references.matching.records import Record
@@ -76,6 +77,7 @@ def _read_bibtex(path: Path) -> Iterable[Record]:
 def _item(lookup: ReferenceLookup) -> Item:
     reference, verdict = lookup.reference, lookup.conclude()
     rows, record = (verdict.match.rows, verdict.match.record) if verdict.match else ((), None)
+    mends = corrections(verdict.match) if verdict.match else {}
     is_grave = verdict.result is Result.REFUTES or verdict.status is ReferenceStatus.RETRACTED
     return Item(
         Work(reference.key, f"reference/{genre_of(reference)}", output=reference.text),
@@ -100,7 +102,10 @@ def _item(lookup: ReferenceLookup) -> Item:
             clean_doi(reference.doi),
             reference.url,
             reference.year,
-            tuple(ComparedField(row.field, row.cited, row.found, row.agrees, row.note) for row in rows),
+            tuple(
+                ComparedField(row.field, row.cited, row.found, row.agrees, row.note, mends.get(row.field, ()))
+                for row in rows
+            ),
             RecordLink(record.source, record.id, record.url) if record else None,
         ),
     )

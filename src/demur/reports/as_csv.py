@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import defaultdict
 from typing import IO
 
 from demur.core.documents import DocumentRow
@@ -9,7 +10,7 @@ from demur.core.entries import Entry
 from demur.core.routing import Outcome
 from demur.reports import documents
 from demur.reports.attention import by_urgency, grounds
-from demur.reports.explanations import votes_in_words
+from demur.reports.explanations import finding_in_words, votes_in_words
 from demur.reports.run import RunReport
 from demur.reports.terminal import one_line
 
@@ -27,7 +28,10 @@ def write_csv(report: RunReport, file: IO[str]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     if report.is_folder:
         writer.writerow(PAPER_COLUMNS)
-        writer.writerows(map(_cell, _paper_row(row)) for row in report.documents())
+        waived = defaultdict(list)
+        for entry, finding in report.waived():
+            waived[entry.document].append(f"{entry.id}: {finding_in_words(finding)}")
+        writer.writerows(map(_cell, _paper_row(row, waived[row.account.file])) for row in report.documents())
         return
     writer.writerow(COLUMNS)
     writer.writerows(map(_cell, _row(entry)) for entry in by_urgency(report))
@@ -43,11 +47,15 @@ def _row(entry: Entry) -> tuple[object, ...]:
     )
 
 
-def _paper_row(row: DocumentRow) -> tuple[object, ...]:
+def _paper_row(row: DocumentRow, waived: list[str]) -> tuple[object, ...]:
     return (
         *(row.account.file, *(row.summary[outcome] for outcome in Outcome)),
         *(documents.weight_in_words(row), documents.gravest_in_words(row)),
-        *(documents.checked_in_words(row), documents.unchecked_in_words(row), " | ".join(row.account.notes)),
+        *(
+            documents.checked_in_words(row),
+            documents.unchecked_in_words(row),
+            " | ".join((*row.account.notes, *waived)),
+        ),
     )
 
 

@@ -14,7 +14,8 @@ from demur.core.items import Kind
 from demur.core.routing import Outcome
 from demur.core.runs import counted
 from demur.reports import documents
-from demur.reports.attention import NOTHING_CHECKED, OPEN, grounds, open_entries, opinions
+from demur.reports.attention import NOTHING_CHECKED, OPEN, by_weight, grounds, open_entries, opinions
+from demur.reports.changes import change_lists, changes_heading, size_changes
 from demur.reports.run import RunReport
 from demur.reports.terminal import printable
 from demur.reports.text import TITLES
@@ -30,12 +31,17 @@ def write_html(report: RunReport, file: IO[str]) -> None:
         lstrip_blocks=True,
     )
     pages.filters |= {"grounds": grounds, "opinions": opinions, "number": "{:,}".format}
+    pages.filters |= {
+        each.__name__: each for each in (by_weight, changes_heading, change_lists, size_changes)
+    }
     file.writelines(
         pages.get_template("report.html").generate(
             report=report,
             papers=report.documents() if report.is_folder else [],
             attention=_by_paper(report) if report.is_folder else {},
             words=documents,
+            changes=report.changes(),
+            waived=report.waived(),
             subject=_subject(report),
             headline=_headline(report),
             titles=TITLES | {Outcome.PASS: "Passed"},

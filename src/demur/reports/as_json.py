@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import IO
 
 from demur.codec import to_plain
+from demur.core.drafts import DraftChanges, FaultHistory
 from demur.core.entries import Entry
 from demur.core.evidence import Finding, Vote
 from demur.core.items import Json
@@ -12,6 +13,7 @@ from demur.core.location import Location
 from demur.core.queue import Ticket
 from demur.core.routing import Outcome
 from demur.core.subjects import subject_fields
+from demur.reports.changes import change_row, size_changes
 from demur.reports.documents import document_json
 from demur.reports.explanations import why
 from demur.reports.run import RunReport
@@ -33,6 +35,8 @@ def run_json(report: RunReport) -> Json:
         "summary": {outcome.value: report.summary[outcome] for outcome in Outcome},
         "counts": dict(report.counts),
         **_set(documents=[document_json(row) for row in report.documents()]),
+        **_set(changes=_changes(changes) if (changes := report.changes()) else None),
+        **_set(waived=[{"id": entry.id, **_finding(finding)} for entry, finding in report.waived()]),
         "notes": list(report.notes),
         "usage": asdict(report.usage) | {"reused": report.reused},
     }
@@ -73,6 +77,34 @@ def ticket_json(ticket: Ticket, entry: Entry, now: float) -> Json:
     }
 
 
+def _changes(changes: DraftChanges) -> Json:
+    return {
+        "fixed": [_history(each, is_fixed=True) for each in changes.fixed],
+        "open": [_history(each) for each in changes.open],
+        "new": [_history(each) for each in changes.new],
+        "figures": [
+            {"location": _location(each.location), "text": each.text}
+            | {"figures": [{"was": old, "now": new} for old, new in each.figures]}
+            for draft in changes.drafts
+            for each in draft.figures
+        ],
+        "notes": size_changes(changes),
+    }
+
+
+def _history(history: FaultHistory, *, is_fixed: bool = False) -> Json:
+    row, before, now = change_row(history, is_fixed=is_fixed), history.before, history.now
+    return {
+        "id": row.id,
+        "text": row.text,
+        "sentence": row.sentence,
+        "location": _location(row.location),
+        "outcome": now and now.outcome,
+        "why": list(row.lines),
+        "before": before and {"id": before.id, "text": before.text, "location": _location(before.location)},
+    }
+
+
 def _location(location: Location) -> Json:
     return {"file": location.file, "line": location.line} | _set(page=location.page, section=location.section)
 
@@ -86,6 +118,7 @@ def _finding(finding: Finding) -> Json:
         "independence": finding.independence,
         **_set(upstream=list(finding.upstream), shadow=finding.shadow, distrusted=finding.distrusted),
         **({"weight": finding.weight.name.lower()} if finding.speaks_against else {}),
+        **_set(fingerprint=finding.fingerprint, waived=finding.waived),
         **_set(sides=[{"approved": left or None, "found": right or None} for left, right in finding.sides]),
         **({} if finding.step is None else {"step": finding.step}),
     }

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
-from demur.reports.attention import NOTHING_CHECKED, account, by_urgency
+from demur.reports.attention import NOTHING_CHECKED, account, by_urgency, waiver_lines
 from demur.reports.run import RunReport
 from demur.reports.terminal import one_line
 
@@ -29,7 +29,7 @@ def write_junit(report: RunReport, file: IO[str]) -> None:
         SubElement(empty, "error", type=Outcome.UNCHECKED, message=NOTHING_CHECKED)
         _write(empty, file)
     notes = Element("system-out")
-    notes.text = "\n".join(map(_text, (f"Run {report.run}", *report.notes)))
+    notes.text = "\n".join(map(_text, (f"Run {report.run}", *report.notes, *waiver_lines(report))))
     _write(notes, file)
     file.write("</testsuite>\n</testsuites>\n")
 

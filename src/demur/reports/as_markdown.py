@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from demur.core.entries import Entry
-from demur.reports.attention import NOTHING_CHECKED, OPEN, account
+from demur.reports.attention import NOTHING_CHECKED, OPEN, account, waiver_lines
+from demur.reports.changes import ChangeRow, change_lists, changes_heading, size_changes
 from demur.reports.run import RunReport
 from demur.reports.terminal import one_line
 from demur.reports.text import TITLES, totals
@@ -30,6 +31,15 @@ def write_markdown(report: RunReport, file: IO[str]) -> None:
         for outcome in OPEN
         if report.summary[outcome]
     ]
+    if waived := waiver_lines(report):
+        sections.append(
+            ("Waived", len(waived), (f"- {code_span(line, 2 * SPAN_CHARS)}\n" for line in waived))
+        )
+    if changes := report.changes():
+        file.writelines(
+            f"\n{code_span(line)}\n" for line in (changes_heading(changes), *size_changes(changes))
+        )
+        sections += ((title, len(rows), map(_change, rows)) for title, rows in change_lists(changes).items())
     if report.notes:
         sections.append(("Notes", len(report.notes), (f"- {code_span(note)}\n" for note in report.notes)))
     room = MOST_BYTES
@@ -60,5 +70,10 @@ def _entry(entry: Entry) -> str:
     return "\n".join(lines) + "\n"
 
 
-def code_span(text: str) -> str:
-    return "`" + (one_line(text, SPAN_CHARS).replace("`", "'") or " ") + "`"
+def _change(row: ChangeRow) -> str:
+    lines = [f"- {code_span(row.text)} at {code_span(str(row.location))}"]
+    return "\n".join((*lines, *(f"  - {code_span(line)}" for line in row.lines[:MOST_LINES]))) + "\n"
+
+
+def code_span(text: str, most: int = SPAN_CHARS) -> str:
+    return "`" + (one_line(text, most).replace("`", "'") or " ") + "`"

@@ -13,7 +13,7 @@ from demur.core.entries import Entry
 from demur.core.items import Json
 from demur.core.location import Location
 from demur.core.routing import Outcome
-from demur.reports.attention import NOTHING_CHECKED, account, open_entries
+from demur.reports.attention import NOTHING_CHECKED, account, open_entries, waiver_lines
 from demur.reports.explanations import telling_findings
 from demur.reports.run import RunReport
 from demur.reports.terminal import one_line
@@ -42,6 +42,7 @@ def write_sarif(report: RunReport, file: IO[str]) -> None:
         if compressed > MOST_COMPRESSED_BYTES:
             break
     notes = [*report.notes] if report.summary else [*report.notes, NOTHING_CHECKED]
+    notes += waiver_lines(report)
     if left_out := report.summary.total() - report.summary[Outcome.PASS] - uses.total():
         notes.append(f"Left out to stay within the limits of code scanning: the {left_out:,} least urgent.")
     rest = {

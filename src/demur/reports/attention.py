@@ -1,7 +1,8 @@
 """What needs attention, in the order and the words that the exported reports share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from demur.core.documents import weight_of
 from demur.core.entries import Entry
 from demur.core.evidence import Result, Verdict
 from demur.core.reasons import Reason
@@ -35,13 +36,23 @@ def grounds(entry: Entry) -> list[str]:
     """Gives the grounds for an outcome, the most telling first. There is always at least one."""
     evidence = entry.evidence
     if entry.outcome is Outcome.PASS:
-        return [*map(finding_in_words, evidence.found(Result.CONFIRMS))] or [why(entry)]
+        return [*map(finding_in_words, evidence.waived + evidence.found(Result.CONFIRMS))] or [why(entry)]
     lines = [*map(finding_in_words, telling_findings(entry))]
     lines += [f"{advice.adviser}: {advice.message}" for advice in evidence.advice if advice.objects]
     lines += failed_criteria(entry)
     if not lines or set(entry.route.reasons) - _TOLD_BY_EVIDENCE:
         lines.append(why(entry))
-    return lines
+    return [*lines, *map(finding_in_words, evidence.waived)]
+
+
+def waiver_lines(report: RunReport) -> list[str]:
+    """Gives a line for each waived finding, for the formats that have no section for them."""
+    return [f"{entry.id} at {entry.location}: {finding_in_words(found)}" for entry, found in report.waived()]
+
+
+def by_weight(entries: Iterable[Entry]) -> list[Entry]:
+    """Entries of one weight keep their order."""
+    return sorted(entries, key=weight_of, reverse=True)
 
 
 def opinions(entry: Entry) -> list[str]:

@@ -8,6 +8,7 @@ from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 
 REASONS = {
+    Reason.WAIVED: "all that was found against it is waived",
     Reason.REFUTED: "a probe refutes it",
     Reason.SUSPECTED: "a probe suspects it",
     Reason.OBJECTION: "another model objects",
@@ -69,6 +70,8 @@ def finding_in_words(finding: Finding) -> str:
             if finding.distrusted
             else " (not enough: same source as the item)"
         )
+    if finding.waived:
+        caveat += f" (waived: {finding.waived})"
     return f"{finding.probe}: {finding.message}{caveat}"
 
 

@@ -1,12 +1,14 @@
 """A run as the reports see it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from demur.core.documents import DocumentAccount, DocumentRow, document_rows
+from demur.core.drafts import DraftChanges
 from demur.core.entries import Entry
+from demur.core.evidence import Finding
 from demur.core.routing import Outcome
 from demur.outbound import Withheld
 from demur.outbound.spending import Usage
@@ -35,6 +37,22 @@ class RunReport:
     def documents(self) -> list[DocumentRow]:
         """Gives a row for each manuscript, gravest first."""
         return document_rows(self.accounts, self.entries(None))
+
+    def changes(self) -> DraftChanges | None:
+        """Gives what was fixed, is still open and is new, if the run was compared with an earlier draft."""
+        if not (drafts := {account.file: account.earlier for account in self.accounts if account.earlier}):
+            return None
+        by_document, changes = defaultdict(list), DraftChanges()
+        for entry in self.entries(None):
+            if entry.document in drafts:
+                by_document[entry.document].append(entry)
+        for file, draft in drafts.items():
+            changes.add(draft, by_document[file])
+        return changes
+
+    def waived(self) -> list[tuple[Entry, Finding]]:
+        entries = self.entries(None) if self.accounts else ()
+        return [(entry, finding) for entry in entries for finding in entry.evidence.waived]
 
     @property
     def exit_status(self) -> int:

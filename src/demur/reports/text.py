@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import IO
 
+from demur.core.drafts import DraftChanges
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
 from demur.core.runs import counted
 from demur.core.subjects import ReferenceStatus, ReferenceSubject
 from demur.reports import documents
 from demur.reports.attention import NOTHING_CHECKED, grounds, opinions
+from demur.reports.changes import change_lists, changes_heading, size_changes
 from demur.reports.run import RunReport
 from demur.reports.terminal import OUTCOME_STYLES, Page, one_line
 
@@ -142,7 +144,36 @@ def _draw_unchecked(page: Page, report: RunReport) -> None:
     page.blank()
 
 
+def _draw_waived(page: Page, report: RunReport) -> None:
+    if waived := report.waived():
+        page.heading(f"Waived ({len(waived):,})")
+    for entry, finding in waived:
+        draw_heading(page, entry)
+        page.line(f"“{one_line(entry.text, 2 * page.width - 24)}”", 4, "dim")
+        page.line(f"- {finding.probe}: {finding.message}", 4, hang=2)
+        page.line(f"Reason: {finding.waived}", 4, hang=2)
+        page.blank()
+
+
+def _draw_changes(page: Page, changes: DraftChanges) -> None:
+    page.heading(changes_heading(changes))
+    for title, rows in change_lists(changes).items():
+        page.line(f"{title} ({len(rows):,})", 2, "bold")
+        for row in rows[:MOST_SHOWN]:
+            place = " · ".join(filter(None, (row.id, str(row.location))))
+            page.line(f"{place} · “{one_line(row.text, 2 * page.width - 48)}”", 4, hang=2)
+            for line in row.lines[:MOST_GROUNDS]:
+                page.line(one_line(line, 2 * page.width - 16), 6, "dim")
+        _draw_rest(page, len(rows))
+    for line in size_changes(changes):
+        page.line(line, 2, "bold")
+    page.blank()
+
+
 def _draw_totals(page: Page, report: RunReport) -> None:
+    _draw_waived(page, report)
+    if changes := report.changes():
+        _draw_changes(page, changes)
     for note in report.notes:
         page.line(f"Note: {note}", hang=2)
     for line in _coverage(Counter(report.counts)):

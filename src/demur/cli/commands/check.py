@@ -1,12 +1,17 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from demur.cli import git_option, options
+from demur.core.errors import InputError
 from demur.reports.formats import ReportFormat
 from demur.reports.threshold import FailOn, fails_at
+
+if TYPE_CHECKING:
+    from demur.reports.run import RunReport
+    from demur.workspace import Workspace
 
 
 class RunEnded(typer.Exit):
@@ -19,6 +24,17 @@ class RunEnded(typer.Exit):
 
 def register(app: typer.Typer) -> None:
     app.command(cls=git_option.CommandWithGit)(check)
+
+
+def _deliver_copies(report: "RunReport", folder: Path, workspace: "Workspace", inputs: list[Path]) -> None:
+    from demur.cli.running import tell
+    from demur.manuscripts.annotating.copies import write_copies
+
+    results = list(write_copies(report, folder, workspace.ledger.journal, inputs))
+    for result in results:
+        tell(result.message)
+    if failed := sum(result.failed for result in results):
+        raise InputError(f"the check is done, but {failed} of its copies could not be written")
 
 
 def check(
@@ -45,6 +61,12 @@ def check(
     ] = None,
     since: Annotated[
         str | None, Option(metavar="FILE|RUN", help="The final gate: compare with this draft.")
+    ] = None,
+    annotate: Annotated[
+        Path | None, Option(metavar="DIR", help="Write marked or mended copies into this folder.")
+    ] = None,
+    waivers: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Set aside the findings that this file waives.")
     ] = None,
     disputed: Annotated[
         list[str] | None, Option(metavar="KEY|TEXT", help="Mark a claim as disputed.")
@@ -97,8 +119,12 @@ def check(
         if output:
             from demur.gate.inputs import inputs_at
 
-            read = [*inputs_at(paths or ()).files, Path(since) if since else None]
+            read = [*inputs_at(paths or ()).files, Path(since) if since else None, *(waivers or ())]
             running.check_writable(output, workspace, read)
+        if annotate:
+            from demur.manuscripts.annotating.copies import refuse_unfit_folder
+
+            refuse_unfit_folder(annotate, paths or [])
         change = None
         if git is not None:
             change = git_option.run_tests(
@@ -116,7 +142,14 @@ def check(
 
         with running.progress_bar("Checking") as progress:
             asked = CheckOptions(
-                since, judge, fresh, progress, task=task, item_class=item_class, in_processes=True
+                since,
+                judge,
+                fresh,
+                progress,
+                task=task,
+                item_class=item_class,
+                in_processes=True,
+                waivers=waivers or (),
             )
             run = (
                 change.check(workspace, asked)
@@ -128,6 +161,8 @@ def check(
             running.show_dry_run(options.Format.nearest(chosen), report.withheld)
             return
         running.deliver(report, chosen, output)
+        if annotate:
+            _deliver_copies(report, annotate, workspace, [Path(since)] if since else [])
         # A commit that only rewords its message has nothing staged, and nothing to fail for.
         excused = staged and not report.summary and fail_on is not FailOn.ATTENTION
         fails = not excused and fails_at(fail_on, report, running.tell)

@@ -17,7 +17,7 @@ from demur.core.location import Location
 from demur.core.manuscript import Concealment
 from demur.manuscripts.readers.pdf.words import Style, Word, read_words
 
-_ONE_AT_A_TIME = threading.Lock()
+PDFIUM_LOCK = threading.Lock()
 """PDFium is not safe to call from two threads."""
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _CHUNK = 16_384
@@ -53,7 +53,7 @@ def read_pages(data: bytes, file: str) -> Contents:
         raise InputError("not a PDF file", Location(file))
     _refuse_bomb(data, file)
     try:
-        with _ONE_AT_A_TIME, closing(pypdfium2.PdfDocument(data)) as document:
+        with PDFIUM_LOCK, closing(pypdfium2.PdfDocument(data)) as document:
             if len(document) > limits.PDF_PAGES:
                 raise InputError(f"more than the limit of {limits.PDF_PAGES:,} pages", Location(file))
             contents = Contents(len(document))
