@@ -12,8 +12,8 @@ from demur.manuscripts.statistics.samples import sizes_in
 
 _FIGURE = re.compile(
     r"""
-      (?P<label> \b (?: tables? | fig(?:ure)?s? | sections? | eq(?:uation)?s? | appendix ) \.? \s? \(? [\d.]*\d )
-                                                                # Table 2, which is only renumbered
+      (?P<label> \b (?: tables? | fig(?:ure)?s? | sections? | eq(?:uation)?s? | appendix )
+                 \.? \s? \(? [\d.]*\d )                                 # Table 2, which is only renumbered
     | (?<![\w.]) [-−]? (?: \d{1,3} (?:,\d{3})+ | \d* \.? \d+ ) (?!\w)    # 1,200, −0.5 or .03
     """,
     re.IGNORECASE | re.VERBOSE,

@@ -54,7 +54,8 @@ def change_row(history: FaultHistory, *, is_fixed: bool = False) -> ChangeRow:
 def size_changes(changes: DraftChanges) -> list[str]:
     """A size that is only added or only dropped comes with a new or a dropped analysis, and is no change."""
     return [
-        f"The sample size has changed: N was {_sizes(draft.sizes_gone)}, and is now {_sizes(draft.sizes_new)}."
+        f"The sample size has changed: N was {_sizes(draft.sizes_gone)}, "
+        f"and is now {_sizes(draft.sizes_new)}."
         for draft in changes.drafts
         if draft.sizes_gone and draft.sizes_new
     ]
