@@ -46,7 +46,9 @@ def bib(author=AUTHORS, year="Year = 2015", doi="10.1111/jsr.1"):
 def annotate(check):
     def run(name, content, *options):
         files = {"records.jsonl": f"{json.dumps(RECORD)}\n{json.dumps(OTHER)}"}
-        ran = check(content, "--annotate", "out", "--registry", "records.jsonl", *options, name=name, files=files)
+        ran = check(
+            content, "--annotate", "out", "--registry", "records.jsonl", *options, name=name, files=files
+        )
         assert ran.status != 2, ran.err
         assert Path(name).read_bytes() == content
         return Path("out", Path(name).name).read_bytes()
@@ -72,11 +74,16 @@ def highlights(data):
 
 
 def test_a_pdf_has_a_highlight_at_each_place_of_a_fault(annotate, tmp_path):
-    first = ["It rose, z = 2.20, p = .028, and the groups differed, t(38) =", "1.52, p = .03, as we had hoped."]
+    first = [
+        "It rose, z = 2.20, p = .028, and the groups differed, t(38) =",
+        "1.52, p = .03, as we had hoped.",
+    ]
     second = [f"In sum, the two groups differed in their recall, {FAULT}."]
     marked = highlights(annotate(str(tmp_path / "in/paper.pdf"), pdf(column(72, first), column(72, second))))
     assert [(page, words) for page, words, _ in marked] == [(1, FAULT), (2, FAULT)]
-    assert all(body.startswith("Please correct (major).") and str(tmp_path) not in body for *_, body in marked)
+    assert all(
+        body.startswith("Please correct (major).") and str(tmp_path) not in body for *_, body in marked
+    )
 
 
 def test_a_waived_finding_gets_no_comment(annotate, demur):
@@ -138,7 +145,9 @@ def test_a_wrong_field_is_mended_and_no_other_byte_changes(annotate, demur, wron
         bib(year="year = 2016"),
         bib(author=f"{AUTHORS} and Doe, Jo"),
         bib(author="Doe, Jo", year="year = 2005", doi=""),
-        bib(author="Doe, Jo", year="year = 2005").replace(TITLE.encode(), b"A wholly different study of bees"),
+        bib(author="Doe, Jo", year="year = 2005").replace(
+            TITLE.encode(), b"A wholly different study of bees"
+        ),
     ],
     ids=["harmless", "doubtful", "perhaps another work", "the DOI of another work"],
 )

@@ -30,6 +30,8 @@ class ComparedField:
     found: str | None
     agrees: bool
     note: str = ""
+    correction: tuple[str, ...] = ()
+    """The record's value, where the cited one is certainly wrong. Authors come one a name."""
 
 
 @dataclass(frozen=True, slots=True)
