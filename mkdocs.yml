@@ -45,6 +45,7 @@ nav:
       - Manuscripts:
           - Checking a manuscript: manuscripts.md
           - A folder of submissions: folders.md
+          - Sending findings back: sending-back.md
           - References: references.md
           - Statistics: statistics.md
           - Numbers: numbers.md
