@@ -72,6 +72,14 @@ def test_white_on_a_banner_is_seen():
     assert (paper.unseen, paper.sentences[-1].text) == ((), ORDER)
 
 
+def test_the_cropped_part_of_an_embedded_page_is_unseen():
+    page = drawn("q 0 0 50 50 re W n /X Do Q").replace(b"/Font <<", b"/XObject << /X 99 0 R >> /Font <<")
+    content = text_at(72, 600, ORDER).encode()
+    form = b"99 0 obj\n<< /Subtype /Form /BBox [0 0 612 792] /Length %d >>\nstream\n%b\nendstream\nendobj\n"
+    paper = read("a.pdf", page.replace(b"trailer", form % (len(content), content) + b"trailer"))
+    assert ([unseen.text for unseen in paper.unseen], len(paper.sentences)) == ([ORDER], 1)
+
+
 def labels(paper):
     return [(caption.kind, caption.label) for caption in paper.captions]
 

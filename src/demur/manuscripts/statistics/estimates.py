@@ -94,7 +94,7 @@ _SYMBOLS = {
     Quantity.CENTRE: r"M|Mdn",
     Quantity.STANDARD_ERROR: r"SE\s?[bB]?|S\.E\.?|s\.e\.?|se|[Ss](?:tandard|td\.?)\s[Ee]rr(?:or|\.)?",
     Quantity.T_OR_Z: r"[tzZ](?:[\s-](?:value|score|statistic|ratio))?",
-    Quantity.ASIDE: r"S\.?D\.?|SEM|[nN]|df|F|Wald|[χX]\^?2",
+    Quantity.ASIDE: r"S\.?D\.?|SEM|[nN]|df|F|Wald|[Bb]ias|[χX]\^?2",
 }
 _PHRASES = {
     Quantity.RATIO: r"(?:odds|hazards?|risk|rate|prevalence|incidence)[\s-]ratios?|relative\srisks?",

@@ -17,7 +17,7 @@ _CELL_GAP = 0.5
 _NUMERIC = re.compile(r"[<>≤≥~$€£+−–\ufffd-]? ?[.·]?\d[\d.,·]*(?![\d.,·]*[ -]?[^\W\d]{3})")
 _SAMPLE_SIZE = re.compile(r"\b[Nn] ?[=¼\ufffd]|\bCI\b")
 _RUNS_ON = re.compile(r"[a-z(\[±&/]|to ")
-_BREAKS_OFF = re.compile(r"(?:[,;±=/&(–-]|\b(?:and|or|of|to|vs\.?))\Z")
+_BREAKS_OFF = re.compile(r"(?:[,;±=<>/&(–-]|\b(?:and|or|of|to|vs\.?))\Z")
 _LOOSE_SIGN = re.compile(r"\A([−–-]) (?=\d)")
 _MOST_CLASHES = 0.15
 _HEADER_LINES = 8
@@ -201,7 +201,7 @@ def _continues(row: Cells, line: Cells, drop: float, *, is_tight: bool) -> bool:
 
 
 def _is_open(text: str) -> bool:
-    return (len(text) > 1 and bool(_BREAKS_OFF.search(text))) or text.count("(") > text.count(")")
+    return (text not in "-–" and bool(_BREAKS_OFF.search(text))) or text.count("(") > text.count(")")
 
 
 def _runs_on(above: str, below: str) -> bool:

@@ -1,6 +1,7 @@
 """A PDF with a text layer."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from demur import files
@@ -77,7 +78,12 @@ def _unread_pages(lines: Sequence[Line], contents: Contents, file: str) -> Itera
     for line in lines:
         texts[line.page] = texts.get(line.page, "") + line.text
     captioned = {line.page for line in lines if opens_caption(line.text)}
-    pictures = sorted(contents.pictures - captioned)
+    # The caption of a figure that fills its page opens the next one.
+    topmost = (
+        max(page, key=lambda line: line.baseline) for _, page in groupby(lines, key=lambda line: line.page)
+    )
+    overleaf = {line.page - 1 for line in topmost if line.text.startswith("Fig") and opens_caption(line.text)}
+    pictures = sorted(contents.pictures - captioned - overleaf)
     garbled = [
         page
         for page, text in texts.items()

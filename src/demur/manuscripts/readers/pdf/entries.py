@@ -29,7 +29,7 @@ _LABEL = re.compile(
 )
 _FINISHED = re.compile(r"(?:[.)\]]|://\S+|\b10\.\d+/\S+[^-/])\Z")
 _RULE_FOR_AUTHORS = re.compile(
-    r"[,.]? ?\(?(?:1[6-9]|20)\d\d[a-z]?\)?[:.,] (?!DOI|doi|http|URL|Avail|[Vv]ol|pp)\D"
+    r"[,.]? ?\(?(?:1[6-9]|20)\d\d[a-z]?\)?[:.,] (?!DOI|PM[IC]|doi|http|URL|Avail|[Vv]ol|pp)\D"
 )
 """A rule that stands for the authors above is a drawing, so such an entry opens with its year."""
 _LONGEST_INTERRUPTION = 1_500

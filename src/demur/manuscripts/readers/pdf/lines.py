@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from demur.manuscripts.readers.captions import opens_caption
 from demur.manuscripts.readers.pdf.pages import Sheet
 from demur.manuscripts.readers.pdf.words import Word
 from demur.references.parsing import marks
@@ -212,6 +213,8 @@ def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     often = max(2, 0.25 * len({page[0].page for page in pages if page}))
 
     def is_furniture(line: Line, shape: tuple[str, int], page: list[Line]) -> bool:
+        if opens_caption(line.text):  # A manuscript's figures each open a page.
+            return False
         if line in apart:
             return seen[shape] >= often or _is_folio(line, page) or (seen[shape] > 3 and len(shape[0]) > 15)
         return seen[shape] >= max(4, often) and len(shape[0]) > 5

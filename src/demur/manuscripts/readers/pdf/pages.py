@@ -15,6 +15,7 @@ from demur.core import limits
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.core.manuscript import Concealment
+from demur.manuscripts.readers.pdf.clipping import clipped_text
 from demur.manuscripts.readers.pdf.words import Style, Word, read_words
 
 PDFIUM_LOCK = threading.Lock()
@@ -23,7 +24,7 @@ _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _CHUNK = 16_384
 _SMALLEST_TYPE = 2.5
 _FEWEST_WORDS_TO_HIDE = 3
-_PASSAGES_DRAWN = 20
+_PASSAGES_DRAWN = 10
 _LEAST_CONTRAST = 16
 """Of 255 shades of grey."""
 _PICTURE_SHARE = 0.4
@@ -73,11 +74,11 @@ def _read_page(page: pypdfium2.PdfPage, at: Location, number: int, contents: Con
     with closing(page.get_textpage()) as text:
         if text.count_chars() > limits.PDF_PAGE_CHARS:
             raise InputError(f"more than the limit of {limits.PDF_PAGE_CHARS:,} characters on a page", at)
-        words = read_words(text)
+        words = read_words(text, clipped_text(page))
     directions: dict[int | None, list[Word]] = {}
     for how, passage in _passages(page, words):
         if how:
-            text = "".join(" " * word.spaced + word.text for word in passage)
+            text = " ".join(word.text for word in passage)
             contents.unseen.append((text, number, how))
         else:
             for turns, level in groupby(passage, key=lambda word: word.style.turns):
@@ -102,14 +103,15 @@ def _passages(page: pypdfium2.PdfPage, words: list[Word]) -> Iterator[tuple[Conc
             return Concealment.OFF_PAGE
         if style.size < _SMALLEST_TYPE:
             return Concealment.TINY
-        if style.invisible and not is_scan:
+        if style.clipped or (style.invisible and not is_scan):
             return Concealment.HIDDEN
         return Concealment.WHITE if style.pale else None
 
     drawn = 0
     for how, run in groupby(words, key=suspicion):
         passage = list(run)
-        if how is not Concealment.WHITE:
+        style = passage[0].style
+        if how is None or style.clipped or how in (Concealment.OFF_PAGE, Concealment.TINY):
             yield how, passage
         elif len(passage) < _FEWEST_WORDS_TO_HIDE or (drawn := drawn + 1) > _PASSAGES_DRAWN:
             yield None, passage
@@ -118,7 +120,7 @@ def _passages(page: pypdfium2.PdfPage, words: list[Word]) -> Iterator[tuple[Conc
 
 
 def _is_blank(page: pypdfium2.PdfPage, passage: list[Word]) -> bool:
-    """White words are seen on a colour, and only drawing the page shows what lies under them."""
+    """White words are seen on a colour, and transparent ones may lie over the outlines of their letters."""
     style: Style = passage[0].style
     if style.turns != 0 or page.get_rotation():
         return False

@@ -23,6 +23,7 @@ _WORD = re.compile(r"[^ \t\r\n\xa0\u2000-\u200b\u202f\u3000\x02]+\x02?|\x02")
 """PDFium writes a hyphen at the end of a line as U+0002."""
 _ODD = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\ufdd0-\ufdef\ufffe\uffff]")
 _COMMON_WORDS = frozenset({"the", "of", "and", "in"})
+_TOUCHING = 0.1
 _PALE = 240
 _FAR = 1e9
 """In points: beyond any page. A file may put text at infinity."""
@@ -54,6 +55,7 @@ class Style(NamedTuple):
     bold: bool
     pale: bool
     invisible: bool
+    clipped: bool
     unmapped: bool
     """Its font does not say which letter its first glyph is."""
 
@@ -71,12 +73,14 @@ class Word(NamedTuple):
     style: Style
 
 
-def read_words(text_page: pypdfium2.PdfTextPage) -> list[Word]:
-    return _TextPage(text_page).words()
+def read_words(text_page: pypdfium2.PdfTextPage, clipped: set[int]) -> list[Word]:
+    """`clipped` has the addresses of the text objects that a clipping path cuts away."""
+    return _TextPage(text_page, clipped).words()
 
 
 class _TextPage:
-    def __init__(self, text_page: pypdfium2.PdfTextPage) -> None:
+    def __init__(self, text_page: pypdfium2.PdfTextPage, clipped: set[int]) -> None:
+        self._clipped = clipped
         self._handle = text_page.raw
         self._address = cast(text_page.raw, c_void_p).value
         self._text = self._characters(text_page)
@@ -145,6 +149,15 @@ class _TextPage:
             text = self._mended(text, end)
         if style.unmapped:
             self._unmapped.append((len(words), start, end))
+        elif (
+            words
+            and not spaced
+            and words[-1].style == style
+            and abs(left - words[-1].right) < _TOUCHING * style.size
+        ):
+            # A browser may draw each letter by itself.
+            words[-1] = words[-1]._replace(text=words[-1].text + text, right=right)
+            return
         if abs(left) + abs(right) + abs(style.baseline) + style.size < _FAR:
             words.append(Word(text, left, right, style.baseline, style.size, spaced, style))
 
@@ -174,6 +187,7 @@ class _TextPage:
             bold=self._is_bold(_font_of(owner), index) or is_outlined,
             pale=min(red.value, green.value, blue.value) >= _PALE and not is_outlined,
             invisible=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (opacity.value < 8 and not is_outlined),
+            clipped=owner in self._clipped,
             unmapped=_is_unmapped_at(self._address, index) == 1,
         )
         return style
