@@ -49,5 +49,10 @@ RUBRIC_CRITERIA = 50
 REDIRECTS = 5
 RETRY_WAIT_SECONDS = 120
 """The longest `Retry-After` that is waited out."""
+UPLOAD_BYTES = 256 * MB
+"""All the files of one upload at the desk."""
+UPLOAD_FILES = 500
+UPLOADS_WAITING = 5
+"""Uploads that wait to be checked, or are being checked."""
 REQUESTS_PER_MINUTE = 6_000
 """Requests to the server from one client."""
