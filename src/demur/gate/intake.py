@@ -77,7 +77,7 @@ class Intake:
             raise InputError("holds no items", Location(", ".join(map(str, paths))))
         self.files = inputs.files
         if papers:
-            self.notes += guard_manuscripts(workspace, papers.values())
+            self.notes += [] if asked.uploaded else guard_manuscripts(workspace, papers.values())
             await self._read_manuscripts(papers, inputs, workspace, run, asked)
         for note, files in self._noted.items():
             if files:

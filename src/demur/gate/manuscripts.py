@@ -32,7 +32,7 @@ async def take_in(
     """All are read before any look-up is made or paid for. `found` are those that lay in a folder."""
     config = workspace.config.manuscript
     results = read_results(config.results) if config.results else ResultFiles([], 0, [])
-    settings = ScanSettings(config.alpha, results.recorded, workspace.config.probes.off)
+    settings = ScanSettings(config.alpha, results.recorded, workspace.config.probes.off, options.uploaded)
     is_batch = len(paths) > 1 or paths[0] in found
     papers: dict[Path, ScannedPaper | UnreadablePaper] = (
         screen_all(paths, found, settings, in_processes=options.in_processes)

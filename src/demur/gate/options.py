@@ -25,6 +25,8 @@ class CheckOptions:
     task: str | None = None
     item_class: str | None = None
     """This and `task` take the place of each run's own."""
+    uploaded: bool = False
+    """The files were sent to a server. Its config did not come with them, and they reach no other file."""
     in_processes: bool = False
     """Several manuscripts may be read in further processes, which not every program that calls us allows."""
     waivers: Sequence[Path] = ()
