@@ -11,6 +11,7 @@ CONFIG_NAME = "demur.toml"
 STATE_FOLDER = ".demur"
 REPOSITORY_MARKS = (".git", ".hg", ".jj")
 ROOT_USER = 0
+ORIGIN_FILE = "origin"
 
 
 class Project(NamedTuple):
@@ -21,12 +22,17 @@ class Project(NamedTuple):
     """The nearest config, where it belongs to another user and so does not apply."""
 
     @property
+    def state(self) -> Path:
+        return self.folder / STATE_FOLDER
+
+    @property
     def ledger(self) -> Path:
-        return self.folder / STATE_FOLDER / "ledger.db"
+        return self.state / "ledger.db"
 
     @property
     def cache(self) -> Path:
-        return self.folder / STATE_FOLDER / "cache"
+        """A copy of the state folder starts a new cache, since anybody may have filled the old one."""
+        return self.state / "cache" / (_identity(self.state) if self.state.exists() else "")
 
 
 def find_project(start: Path = Path()) -> Project:
@@ -58,7 +64,29 @@ def make_state_folder(folder: Path) -> None:
     if folder.name != STATE_FOLDER:
         folder.mkdir(parents=True, exist_ok=True)
         return
+    is_new = not folder.exists()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if is_new:
+        record_origin(folder)
     ignore = folder / ".gitignore"
     if not os.path.lexists(ignore) and os.access(folder, os.W_OK):
         ignore.write_text("# Written by demur. The ledger holds the text of all that was checked.\n*\n")
+
+
+def record_origin(state: Path) -> None:
+    """Marks a state folder as the user's own. The mark fits no copy of the folder."""
+    mark = state / ORIGIN_FILE
+    mark.unlink(missing_ok=True)  # A received one may be a link to another file.
+    mark.write_text(_identity(state))
+
+
+def was_made_here(state: Path) -> bool | None:
+    """Says whether this very folder was marked. It gives None for one without a mark, as 0.1 made them."""
+    mark = state / ORIGIN_FILE
+    recorded = mark.read_bytes() if mark.is_file() else b""
+    return recorded == _identity(state).encode() if recorded else None
+
+
+def _identity(folder: Path) -> str:
+    """A folder keeps its inode when it is moved, and gets another when it is copied or unpacked."""
+    return str(folder.stat().st_ino)

@@ -45,7 +45,7 @@ class Workspace:
             ledger = Ledger(self.address, create=self.creates_ledger and not self.dry_run)
         except NoLedgerError:
             if not self.dry_run:
-                if self._named_ledger:
+                if self.named_ledger:
                     raise
                 self.tell(f"There is no ledger at {self.address} yet. `demur check` makes it.")
             ledger = Ledger(Path(self._open.enter_context(TemporaryDirectory()), "ledger.db"))
@@ -54,8 +54,8 @@ class Workspace:
 
     @cached_property
     def address(self) -> str | Path:
-        if self._named_ledger:
-            return self._named_ledger
+        if self.named_ledger:
+            return self.named_ledger
         here = Project(Path()).ledger
         if self.project.ledger != here and here.exists():
             if self.config.named and self.config.path:
@@ -64,7 +64,7 @@ class Workspace:
         return self.project.ledger
 
     @property
-    def _named_ledger(self) -> str | Path | None:
+    def named_ledger(self) -> str | Path | None:
         return self.ledger_address or os.environ.get("DEMUR_LEDGER")
 
     @cached_property
@@ -78,7 +78,7 @@ class Workspace:
         if named := os.environ.get("DEMUR_CACHE"):
             return Path(named)
         with suppress(OSError):  # Whoever writes to the cache reports a folder that cannot be made.
-            make_state_folder(self.project.cache.parent)
+            make_state_folder(self.project.state)
         return self.project.cache
 
     def for_next_run(self, config: Config | None = None) -> "Workspace":

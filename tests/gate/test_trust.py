@@ -8,9 +8,11 @@ from support.gate import configure, item, judges, table
 from support.outside import EXAMPLES
 
 import demur as api
+from demur.config import Config
 from demur.config.loading import load_config
 from demur.gate.trust import guard_manuscripts
 from demur.outbound.consent import Consent, Destination
+from demur.project import Project
 from demur.workspace import Workspace
 
 WRONG_P = "It rose, t(28) = 1.20, p = .001."
@@ -78,3 +80,48 @@ def test_consent_to_all_does_not_reach_a_server_or_a_model_that_only_the_folder_
     assert guarded("all") == (["doi.org"], False)
     assert guarded("judge.example") == (["judge.example"], False)
     assert guarded("all", Path("demur.toml")) == (["judge.example", "mirror.example", "doi.org"], True)
+
+
+@pytest.fixture
+def cleared(demur, monkeypatch):
+    """The folder `sent` holds a paper with a wrong p-value, which its author has called good."""
+    Path("sent").mkdir()
+    with monkeypatch.context() as inside:
+        inside.chdir("sent")
+        Path("paper.md").write_text(WRONG_P)
+        (statistic,) = demur("check", "paper.md", "--format", "json").items
+        demur("review", "decide", statistic, "good")
+        assert demur("check", "paper.md").status == 0
+
+
+def test_decisions_that_were_copied_with_a_paper_wait_to_be_named(demur, cleared, monkeypatch):
+    monkeypatch.chdir(shutil.copytree("sent", "received"))
+    Path("mine.toml").touch()
+    for options in ((), ("--config", "mine.toml")):
+        refused = demur("check", "paper.md", *options)
+        assert (refused.status, "--ledger" in refused.err) == (2, True)
+    assert demur("check", "paper.md", "--ledger", "../other.db").status == 1
+    assert demur("check", "paper.md", "--ledger", ".demur/ledger.db").status == 0
+    assert demur("check", "paper.md").status == 0
+
+
+def test_a_folder_that_was_only_moved_keeps_its_decisions(demur, cleared, monkeypatch):
+    monkeypatch.chdir(Path("sent").rename("renamed"))
+    ran = demur("check", "paper.md")
+    assert (ran.status, "somebody else" in ran.out) == (0, False)
+
+
+def test_a_ledger_of_unknown_origin_is_named_once(demur, cleared, monkeypatch):
+    monkeypatch.chdir("sent")
+    Path(".demur/origin").unlink()
+    demur("status")
+    assert ["earlier decisions" in demur("check", "paper.md").out for _ in range(2)] == [True, False]
+
+
+def test_a_copied_cache_is_not_read(cleared, monkeypatch):
+    monkeypatch.delenv("DEMUR_CACHE")
+    cache = Workspace(Config(), project=Project(Path("sent"))).cache
+    cache.mkdir(parents=True)
+    shutil.copytree("sent", "received")
+    assert Workspace(Config(), project=Project(Path("sent"))).cache == cache
+    assert not Workspace(Config(), project=Project(Path("received"))).cache.exists()

@@ -2,11 +2,12 @@
 
 demur cannot tell a received folder from the user's own. What could hide a finding, load a stranger's model or
 reach a stranger's server waits until the user names the config. What only supplies evidence applies, and is
-named in a note.
+named in a note. A ledger that came with the folder is not used until the user names it.
 """
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from demur.claims import support_probes
@@ -15,12 +16,45 @@ from demur.config.judges import is_loopback
 from demur.config.loading import load_config
 from demur.config.manuscript import ManuscriptConfig
 from demur.config.registries import ServiceUrls
+from demur.core.errors import InputError
 from demur.outbound.consent import host_of
+from demur.project import STATE_FOLDER, record_origin, was_made_here
 from demur.workspace import Workspace
 
 
 def guard_manuscripts(workspace: Workspace, manuscripts: Iterable[Path]) -> list[str]:
     """Narrows the workspace's config and consent where they came with a manuscript, and gives the notes."""
+    manuscripts = list(manuscripts)
+    return [*_guard_ledger(workspace, manuscripts), *_guard_config(workspace, manuscripts)]
+
+
+def _guard_ledger(workspace: Workspace, manuscripts: list[Path]) -> list[str]:
+    """A ledger's decisions and stored votes can pass a paper, so they must be the user's own."""
+    ledger = Path(workspace.address)
+    state = ledger.parent
+    if state.name != STATE_FOLDER or not ledger.is_file() or (made_here := was_made_here(state)):
+        return []
+    if not any(_lies_under(state.parent, path) for path in manuscripts):
+        return []
+    notes = []
+    if not workspace.named_ledger and workspace.ledger.holds_verdicts():
+        if made_here is False:
+            raise InputError(
+                f"{state} was copied here with the manuscript, and holds decisions or votes that could pass "
+                f"it. If it is yours, add --ledger {ledger} once. If not, delete {state}, or name the "
+                "manuscript from a folder of your own"
+            )
+        notes.append(
+            f"The earlier decisions and votes in {ledger} apply. If {state} came with the manuscript from "
+            "somebody else, delete it and check again."
+        )
+    if not workspace.dry_run:
+        with suppress(OSError):  # Without the mark, the user is only asked again.
+            record_origin(state)
+    return notes
+
+
+def _guard_config(workspace: Workspace, manuscripts: list[Path]) -> list[str]:
     config = workspace.config
     if not any(came_with(config, path) for path in manuscripts):
         return []
@@ -41,11 +75,13 @@ def guard_manuscripts(workspace: Workspace, manuscripts: Iterable[Path]) -> list
 
 
 def came_with(config: Config, file: Path) -> bool:
-    """Whether a file lies under a config that was merely found. Nobody received their home folder."""
-    if config.named or config.path is None:
-        return False
-    folder = config.path.parent.resolve()
-    places = (file.resolve(), file.parent.resolve())
+    """Whether a file lies under a config that was merely found."""
+    return not config.named and config.path is not None and _lies_under(config.path.parent, file)
+
+
+def _lies_under(folder: Path, file: Path) -> bool:
+    """The home folder does not count, since nobody received theirs."""
+    folder, places = folder.resolve(), (file.resolve(), file.parent.resolve())
     return folder != Path(os.path.expanduser("~")).resolve() and any(  # noqa: PTH111  Path.home() can raise.
         place.is_relative_to(folder) for place in places
     )

@@ -4,6 +4,9 @@ import secrets
 from functools import cached_property
 from pathlib import Path
 
+from sqlalchemy import select
+
+from demur.ledger import tables
 from demur.ledger.actions import Actions
 from demur.ledger.cases import Cases
 from demur.ledger.database import Database
@@ -40,6 +43,12 @@ class Ledger:
             seed = secrets.token_hex(16)
             self.journal.append("ledger", "audit-seed", {"seed": seed})
             return seed
+
+    def holds_verdicts(self) -> bool:
+        """Says whether a person has acted on an item, or a model has replied."""
+        with self.database.read() as connection:
+            firsts = (select(table.c.number).limit(1) for table in (tables.actions, tables.replies))
+            return any(connection.execute(first).first() for first in firsts)
 
     def close(self) -> None:
         self.database.close()
