@@ -153,3 +153,19 @@ def test_good_excuses_the_same_failure_and_no_other(demur, check):
     assert demur("review", "decide", "a", "good").status == 0
     assert outcome("test_pay: connection reset\n1 failed in 2.07s\n") == "pass"
     assert outcome("test_pay: charged twice\n1 failed in 0.31s\n") == "reject"
+
+
+def test_a_later_report_still_says_which_checks_applied_to_nothing(check, demur):
+    configure(table("[[check]]", max_chars=0, **{"class": "refunds"}))
+    first = check(item("a", "ppp")).json
+    check(item("b", "ppp", item_class="refunds"))
+    assert "applied to nothing" in first["notes"][0]
+    assert demur("report", first["run"], "--format", "json").json["notes"] == first["notes"]
+    assert demur("report", "--format", "json").json["notes"] == []
+
+
+def test_a_submitted_run_says_which_checks_apply_to_nothing(demur, postgres, monkeypatch):
+    monkeypatch.setenv("DEMUR_LEDGER", postgres)
+    configure(table("[[check]]", max_chars=0, **{"class": "refunds"}))
+    demur("submit", write_items(item("a", "ppp")))
+    assert "the nearest class is 'refund'" in demur("report", "--format", "json").json["notes"][0]

@@ -24,6 +24,9 @@ from demur.ledger.journal import Record
 from demur.reports.run import RunReport
 from demur.workspace import Workspace
 
+CLOSING_NOTES = "run-notes"
+"""The journal's topic for what is known only when a run ends, such as the checks that applied to nothing."""
+
 
 async def check_files(
     paths: Sequence[Path], workspace: Workspace, options: CheckOptions = PLAIN
@@ -59,8 +62,10 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
             record_run(run, intake, workspace)
         await gate.run(run, advised(intake, workspace), tally.add)
     spending = workspace.outbound.spending
-    notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *gate.notes]
-    notes += [*gate.prober.idle.notes(), *gate.panel.notes()]
+    closing = [*gate.notes, *gate.prober.idle.notes(), *gate.panel.notes()]
+    if closing and not workspace.dry_run:
+        ledger.journal.append(CLOSING_NOTES, run, {"notes": closing})
+    notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *closing]
     notes += idle_waiver_notes(_places(intake), ledger.entries.of_run(run))
     if spending.capped:
         notes.append(
@@ -116,6 +121,7 @@ def report_of(ledger: Ledger, run: str | None) -> RunReport:
     summary = ledger.entries.summary(run)
     tally.add(ledger.entries.of_run(run))
     notes = [*body["notes"], *tally.notes(body["routing"]["policy"])]
+    notes += [note for kept in ledger.journal.read(CLOSING_NOTES, run) for note in kept.body["notes"]]
     notes += idle_waiver_notes(body.get("waivers", {}), ledger.entries.of_run(run))
     if missing := body["items"] - summary.total():
         summary[Outcome.UNCHECKED] += missing

@@ -17,7 +17,7 @@ from demur.core.evidence import Result
 from demur.core.items import Item
 from demur.core.runs import counted
 from demur.files import noting_reads
-from demur.gate.check import advised, new_run_id, record_run, recorded_run
+from demur.gate.check import CLOSING_NOTES, advised, new_run_id, record_run, recorded_run
 from demur.gate.digests import check_digests, differences, joint_digest
 from demur.gate.intake import Intake
 from demur.gate.options import CheckOptions
@@ -45,14 +45,27 @@ async def submit(paths: Sequence[Path], workspace: Workspace) -> tuple[str, int]
         with noting_reads() as read:
             await intake.read(paths, workspace, run)
         masked = await _masked(intake, workspace.config)
+        idle = _idle_notes(intake, workspace.config)
         with ledger.database.write():
             record_run(run, intake, workspace)
+            ledger.journal.append(CLOSING_NOTES, run, {"notes": idle})
             record_inputs(ledger.journal, [*paths, *read])
             ledger.journal.append(CHECKS_TOPIC, run, digests)
             items = (masked.get(place, item) for place, item in enumerate(intake))
             for start, batch in batches(items, JOB_ITEMS):
                 jobs.add(run, start, batch)
     return run, intake.total
+
+
+def _idle_notes(items: Iterable[Item], config: Config) -> list[str]:
+    """Only the submitter sees the whole run, and so can tell which checks will apply to nothing."""
+    if not (config.checks or config.rules):
+        return []
+    idle = Prober(config).idle
+    for item in items:
+        if item.kind.takes_judgement:
+            idle.see(item.work)
+    return idle.notes()
 
 
 async def _masked(items: Iterable[Item], config: Config) -> dict[int, Item]:
