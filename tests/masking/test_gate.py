@@ -75,3 +75,20 @@ def test_work_that_differs_only_in_a_key_is_paid_for_once(check, judge):
     configure(judges(judge, ["strict"]))
     assert [check(item("a", output=f"Use {key}")).status for key in (KEY, OTHER_KEY)] == [0, 0]
     assert len(judge.received) == 1
+
+
+def test_headers_that_are_given_as_json_are_masked(check, demur, judge):
+    configure(judges(judge, ["strict"]))
+    basic, session = "YXBwOnMzY3IzdA==", "9f86d081884c7d659a2f"
+    headers = {"Authorization": f"Basic {basic}", "Cookie": f"sid={session}", "Accept": "text/html"}
+    call = {"name": "fetch", "arguments": {"headers": headers}}
+    check(item("a", messages=[{"role": "assistant", "tool_calls": [call]}]))
+    seen = "".join(request.text for request in judge.received) + everything_kept(demur)
+    assert [text in seen for text in (basic, session, "text/html")] == [False, False, True]
+
+
+def test_a_key_in_a_reviewers_note_is_masked(check, demur):
+    check(item("a"))
+    demur("review", "decide", "a", "bad", "--note", f"It printed {KEY}.")
+    kept = everything_kept(demur)
+    assert (KEY in kept, "It printed [masked GitHub token]." in kept) == (False, True)

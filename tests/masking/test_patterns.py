@@ -74,6 +74,12 @@ def test_a_key_is_masked_whole_wherever_it_stands(mask, key):
         ("aws_secret_access_key = {}", "/" + RANDOM[:20] + "+" + RANDOM[:18]),
         ("curl -H 'Authorization: Bearer {}'", "0123456789abcdef"),
         ("Authorization: Basic {}", "YXBwOnMzY3IzdA=="),
+        ("AccountName=shop;AccountKey={};", RANDOM[:86] + "=="),
+        ("curl -s -u admin:{} https://example.org", "opensesame"),
+        ("mysqldump -uroot -p{} shop", "Tr0ub4dor3"),
+        ("sshpass -p '{}' ssh host", "opensesame"),
+        ("<db_password>{}</db_password>", "opensesame"),
+        ("curl -H 'Cookie: theme=dark; sessionid={}'", RANDOM[:32]),
     ],
 )
 def test_a_value_under_a_secrets_name_is_masked_and_nothing_else(mask, text, secret):
@@ -104,6 +110,8 @@ postgresql://app:<password>@db, postgresql://user:password@host:5432/db, https:/
 max_tokens=1000000, next_page_token="Zq8Xr2Lm4Tn6", sort_key="created-2024", PWD=/home/app
 The password is incorrect. Password: required. The secret is well-kept. A Bearer instrument.
 Authorization: Bearer $TOKEN; --password-file secrets.txt; --password --verbose
+curl -u "$USER:$PASS" x; mysql -u root -p shop; mysql --protocol=socket; docker run -u 1000:100000 curl
+Cookie: theme=dark; <password>${db.password}</password>
 https://doi.org/10.1016/j.jbusres.2019.07.039 and arXiv:2301.00001v2
 """
 

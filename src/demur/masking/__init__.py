@@ -11,7 +11,7 @@ from demur.config import Config
 from demur.core.evidence import Finding
 from demur.core.items import Item
 from demur.core.location import Location
-from demur.masking.patterns import Secret, find_secrets, is_secret_value, secret_kind
+from demur.masking.patterns import Secret, find_secrets, is_secret_value, secret_kind, secrets_under
 from demur.masking.variables import environment_without_keys, environment_without_secrets, secret_values
 
 __all__ = ["Masker", "Secret", "environment_without_secrets", "find_secrets"]
@@ -58,7 +58,7 @@ class Masker:
             if value in text:
                 seen[value], text = marker, text.replace(value, marker)
         pieces, done = [], 0
-        for secret in find_secrets(text):
+        for secret in secrets_under(name, text):
             marker = seen.setdefault(text[secret.start : secret.end], f"[masked {secret.kind}]")
             pieces += [text[done : secret.start], marker]
             done = secret.end

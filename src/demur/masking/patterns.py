@@ -31,7 +31,8 @@ def find_secrets(text: str) -> list[Secret]:
         return []
     plain = text.encode("ascii", "replace")  # It keeps every offset, and is quick to search.
     found = [*_private_keys(text), *_issued_keys(text, plain), *_in_addresses(text)]
-    found += _named_values(text, plain.lower())
+    lowered = plain.lower()
+    found += [*_named_values(text, lowered), *_in_syntax(text, lowered)]
     secrets: list[Secret] = []
     for secret in sorted(found, key=lambda each: (each.start, -each.end)):
         if not secrets or secret.start >= secrets[-1].end:
@@ -183,6 +184,25 @@ _BEARER = re.compile(
     """,
     re.VERBOSE,
 )
+_IN_SYNTAX = {
+    b"curl": re.compile(  # curl -u app:s3cr3t
+        r"""\bcurl [ ] (?: [^\n|;&]{0,300}? [ ] )?? (?: -u [ ]? | --user [ =] )
+        \\?["']? [^\s:"']{0,100}+ : (?P<password> [^\s"'\\;|&`]++ )""",
+        re.VERBOSE,
+    ),
+    b"mysql": re.compile(  # mysqldump -uroot -ps3cr3t
+        r"""\bmysql[a-z]{0,10} [ ] (?: [^\n|;&]{0,300}? [ ] )?? -p
+        \\?["']? (?P<password> [^\s"'\\;|&`]++ )""",
+        re.VERBOSE,
+    ),
+    b"sshpass": re.compile(r"""\bsshpass -p ?\\?["']?(?P<password>[^\s"'\\;|&`]++)"""),  # sshpass -p s3cr3t
+    b"password>": re.compile(r"(?i)password>(?P<password>[^\s<]{1,200}+)</"),  # <password>s3cr3t</password>
+}
+"""Places where a program takes a password without a `name = value`, by a word that must then occur."""
+_COOKIES = re.compile(r"""(?i)\bcookie\\?["']?: ?\\?["']?(?P<pairs>[^\n"'\\]{1,4000}+)""")  # Cookie: a=1; b=2
+_SESSION = re.compile(
+    r"(?i)(?:sess|sid|auth|token|jwt)[\w.-]{0,30}+=(?P<token>[\w.~+/=%:-]{16,}+)"
+)  # sessionid=9f86d081884c7d65
 _PLACEHOLDER = re.compile(
     r"""
       [<\[{%] .* | \$ (?: [{(] .* | [A-Za-z_][\w.:]* )   # <key>  {key}  %s  ${KEY}  $KEY
@@ -195,6 +215,7 @@ _PLACEHOLDER = re.compile(
 _WORDS = re.compile(r"[A-Za-z]+(?:[_.-]+[A-Za-z]+)*\d?|_\w+")
 _NAME_LIKE = re.compile(r"[_.-]|^[a-z]+[A-Z][a-z]+$|^\w{1,9}$")  # api_key  clientSecret  password1
 _ABOUT_A_SECRET = re.compile(r"(?i)pass|pwd|secret|key|token|your")
+_BASE64 = re.compile(r"[A-Za-z0-9]{22,}==?")  # Its padding is no assignment.
 _CODE = re.compile(
     r"""
       [*!@+-]* [A-Za-z_]+ [.:?!*]*                      # a word, or a name in a program: self_secret
@@ -224,6 +245,28 @@ def _named_values(text: str, lowered: bytes) -> Iterator[Secret]:
             yield Secret(kind, *span, by_format=False)
 
 
+def _in_syntax(text: str, lowered: bytes) -> Iterator[Secret]:
+    for word, pattern in _IN_SYNTAX.items():
+        for found in pattern.finditer(text) if word in lowered else ():
+            if is_secret_value(found["password"]):
+                yield Secret("password", *found.span("password"), by_format=False)
+    for header in _COOKIES.finditer(text) if b"cookie" in lowered else ():
+        for session in _SESSION.finditer(text, *header.span("pairs")):
+            yield Secret("token", *session.span("token"), by_format=False)
+
+
+def secrets_under(name: str, text: str) -> list[Secret]:
+    """Gives the secrets of a JSON value. If its key is that of an HTTP header, it is read as that header."""
+    if not name.lower().endswith(("authorization", "cookie")):
+        return find_secrets(text)
+    lead = f"{name}: "
+    return [
+        secret._replace(start=secret.start - len(lead), end=secret.end - len(lead))
+        for secret in find_secrets(lead + text)
+        if secret.start >= len(lead)
+    ]
+
+
 def secret_kind(name: str) -> str | None:
     """What a variable, an option or a JSON key of this name holds, if that is a secret."""
     if not (found := _WHOLE_NAME.search(name[-40:])):
@@ -250,7 +293,7 @@ def _literal(name: str, given: re.Match[str]) -> tuple[int, int] | None:
     if is_variable or (is_option and given["sign"] == "="):
         is_literal = re.fullmatch(r"[a-z_]+(\.\w+)+", value) is None
     else:
-        is_literal = not _CODE.fullmatch(value) or _is_passphrase(value)
+        is_literal = not _CODE.fullmatch(value) or _is_passphrase(value) or bool(_BASE64.fullmatch(value))
     return (start, start + len(value)) if is_literal else None
 
 

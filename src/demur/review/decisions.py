@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from demur.config import Config
 from demur.core.entries import Entry, nothing_new
 from demur.core.errors import ConflictError, InputError
 from demur.core.names import checked_name
@@ -11,6 +12,7 @@ from demur.core.reversals import Change, Reversal
 from demur.ledger import Ledger
 from demur.ledger.logs import PAGE
 from demur.ledger.tickets import Selection
+from demur.masking import Masker
 from demur.reports.terminal import one_line
 from demur.risk.reversals import has_wrong_pass
 
@@ -101,6 +103,7 @@ def act(
     checked_name(author, "the reviewer's name")
     if what is Act.ASSIGN:
         checked_name(assignee or "", "the assignee's name")
+    note = note and Masker(Config()).mask(note)
     with ledger.database.write():
         action = Action(what, author, time.time(), note, assignee, entry.number)
         earlier = ledger.actions.on([entry.item_key])[entry.item_key]
