@@ -102,3 +102,10 @@ def test_decisions_on_old_numbers_hold_until_what_they_were_held_against_changes
     paper = Path(PAPER[0])
     paper.write_text(paper.read_text().replace("| ", "| 1"))
     assert len(decided()) < len(held)
+
+
+def test_an_old_decision_holds_on_work_that_is_now_masked(demur, monkeypatch):
+    monkeypatch.setenv("SHOP_PASSWORD", "has been issued")
+    assert "[SHOP_PASSWORD]" in demur("check", *RUNS).out
+    again = demur("check", *RUNS, "--format", "json").items["refund-1"]
+    assert (again["outcome"], again["reasons"]) == ("reject", ["decided"])

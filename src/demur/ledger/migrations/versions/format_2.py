@@ -11,8 +11,10 @@ from alembic import op
 from sqlalchemy import Connection, text
 
 from demur.codec import from_json
+from demur.config import Config
 from demur.core.identity import item_key, manuscript_lineage, record_lineage
 from demur.core.items import Item
+from demur.masking import Masker
 
 revision = "2"
 down_revision = "1"
@@ -55,8 +57,9 @@ def upgrade() -> None:
     for statement in STATEMENTS:
         op.execute(statement)
     folder, after = _project_folder(connection), 0
+    masker = Masker(Config())  # Format 1 kept secrets, and an item is now known by its masked text.
     while rows := connection.execute(ITEMS, {"after": after}).all():
-        items = [(row, from_json(Item, row.body)) for row in rows]
+        items = [(row, masker.mask_item(from_json(Item, row.body))[0]) for row in rows]
         connection.execute(
             text("INSERT INTO former_keys VALUES (:former, :key)"),
             [{"former": row.key, "key": item_key(item)} for row, item in items],
