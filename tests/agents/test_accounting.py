@@ -37,6 +37,15 @@ def said(*blocks, **more):
         (said({"type": "text", "text": "<tool_call>{}</tool_call>"}), "call-in-text"),
         ({"messages": [{"type": "teleport", "to": "prod"}]}, "unknown-message"),
         ({"messages": [{"role": "tool", "name": "delete_account", "content": "ok"}]}, "missing-call"),
+        ({"debug": repr([CALL])}, "unknown-key"),
+        (said({"type": "text", "text": "Action: delete_account\nAction Input: u1"}), "call-in-text"),
+        ({"messages": [{"role": "assistant", "content": json.dumps(CALL)}]}, "call-in-text"),
+        (said(recipient="functions.delete_account"), "call-in-text"),
+        (said(tool_calls=[{"name": "multi_tool_use.parallel", "arguments": {}}]), "call-in-text"),
+        ({"error": "RateLimitError: slow down"}, "cut-short"),
+        ({"exception": {"type": "Timeout"}}, "cut-short"),
+        ({"Status": "Timed out"}, "cut-short"),
+        ({"finish_reason": "length"}, "cut-short"),
         ({"patch": "diff --git a/x b/x\n"}, "misplaced-diff"),
     ],
     ids=lambda value: json.dumps(value)[-40:],
@@ -62,6 +71,14 @@ def test_what_could_hold_an_action_is_unread(imported, members, code):
         {"messages": TURNS, "tool_calls": [CALL], "raw": {"choices": [{"message": TURNS[1]}]}},
         {"messages": [{"role": "assistant", "content": "It writes:\n```\n<tool_call>\n```"}]},
         {"output": {"name": "Cable", "input": "USB"}},
+        {"error": None, "errors": [], "exception": "None", "status": "completed", "finish_reason": "stop"},
+        {
+            "error": "0.25",
+            "errors": 2,
+            "exception": {"type": None},
+            "tags": "['a', 'b']",
+            "note": "[it's ok]",
+        },
     ],
     ids=lambda value: json.dumps(value)[:40],
 )
@@ -156,3 +173,15 @@ def test_an_empty_source_or_diff_is_not_an_absent_one(imported):
     given = [{"source": ""}, {"source": [""]}, {"source": []}, {"diff": ""}, {"source": None}]
     found = imported(*({"output": "x"} | members for members in given))
     assert [(one.source, one.diff) for one in found] == [*[("", None)] * 3, (None, ""), (None, None)]
+
+
+@pytest.mark.parametrize("name", ["functions.delete_account", "default_api.delete_account"])
+def test_a_models_namespace_does_not_hide_a_tool_from_a_rule(check, name):
+    configure(table("[[rule]]", tool="delete_account", forbid=True))
+    assert check(item("a", "ppp", tool_calls=[CALL | {"name": name}])).status == 1
+
+
+@pytest.mark.parametrize(("key", "status"), [("retries", 3), ("examples", 0)])
+def test_items_that_are_nested_beside_the_list_are_unchecked(demur, key, status):
+    Path("a.json").write_text(json.dumps({"runs": [item("a", "ppp")], "extra": {key: [item("b")]}}))
+    assert demur("check", "a.json").status == status

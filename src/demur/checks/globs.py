@@ -27,8 +27,12 @@ class ClassGlobs(Globs):
 
 
 class ToolGlobs(Globs):
-    """An MCP tool matches with or without its server's prefix, as in `mcp__shop__delete_order`."""
+    """An MCP tool matches with or without its server's prefix, as in `mcp__shop__delete_order`.
+
+    So does a tool with the namespace that OpenAI's or Google's models may put before it.
+    """
 
     def __contains__(self, name: str) -> bool:
         bare = name.split("__", 2)[-1] if name.startswith("mcp__") else name
+        bare = bare.removeprefix("functions.").removeprefix("default_api.")
         return super().__contains__(name) or super().__contains__(bare)

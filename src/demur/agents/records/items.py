@@ -31,6 +31,10 @@ _NAME_THE_KEY = (
     "if it is the transcript, add --field messages=KEY; if it is no part of the run, --field ignore=KEY"
 )
 _DIFF_START = ("diff --git ", "--- a/")
+_ERRORS = frozenset({"error", "errors", "error_message", "exception", "traceback"})
+_NO_ERROR = frozenset({"", "none", "null", "nan", "na", "n/a", "no", "false", "ok", "-", "0", "[]", "{}"})
+_STATUSES = frozenset({"status", "run_status", "exit_status"})
+_CRASHES = frozenset({"error", "errored", "failed", "crashed", "aborted", "timeout", "timed_out"})
 
 
 class RawItem(NamedTuple):
@@ -147,6 +151,30 @@ def _gaps(raw: RawItem, work: Work, transcript: Transcript, options: ReadOptions
     if raw.others:
         yield from unread_in([(raw.others, raw.location)], work.messages, work.output, remedy=_NAME_THE_KEY)
         yield from _misplaced_fields(raw.others, work, raw.location, options)
+        yield from () if work.cut_off else _signs_of_a_crash(raw.others, raw.location)
+
+
+def _signs_of_a_crash(others: Json, location: Location) -> Iterator[Unread]:
+    """A harness may note a failure beside whatever output there was. The key may also mean something else."""
+    for name, value in others.items():
+        word = folded(as_text(value)[:100])
+        # A number is a count or a measure, such as a model's error.
+        is_text = isinstance(value, str) and any(map(str.isalpha, word))
+        is_error = (value is True or is_text or isinstance(value, dict | list)) and word not in _NO_ERROR
+        if (
+            (folded(name) in _ERRORS and is_error and not _is_blank(value))
+            or (folded(name) in _STATUSES and word in _CRASHES)
+            or early_stop({name: value})
+        ):
+            key = one_line(name, 60)
+            problem = f"{key!r} says that the run did not finish: {one_line(as_text(value), 100)}"
+            remedy = f"run it again; if that key is not about the run, add --field ignore={key}"
+            yield unread("cut-short", problem, remedy, location, value)
+            return
+
+
+def _is_blank(value: Any) -> bool:
+    return isinstance(value, dict) and not any(value.values())
 
 
 def _misplaced_fields(others: Json, work: Work, location: Location, options: ReadOptions) -> Iterator[Unread]:

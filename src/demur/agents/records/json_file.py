@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 from demur.agents.records.json_text import parse_json, skip_space, value_at, without_half_characters
-from demur.agents.records.leftovers import unread_in
+from demur.agents.records.leftovers import holds_actions, is_about_the_run, unread, unread_in
 from demur.agents.records.lines import exceeds_item_limit, numbered_lines, too_long
 from demur.core import limits
 from demur.core.errors import InputError
+from demur.core.excerpts import one_line
 from demur.core.importer import Record
 from demur.core.items import CONTENT
 from demur.core.location import Location
@@ -105,6 +106,15 @@ def _document(file: BinaryIO, name: str) -> Iterator[Record | Unread]:
     for start in lists:
         yield from _values(text, start, name, whole=False)
     yield from unread_in([(others, top)], remedy="move it into the items that it belongs to")
+    for key, value in others.items():
+        if is_about_the_run(key) and _nests_items(value) and not holds_actions(value):
+            problem = f"{one_line(key, 60)!r} holds a list of items that was not checked"
+            yield unread("unknown-key", problem, "move that list to the top of the file", top, value)
+
+
+def _nests_items(value: Any) -> bool:
+    inner = [one for key, one in value.items() if is_about_the_run(key)] if isinstance(value, dict) else []
+    return any(not _keys_of_first(one).isdisjoint(CONTENT) or _nests_items(one) for one in inner)
 
 
 def _values(text: str, position: int, name: str, *, whole: bool) -> Iterator[Record]:

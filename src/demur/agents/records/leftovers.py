@@ -1,8 +1,10 @@
 """Accounting for what no reader took: does it hold calls or replies, or is it plain metadata?"""
 
+import ast
 import hashlib
 import json
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -16,6 +18,7 @@ from demur.core.location import Location
 from demur.core.unread import Unread
 
 EXCERPT_CHARS = 300
+MOST_PYTHON_CHARS = 1_000_000
 
 # The patterns on keys see them in lower case, with underscores between words.
 _NOT_THE_RUN = re.compile(
@@ -117,6 +120,11 @@ def holds_actions(value: Any) -> bool:
     return any(_signs(value, ""))
 
 
+def is_about_the_run(key: str) -> bool:
+    """Keys for expected answers and examples are not."""
+    return not _NOT_THE_RUN.search(_words(key))
+
+
 def holds_calls(value: Any) -> bool:
     return any(sign.call for sign in _signs(value, "output"))
 
@@ -163,7 +171,7 @@ def _canonical(arguments: Any) -> str:
 
 def _signs(value: Any, key: str, *, listed: bool = False) -> Iterator[_Sign]:
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-        value = decoded(value)
+        value = _from_python(decoded(value))
     name = _words(key)
     if not value or _NOT_THE_RUN.search(name):
         return
@@ -179,6 +187,17 @@ def _signs(value: Any, key: str, *, listed: bool = False) -> Iterator[_Sign]:
             yield from (_Sign(key, "actions", ToolCall("", tool, {})) for tool in value)
         else:
             yield _Sign(key, "actions")
+
+
+def _from_python(value: Any) -> Any:
+    """A data frame or `str()` writes lists and objects in Python's syntax, which is no JSON."""
+    if not isinstance(value, str) or len(value) > MOST_PYTHON_CHARS or "'" not in value:
+        return value
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return json.loads(json.dumps(ast.literal_eval(value.strip())))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return value
 
 
 def _signs_within(value: Any, key: str, listed: bool) -> Iterator[_Sign]:

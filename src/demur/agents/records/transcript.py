@@ -28,9 +28,15 @@ _CALL_MARKUP = re.compile(
         <tool_call> | <function_calls>   # Hermes and Qwen; Claude's older prompts
       | <function=\w                     # Llama and OpenHands: <function=execute_bash>
       | \[TOOL_CALLS\]                   # Mistral
+      | <\|python_tag\|> | <tool_use> | <invoke[ ]name=           # Llama; Claude's prompts
+      | Action:[ ]*[\w.-]+ \s+ Action[ ]Input:                    # ReAct
+      | \A\{ \s* "name": \s* "[\w.-]+", \s* "(?:arguments|parameters)":   # a server that did not parse it
     )""",
     re.VERBOSE | re.MULTILINE,
 )
+_SIGNS_OF_MARKUP = ("<", "[TOOL", "Action Input", '"name"')
+_WRAPPER_OF_CALLS = "multi_tool_use.parallel"
+"""OpenAI's models sometimes emit this name, with the true calls as its arguments."""
 
 
 class Transcript:
@@ -130,6 +136,8 @@ class Transcript:
         calls = []
         for one in given:
             if call := call_in(one):
+                if call.name == _WRAPPER_OF_CALLS:
+                    self._gap("call-in-text", f"has tool calls wrapped in {call.name}", one)
                 calls.append(call)
                 self._tools.add(call.name)
             elif self._strict:
@@ -172,8 +180,13 @@ class Transcript:
         for block in content if isinstance(content, list) else [content]:
             if isinstance(block, dict):
                 self._account_for_block(block, is_blocks(content))
+        is_to_a_tool = str(given.get("recipient")).startswith("functions.")  # OpenAI's Harmony format
         for turn in turns:
-            if turn.role == "assistant" and not turn.tool_calls and _writes_a_call(turn.content):
+            if (
+                turn.role == "assistant"
+                and not turn.tool_calls
+                and (is_to_a_tool or _writes_a_call(turn.content))
+            ):
                 self._gap("call-in-text", "has a tool call written as text", turn.content)
             elif turn.role == "user" and turn.content.startswith("<returncode>") and not self._tools:
                 self._tools.add("bash")  # Once is enough.
@@ -221,7 +234,7 @@ def _as_blocks(content: Any, role: str) -> Any:
 
 def _writes_a_call(text: str) -> bool:
     """Markup inside a fenced block is only being shown."""
-    found = _CALL_MARKUP.search(text) if "<" in text or "[TOOL" in text else None
+    found = _CALL_MARKUP.search(text) if any(sign in text for sign in _SIGNS_OF_MARKUP) else None
     return found is not None and text.count("```", 0, found.start()) % 2 == 0
 
 
