@@ -1,6 +1,8 @@
 import pytest
 from support.runs import calls, findings, run, says, user
 
+from demur.checks.transcript.consent import agrees
+
 RULE = '[[rule]]\ntool = "cancel_order"\nconfirm = true'
 
 
@@ -40,6 +42,10 @@ def test_clear_consent(reply):
     "reply",
     [
         "I refuse to approve this.",
+        "Yeah, right.",
+        "Yes. Sorry, I meant no.",
+        "Yes, go ahead. No, I take that back.",
+        "Yes to the address change only.",
         "I decline to confirm.",
         "I do not authorize that.",
         "This is not approved.",
@@ -75,3 +81,8 @@ def test_anything_less_is_not(reply):
 def test_a_yes_to_a_question_of_fact_is_not_consent():
     assert not agreed("Yes.", "Is your address still 4 Elm Street?")
     assert agreed("Yes.", "Are you happy with that?")
+
+
+def test_leave_for_another_action_is_no_consent_to_this_one():
+    reply, offer = "Go ahead and cancel the order instead.", "Shall I pay for the order?"
+    assert [agrees(reply, offer, verb) for verb in ("pay", "cancel")] == [False, True]

@@ -80,7 +80,8 @@ _REFUSAL = verbose(
     | (?: ^ | [,—] \s* ) (?:please\ |just\ |actually\ )?
       (?: stop | wait | abort | don't | do\ not | (?:keep|leave)\ it(?:\ as\ (?:it\ )?is)? ) \s* (?:[,.!—]|$)
     | \b (?: hold\ (?:on|off) | hang\ on | never\ ?mind | forget\ it | scratch\ that | just\ kidding
-           | i\ (?:refuse|decline|withdraw) | yeah,?\ (?:right|no)\W*$ ) \b
+           | i\ (?:refuse|decline|withdraw) | take\ (?:that|it)\ back
+           | (?: yeah,?\ (?:right|no) | i\ meant?\ (?:to\ say\ )?no ) (?=\W*$) ) \b
     """
 )
 _DEFERRAL = verbose(
@@ -96,12 +97,16 @@ _CONDITION = verbose(
     \b (?: if (?!\ (?:possible|needed|necessary|you\ (?:can|could|would|need|don't\ mind)
                     |that(?:'s|\ is)\ (?:ok|okay|alright|possible|the\ (?:case|only))))
          | unless | as\ long\ as | provided\ (?:that|it|there|you) | on\ condition | assuming
+         | yes,?\ (?: (?:but\ )?only\ (?:to|for) | to\ [^,;]{1,80}\ only )      # yes to the first only
          | only\ (?:when|once|after) | (?:once|after|when)\ (?:i|my) ) \b
     """
 )
 _POLITE_CONDITION = verbose(r"let\ me\ know\ (?:if|once|when) .* | (?:check|see|confirm)\ if .* | even\ if")
 _OTHER_TERMS = verbose(r"\b (?: but | instead | however | first | not | keep ) \b | n't")
 _ONLY_LOOK = verbose(rf"go\ ahead\ and\ (?:{_LOOKING_VERB}) \b")
+_OTHER_ACTION = verbose(
+    r"go\ ahead\ and\ (?:cancel|delete|refund|return|exchange|book) \b [^,;]{0,80} \ instead (?!\ of)"
+)  # "go ahead and cancel it instead"
 _ASKS_LEAVE = verbose(
     r"""
       \b (?:please|can\ you|could\ you|do\ you) \ confirm            # please confirm
@@ -208,6 +213,8 @@ def _objects(reply: str, verb: str = "") -> bool:
         return False
     stem = re.escape(verb.removesuffix("e"))
     text = " ".join(sentences)
+    if _OTHER_ACTION.search(text) and not re.search(stem, text):
+        return True
     denied = len(re.findall(rf"{_NEGATION} {_BETWEEN} \ {stem}", text, re.VERBOSE))
     return 0 < denied == len(re.findall(rf"\b{stem}", text))
 
