@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from support.documents import read
@@ -119,3 +120,11 @@ def test_a_run_is_not_taken_for_a_publication():
     assert not any(
         map(is_csl, [{"id": "r1", "title": "A", "type": "x", "output": "B"}, {"title": "A"}, [CSL]])
     )
+
+
+@pytest.mark.parametrize(
+    ("second", "doubted"), [("year = 2003", True), ("Year = {2003}", True), ("year = {2014}", False)]
+)
+def test_a_field_that_is_repeated_with_another_value_is_not_verified(demur, second, doubted):
+    Path("a.bib").write_text(f"@article{{a, title = {{Tides}}, year = 2014, {second}}}")
+    assert ("two different values for year" in demur("check", "a.bib", "--format", "json").out) == doubted

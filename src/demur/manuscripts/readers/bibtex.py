@@ -39,6 +39,7 @@ _JOINED = re.compile(r"""["}]\s+#\s|\s#\s+["{]""")
 _URL_MARKUP = re.compile(r"\\url|[\\{}]")
 _DBLP_NUMBER = re.compile(r" \d{4}\Z")
 _VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "publisher", "howpublished")
+_IDENTIFYING = ("year", "doi")
 _NOT_WORKS = frozenset({"xdata", "set", "ieeetranbstctl", "control"})
 
 
@@ -102,7 +103,20 @@ def _entries(text: str, start: Location) -> Iterator[tuple[str, Reference | Unre
             if parent := parents.get(fields.get("crossref", "").casefold()):
                 inherited = _fields(parent, strings, enclosed=False)
                 fields = {"booktitle": inherited.get("title", ""), "year": inherited.get("year", "")} | fields
-            yield entry.key, from_bibtex(entry.key, entry.entry_type, fields, location)
+            if doubt := _doubt_about(entry, strings):
+                problem = f"the entry {entry.key} {doubt}, so it was not checked"
+                yield entry.key, unread("damaged-entry", problem, "mend that field", location, raw)
+            else:
+                yield entry.key, from_bibtex(entry.key, entry.entry_type, fields, location)
+
+
+def _doubt_about(entry: Entry, strings: Mapping[str, str]) -> str | None:
+    """Of two values, only one would be verified, and another program may print the other."""
+    for name in _IDENTIFYING:
+        given = (_joined(str(field.value), strings) for field in entry.fields if field.key.lower() == name)
+        if len({" ".join(re.findall(r"\w+", value.casefold())) for value in given} - {""}) > 1:
+            return f"gives two different values for {name}"
+    return None
 
 
 def _is_cut_off(block: Block | None) -> bool:
