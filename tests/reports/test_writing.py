@@ -112,3 +112,19 @@ def test_a_redirected_report_is_utf_8_whatever_the_code_page():
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     process = start("check", path, "--format", "html", env=environment, text=False, stderr=subprocess.DEVNULL)
     assert "验证 “é”" in process.communicate()[0].decode()
+
+
+def test_registries_retractions_and_approvals_are_not_overwritten(demur):
+    files = {
+        "works.jsonl": '{"title": "Tides"}\n',
+        "retracted.csv": "OriginalPaperDOI,RetractionNature\n10.1000/1,Retraction\n",
+        "approved.jsonl": '{"case": "c", "id": "a", "approved_by": "me", "effects": []}\n',
+    }
+    write(files | {"a.bib": "@book{a, title = {Tides}}"})
+    demur("check", "a.bib", "--registry", "works.jsonl", "--retractions", "retracted.csv")
+    refused = [demur("report", "-o", name) for name in ("works.jsonl", "retracted.csv")]
+    refused += [
+        demur("check", write_items(item("a")), "--approvals", "approved.jsonl", "-o", "approved.jsonl")
+    ]
+    assert all("overwrite the input" in ran.err for ran in refused)
+    assert kept(files)

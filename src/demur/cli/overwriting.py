@@ -63,7 +63,12 @@ def _ledger_files(workspace: Workspace) -> list[Path]:
 
 
 def _named_in(config: Config) -> Iterator[Path | None]:
-    yield from (config.path, *config.registries.files, config.registries.retractions)
+    yield from (
+        config.path,
+        *config.registries.files,
+        config.registries.retractions,
+        config.effects.approvals,
+    )
     for check in config.checks:
         if isinstance(check.json_schema, Path):
             yield check.json_schema

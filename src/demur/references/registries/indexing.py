@@ -12,7 +12,7 @@ import orjson
 
 from demur.core.errors import InputError
 from demur.core.location import Location
-from demur.files import unreadable
+from demur.files import note_reads, unreadable
 from demur.references.matching.comparison import first_page
 from demur.references.matching.identifiers import is_arxiv, prefix_of
 from demur.references.matching.names import parse_name
@@ -44,6 +44,7 @@ def place_key(volume: str | None, pages: str | None) -> str | None:
 
 
 def open_index(path: Path, cache: Path, read: ReadRecords) -> sqlite3.Connection:
+    note_reads([path])
     try:
         status = path.stat()
     except OSError as error:

@@ -11,7 +11,7 @@ from pathlib import Path
 from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.core.manuscript import Reference
-from demur.files import unreadable
+from demur.files import note_reads, unreadable
 from demur.references.matching.authors import grade_authors
 from demur.references.matching.identifiers import clean_doi, is_arxiv
 from demur.references.matching.records import Nature, Notice, Record
@@ -28,6 +28,7 @@ _HEADER_WITHIN = 20
 
 def add_retractions(path: Path, lookups: Sequence[ReferenceLookup]) -> None:
     """A paper is known by its DOI; without one, by its title together with its authors."""
+    note_reads([path])
     titles = [title_key(lookup.reference.title or "") for lookup in lookups]
     papers = _read(path, {doi for lookup in lookups for doi in lookup.dois}, set(filter(None, titles)))
     for lookup, title in zip(lookups, titles, strict=True):
