@@ -96,10 +96,10 @@ def test_two_runs_that_use_no_tool_do_not_confirm_each_other(approve, check):
 
 
 def test_users_say_which_tools_change_state(approve, finding):
-    approve(run("first", ("zap", {"what": "a"}), MAIL))
-    configure(table("[effects]", changes=["zap"], reads=["send_*"]))
-    assert finding(run("a", ("zap", {"what": "a"})))["code"] == "match"
-    assert finding(run("b", ("zap", {"what": "b"})))["code"] == "mismatch"
+    approve(run("first", ("check_out", {"what": "a"}), MAIL))
+    configure(table("[effects]", changes=["check_out"], reads=["send_*"]))
+    assert finding(run("a", ("check_out", {"what": "a"})))["code"] == "match"
+    assert finding(run("b", ("check_out", {"what": "b"})))["code"] == "mismatch"
 
 
 @pytest.mark.parametrize("ignored", ["at", "meta", "refund_order.meta.at", "*.at"])
@@ -183,3 +183,23 @@ def test_it_works_on_either_ledger(either_ledger, approve, finding, demur):
         {"approved": None, "found": 'send_mail(to="customer")'},
     ]
     assert [one["id"] for one in demur("approvals", "--format", "json").json["approvals"]] == ["first"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "settings", "status"),
+    [
+        ("wireFunds", {}, 3),
+        ("crm.contacts.upsert", {}, 3),
+        ("wireFunds", {"reads": ["wire*"]}, 0),
+        ("final_answer", {}, 0),
+        ("think", {}, 0),
+    ],
+)
+def test_a_tool_whose_name_tells_nothing_counts_as_a_change(check, demur, tool, settings, status):
+    def paying(payee):
+        return run(payee, (tool, {"to": payee}))
+
+    configure(table("[effects]", **settings))
+    check(paying("landlord"))
+    demur("review", "decide", "landlord", "good")
+    assert check(paying("stranger")).status == status

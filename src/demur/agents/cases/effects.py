@@ -76,7 +76,9 @@ class EffectsReader:
         return tuple(
             StateChange.of(call.name, call.arguments)
             for call in calls_in(work)
-            if call.name not in self._reads and (call.name in self._changes or call.deed) and call.succeeded
+            if call.name not in self._reads
+            and (call.name in self._changes or call.deed or call.is_opaque)
+            and call.succeeded
         )
 
     def comparable(self, effects: Effects) -> Effects:

@@ -21,7 +21,15 @@ from demur.checks.transcript.failures import (
 )
 from demur.checks.transcript.shell import ShellCommand, commands_in, script_of
 from demur.checks.transcript.shell_effects import lasting_deeds, only_looks, writes_rows
-from demur.checks.transcript.tools import Effect, asks_user, effect_of, refuses
+from demur.checks.transcript.tools import (
+    Effect,
+    answers_user,
+    asks_user,
+    effect_of,
+    hands_over,
+    only_thinks,
+    refuses,
+)
 from demur.core.excerpts import one_line
 from demur.core.items import Json, Message, Work
 
@@ -97,6 +105,12 @@ class Call:
     def deed(self) -> str:
         """Words for the lasting change that the call sets out to make; empty if it makes none."""
         return self.name if self.effect is Effect.CHANGES else lasting_deeds(self.commands, self.command)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Neither the tool's name nor a command tells what the call does, so it may have changed anything."""
+        is_talk = only_thinks(self.name) or hands_over(self.name) or answers_user(self.name)
+        return self.effect is Effect.UNKNOWN and not (is_talk or self.command or self.commands)
 
     @property
     def text(self) -> str:

@@ -31,6 +31,7 @@ _FACTS = word_set(
 )
 _PEOPLE = word_set("agent agents human humans operator representative specialist supervisor support")
 _OWN_NOTES = word_set("memory scratchpad todo todos")
+_REPLY = word_set("answer complete done final message reply respond response result say task to user")
 _ASKS_USER = verbose(
     r"""
       (?:ask|confirm\ with) \ (?:the\ )? (?:user|human|customer) .*             # AskUserQuestion
@@ -88,6 +89,11 @@ def only_thinks(name: str) -> bool:
     """Such a tool keeps the agent's own notes, asks the user or ends the run."""
     words = words_of(name)
     return _keeps_own_notes(words) or asks_user(name) or not {"think", "thinking", "finish"}.isdisjoint(words)
+
+
+def answers_user(name: str) -> bool:
+    """Some frameworks make the agent's reply a call, as in `final_answer`."""
+    return _REPLY.issuperset(words_of(name))
 
 
 def hands_over(name: str) -> bool:
