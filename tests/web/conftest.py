@@ -1,7 +1,9 @@
 import html
 import re
 import threading
+import time
 from contextlib import ExitStack, contextmanager
+from html.parser import HTMLParser
 from pathlib import Path
 
 import httpx2
@@ -11,6 +13,34 @@ from demur.cli.running import open_workspace
 from demur.web.access import access_for
 from demur.web.app import create_app
 from demur.web.server import http_server, listen
+
+
+class Forms(HTMLParser):
+    """A page's buttons by their labels, each with its form's attributes and fields."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.buttons, self.by_id, self._form, self._open = {}, {}, ({}, {}), ("", {})
+        self.feed(page)
+
+    def handle_starttag(self, tag, attrs):
+        self._open = tag, (attributes := dict(attrs))
+        if tag == "form":
+            self._form = self.by_id[attributes.get("id")] = attributes, {}
+        elif tag == "input" and "name" in attributes:
+            self._form[1][attributes["name"]] = attributes.get("value", "")
+        elif tag == "option" and "selected" in attributes:
+            self._form[1]["only"] = attributes["value"]
+
+    def handle_endtag(self, tag):
+        self._open = "", {}
+
+    def handle_data(self, data):
+        tag, attributes = self._open
+        if tag == "button":
+            self.buttons.setdefault(data.strip(), (self._form, attributes))
+        elif tag == "textarea":
+            self._form[1][attributes["name"]] = data
 
 
 class Reviewer:
@@ -34,14 +64,27 @@ class Reviewer:
         return self.get("/items", id=item_id)
 
     def press(self, label, **typed):
-        for action, form in re.findall(r'<form[^>]* action="([^"]*)">(.*?)</form>', self.html, re.DOTALL):
-            if button := re.search(rf"<button([^>]*)>{label}(?: <kbd|</button)", form):
-                hidden = r'(?:type="hidden" name="(\w+)"|name="(act)"(?=[^>]*$)) value="([^"]*)"'
-                fields = {
-                    a or b: html.unescape(value) for a, b, value in re.findall(hidden, form + button[1])
-                }
-                return self.post(html.unescape(action), **fields | typed)
-        raise AssertionError(f"no button says {label} in: {self.text}")
+        forms = Forms(self.html)
+        assert label in forms.buttons, f"no button says {label} in: {self.text}"
+        owner, button = forms.buttons[label]
+        form, fields = forms.by_id[button["form"]] if "form" in button else owner
+        pressed = {button["name"]: button["value"]} if "name" in button else {}
+        return self.post(button.get("formaction", form["action"]), **fields | pressed | typed)
+
+    def upload(self, files):
+        """Sends files by name, and waits until they are checked."""
+        csrf = re.search('name="csrf" value="(.*?)"', self.get("/papers").html)[1]
+        parts = [("papers", part) for part in (files.items() if isinstance(files, dict) else files)]
+        self._land(self.http.post("/uploads", data={"csrf": csrf}, files=parts))
+        while self.status == 200 and self.path.startswith("/uploads/"):
+            time.sleep(0.2)
+            self.get(self.path)
+        return self
+
+    def follow(self, text):
+        return self.get(
+            html.unescape(re.search(f'<a href="([^"]*)"[^>]*>{re.escape(text)}</a>', self.html)[1])
+        )
 
     @property
     def heading(self):
@@ -52,7 +95,7 @@ class Reviewer:
         return [html.unescape(name) for name in re.findall("data-stop>(.*?)</a>", self.html)]
 
 
-class Desk:
+class RunningServer:
     def __init__(self, url, stack):
         self.url, self._stack = url, stack
         self.api = self.client()
@@ -89,7 +132,7 @@ def _running(url=None, consent=None):
         thread.start()
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
-        yield Desk(f"http://127.0.0.1:{port}", stack)
+        yield RunningServer(f"http://127.0.0.1:{port}", stack)
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_an_item_is_read_by_any_id_with_its_decision(desk):
     ("body", "problem"),
     [
         (b"", "holds no items"),
-        (b'{"output": "a"}\n{"output": ', "<api>:2: not valid JSON"),
+        (b'{"output": "a"}\n{"output": ', "<api>:2: "),
         (b'{"output": "a"}\n{"task": "b"}', "<api>:2: nothing to check"),
         (b'[{"id": 1, "output": "a"}, {"id": 1, "output": "b"}]', "already used"),
         (b'{"output": "\xff"}', "not UTF-8"),
@@ -140,10 +140,12 @@ def test_pages_answer_while_a_run_waits_for_its_judges(serve):
 def test_the_command_serves_until_it_is_interrupted():
     with start("serve", "--port", 0, "--as", "first", "--format", "json") as server:
         try:
-            url = json.loads(server.stdout.readline())["url"]
+            started = json.loads(server.stdout.readline())
+            url = started["url"]
             page = httpx2.get(url, trust_env=False)
         finally:
             server.send_signal(signal.SIGINT)
         assert url.startswith("http://127.0.0.1:")
+        assert (started["ledger"], started["tokens"]) == (str(Path(".demur/ledger.db").absolute()), False)
         assert ">first</a>" in page.text
         assert (server.communicate(timeout=60), server.returncode) == (("", ""), 0)

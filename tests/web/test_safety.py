@@ -35,7 +35,16 @@ def test_with_tokens_nothing_is_shown_to_a_stranger(serve, token):
     desk = serve()
     desk.submit(item("a", "ppf"), headers=bearer(secret))
     stranger = desk.visitor()
-    for path in ("/", "/items/1", "/items?id=a", "/overview", "/checkpoints", "/checkpoints/a"):
+    for path in (
+        "/",
+        "/items/1",
+        "/items?id=a",
+        "/overview",
+        "/checkpoints",
+        "/checkpoints/a",
+        "/papers",
+        "/papers/a",
+    ):
         assert stranger.get(path).path == "/sign-in"
     assert stranger.post("/sign-in", name="first").status == 403
     assert stranger.post("/items/1", act="good", version=0).status == 403
@@ -66,7 +75,7 @@ def test_signing_out_ends_the_session_on_the_server(serve, token):
     page = desk.visitor().post("/sign-in", token=secret)
     copied = desk.client(cookies=dict(page.http.cookies))
     assert copied.get("/").url.path == "/"
-    page.get("/sign-in").press("Sign out first")
+    page.press("Sign out")
     assert copied.get("/").url.path == "/sign-in"
 
 
@@ -124,7 +133,16 @@ def test_behind_a_proxy_it_answers_to_the_public_name(serve, token):
 
 def test_every_answer_has_a_strict_policy_that_the_pages_keep(desk):
     desk.submit(item("a", "ppf"))
-    for path in ("/", "/items/1", "/overview", "/checkpoints", "/sign-in", "/nowhere", "/api/v1/queue"):
+    for path in (
+        "/",
+        "/items/1",
+        "/overview",
+        "/checkpoints",
+        "/papers",
+        "/sign-in",
+        "/nowhere",
+        "/api/v1/queue",
+    ):
         answer = desk.api.get(path)
         policy = answer.headers["content-security-policy"]
         assert policy.startswith("default-src 'none'")

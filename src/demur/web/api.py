@@ -129,7 +129,9 @@ def _items(body: bytes, workspace: Workspace, caller: TokenConfig | None) -> Ite
     records = (record for record, _ in json_file.records(BytesIO(body), name))
     for item in items_from(records, name, workspace.config.fields, ReadOptions.of(workspace.config)):
         if item.votes and caller and caller.role is Role.SUBMIT:
-            raise HTTPException(403, "votes replace the panel, so a submit-only token cannot give them")
+            raise HTTPException(
+                403, "votes can stand in for the panel, so a submit-only token cannot give them"
+            )
         yield item
 
 

@@ -15,8 +15,8 @@ from demur.core import limits
 from demur.core.errors import DemurError, InputError
 from demur.web import api
 from demur.web.access import Access
-from demur.web.guard import TOO_LARGE, Guard
-from demur.web.pages import checkpoints, item, overview, queue, sign_in
+from demur.web.guard import Guard, too_large
+from demur.web.pages import checkpoints, item, overview, papers, queue, search, sign_in, uploads
 from demur.web.rendering import go_to, page
 from demur.web.sessions import Sessions
 from demur.web.site import NotSignedInError, Site, StaleFormError
@@ -38,10 +38,10 @@ def create_app(workspace: Workspace, access: Access, port: int) -> ASGIApp:
     sessions = Sessions(f"demur-{port}", secure=bool(access.public and access.public.scheme == "https"))
     app.state.site = Site(workspace, access, sessions)
     app.include_router(api.router)
-    for module in (queue, item, overview, checkpoints, sign_in):
+    for module in (queue, search, item, overview, checkpoints, papers, uploads, sign_in):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("demur.web", "static")]))
-    for kind in (NotSignedInError, DemurError, HTTPException, RequestValidationError):
+    for kind in (NotSignedInError, StaleFormError, DemurError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _answer_failure)
     return Guard(app, access)
 
@@ -49,11 +49,14 @@ def create_app(workspace: Workspace, access: Access, port: int) -> ASGIApp:
 def _answer_failure(request: Request, error: Exception) -> Response:
     match error:
         case NotSignedInError():
-            return go_to(request, "/sign-in")
+            wanted = f"{request.url.path}?{request.url.query}".rstrip("?")
+            return go_to(request, "/sign-in", next=wanted if wanted != "/" else "")
         case StaleFormError():
-            return _problem(request, 403, str(error), note=error.note)
+            return sign_in.expired_page(request, error)
         case HTTPException(status_code=status):
-            return _problem(request, status, TOO_LARGE if status == 413 else error.detail, error.headers)
+            return _problem(
+                request, status, too_large(request.url.path) if status == 413 else error.detail, error.headers
+            )
         case RequestValidationError():
             first = error.errors()[0]
             return _problem(request, 400, f"{first['loc'][-1]}: {first['msg']}")
@@ -65,8 +68,8 @@ def _answer_failure(request: Request, error: Exception) -> Response:
 
 
 def _problem(
-    request: Request, status: int, problem: str, headers: Mapping[str, str] | None = None, note: str = ""
+    request: Request, status: int, problem: str, headers: Mapping[str, str] | None = None
 ) -> Response:
     if request.url.path.startswith(api.PREFIX):
         return JSONResponse({"error": problem}, status, headers)
-    return page(request, "problem.html", status, title=HTTPStatus(status).phrase, problem=problem, note=note)
+    return page(request, "problem.html", status, title=HTTPStatus(status).phrase, problem=problem)

@@ -20,7 +20,15 @@ SAFETY_HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-TOO_LARGE = f"the request is larger than the limit of {limits.ITEM_BYTES // limits.MB} MB"
+UPLOAD_PATH = "/uploads"
+
+
+def size_limit(path: str) -> int:
+    return limits.UPLOAD_BYTES if path == UPLOAD_PATH else limits.ITEM_BYTES
+
+
+def too_large(path: str) -> str:
+    return f"the request is larger than the limit of {size_limit(path) // limits.MB} MB"
 
 
 class Guard:
@@ -56,8 +64,8 @@ class Guard:
             raise HTTPException(403, "another site's page cannot change anything here")
         self._count(scope["client"][0] if scope.get("client") else "")
         # The application counts the bytes of a body that does not state its length.
-        if int(headers.get("content-length", 0)) > limits.ITEM_BYTES:
-            raise HTTPException(413, TOO_LARGE)
+        if int(headers.get("content-length", 0)) > size_limit(scope["path"]):
+            raise HTTPException(413, too_large(scope["path"]))
 
     def _from_elsewhere(self, headers: Headers, host: str) -> bool:
         """Browsers set these two headers, and no page can. Other programs send neither."""

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import groupby
 
 from demur.agents.probes.diffs import changes_in
 from demur.claims.passages import SourceIndex, overlap
 from demur.core.evidence import Finding
+from demur.manuscripts.scanning import LONGEST_QUOTE
 
 Piece = tuple[str, str]
 
 LONGEST_SEARCHED = 200_000
+MOST_COMPARED = 400
+CUT = "[…]"
+_DIGEST = re.compile(r"… [0-9a-f]{16}$")  # How a long context ends.
 _FILE_HEADS = ("diff --git ", "index ", "new file mode", "deleted file mode", "rename ", "similarity ")
 
 
@@ -40,6 +45,27 @@ def differences(text: str, other: str) -> Iterator[Piece]:
     theirs = set(re.findall(r"\w+", other.casefold()))
     for place, part in enumerate(re.split(r"(\w+)", text)):
         yield "marked" if place % 2 and part.casefold() not in theirs else "", part
+
+
+def changes(text: str, other: str) -> Iterator[Piece]:
+    """Marks what differs, word for word and in order, so that two swapped arguments show."""
+    ours, theirs = (re.findall(r"\w+|\W", side) for side in (text, other))
+    if max(len(ours), len(theirs)) > MOST_COMPARED:
+        yield from differences(text, other)
+        return
+    for kind, start, end, _, _ in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        if start < end:
+            yield "" if kind == "equal" else "marked", "".join(ours[start:end])
+
+
+def with_gaps(passage: str) -> str:
+    """Marks where a cited passage leaves sentences out. A blank line only parts two sources."""
+    return re.sub(r"(?<!\n)\n(?!\n)", f" {CUT} ", passage)
+
+
+def with_end(quotation: str) -> str:
+    """Marks the end of a manuscript's text that was cut to length."""
+    return f"{quotation} {CUT}" if len(quotation) == LONGEST_QUOTE else _DIGEST.sub(f" {CUT}", quotation)
 
 
 def closest_sentence(passage: str, claim: str) -> list[Piece]:

@@ -1,6 +1,7 @@
 """Templates to responses. Whatever a template prints is escaped, and loses its control characters."""
 
 import time
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlencode
 
@@ -38,6 +39,7 @@ _TEMPLATES.globals.update(
 )
 _TEMPLATES.filters.update(
     thousands="{:,}".format,
+    file_name=lambda file: PurePath(file).name,
     percent="{:.1%}".format,
     spaced=lambda name: name.replace("_", " "),
     sentence=lambda text: f"{text[:1].upper()}{text[1:].rstrip('.')}.",

@@ -39,7 +39,7 @@ class NewItem(Body):
     model: str | None = None
     upstream: list[str] | None = None
     votes: list[VoteBody] | None = None
-    """Given these, no judge is called. A submit-only token cannot give them."""
+    """They stand in for a panel only where none is configured. A submit-only token cannot give them."""
 
 
 class FindingBody(Body):

@@ -12,6 +12,7 @@ from demur.review.session import ReviewSession
 
 IDLE_SECONDS = 12 * 60 * 60
 MOST_SESSIONS = 10_000
+MOST_DRAFTS = 50
 
 
 @dataclass(slots=True)
@@ -19,6 +20,19 @@ class BrowserSession(ReviewSession):
     """A review session in a browser, where every form carries the session's secret."""
 
     csrf: str = field(default_factory=secrets.token_urlsafe)
+    drafts: dict[int, str] = field(default_factory=dict)
+    """By entry, the notes that were typed and have not yet gone with a decision."""
+
+    def keep_draft(self, entry: int, note: str) -> None:
+        self.drafts.pop(entry, None)
+        if note.strip():
+            self.drafts[entry] = note
+        for oldest in list(self.drafts)[:-MOST_DRAFTS]:
+            self.drafts.pop(oldest, None)
+
+    def gave(self, csrf: str) -> bool:
+        """Tells whether a form with this secret came from one of the session's own pages."""
+        return secrets.compare_digest(csrf.encode(errors="replace"), self.csrf.encode())
 
 
 class Sessions:

@@ -1,6 +1,5 @@
 """What pages and the API share, and how a request comes by it."""
 
-import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +7,11 @@ from typing import Annotated
 from anyio import CapacityLimiter
 from fastapi import Depends, Form, Request
 
-from demur.core.errors import DemurError
 from demur.ledger import Ledger
 from demur.web.access import Access
+from demur.web.rendering import link
 from demur.web.sessions import BrowserSession, Sessions
+from demur.web.uploads import Upload
 from demur.workspace import Workspace
 
 LARGEST_NUMBER = 2**31 - 1
@@ -25,6 +25,7 @@ class Site:
     sessions: Sessions
     one_run: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
     """Runs take turns, so that the judges' rate limits hold and users' commands never run side by side."""
+    uploads: dict[str, Upload] = field(default_factory=dict)
 
 
 def ledger_name(ledger: Ledger) -> str:
@@ -37,10 +38,15 @@ class NotSignedInError(Exception):
     pass
 
 
-class StaleFormError(DemurError):
-    def __init__(self, note: str) -> None:
-        super().__init__("this page is from an earlier session, so nothing was recorded; open it again")
-        self.note = note
+@dataclass
+class StaleFormError(Exception):
+    """The form is from a session that has ended."""
+
+    back: str
+    """The page that it was on."""
+    item: int = 0
+    note: str = ""
+    reviewer: str = ""
 
 
 async def _site(request: Request) -> Site:
@@ -74,10 +80,18 @@ async def _reading(request: Request, site: TheSite, session: KnownSession) -> Br
 
 
 async def _posting(
-    session: KnownSession, csrf: Annotated[str, Form()] = "", note: Annotated[str, Form()] = ""
+    session: KnownSession,
+    csrf: Annotated[str, Form()] = "",
+    item: Annotated[int, Form()] = 0,
+    note: Annotated[str, Form()] = "",
+    reviewer: Annotated[str, Form()] = "",
+    only: str = "",
 ) -> BrowserSession:
-    if session is None or not secrets.compare_digest(csrf.encode(errors="replace"), session.csrf.encode()):
-        raise StaleFormError(note)
+    """Whichever button of an item's page was pressed, the note that was typed there is kept."""
+    if session is None or not session.gave(csrf):
+        raise StaleFormError(link(f"/items/{item}" if item else "/", only=only), item, note, reviewer)
+    if item:
+        session.keep_draft(item, note)
     return session
 
 

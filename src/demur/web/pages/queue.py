@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
-from demur.core.items import Kind
 from demur.core.queue import State, standing
 from demur.ledger.tickets import Selection
 from demur.review.decisions import queue
-from demur.web.rendering import go_to, page
+from demur.web import filters
+from demur.web.access import tokens_in_words
+from demur.web.filters import QueueFilter
+from demur.web.rendering import go_to, link, page
 from demur.web.sessions import BrowserSession
-from demur.web.site import Posting, Reading
+from demur.web.site import Posting, Reading, TheSite, ledger_name
 
 ROWS = 50
-MOST_COUNTED = 1000
-MOST_CLASSES = 200
 
 router = APIRouter()
 
@@ -28,25 +28,21 @@ class Tab:
 
     @property
     def total(self) -> str:
-        return f"{MOST_COUNTED:,}+" if self.count > MOST_COUNTED else f"{self.count:,}"
-
-
-def among(only: str) -> Selection:
-    """`only` is `class:NAME` or `kind:NAME`: one at a time, so that an index always has the order."""
-    facet, _, name = only.partition(":")
-    return {"class": Selection(item_class=name), "kind": Selection(kind=name)}.get(facet, Selection())
+        return filters.count_in_words(self.count)
 
 
 @router.get("/")
 def show_queue(
     request: Request,
+    site: TheSite,
     session: Reading,
     view: str = "waiting",
     only: str = "",
     number: Annotated[int, Query(alias="page", ge=1, le=1_000_000)] = 1,
     done: bool = False,
 ) -> Response:
-    ledger, tabs = session.ledger, _tabs(session, among(only))
+    chosen = QueueFilter.parse(only)
+    ledger, tabs = session.ledger, _tabs(session, chosen.selection)
     tab = tabs.get(view, tabs["waiting"])
     rows = queue(ledger, tab.selection, ROWS + 1, (number - 1) * ROWS)
     closed = [entry.item_key for ticket, entry in rows if ticket.state is not State.OPEN]
@@ -62,8 +58,10 @@ def show_queue(
         },
         number=number,
         has_more=len(rows) > ROWS,
-        kinds=list(Kind),
-        classes=sorted({*ledger.tickets.classes(MOST_CLASSES), *filter(None, [tab.selection.item_class])}),
+        chosen=chosen,
+        choices=filters.choices(ledger),
+        ledger=ledger_name(ledger),
+        tokens=tokens_in_words(site.access.tokens),
         oldest=ledger.tickets.waiting_since(),
         last=session.last_done(),
         done=done,
@@ -71,16 +69,24 @@ def show_queue(
 
 
 @router.post("/next")
-def take_next(request: Request, session: Posting, only: str = "") -> Response:
-    if entry := session.take_next(among(only)):
+def start(
+    request: Request, session: Posting, only: str = "", selected: Annotated[str, Form(alias="only")] = ""
+) -> Response:
+    """The queue's page sends the filter that is selected, whether or not it was applied."""
+    return take_next(request, session, selected or only)
+
+
+def take_next(request: Request, session: BrowserSession, only: str) -> Response:
+    chosen = QueueFilter.parse(only)
+    if entry := session.take_next(chosen.selection):
         return go_to(request, f"/items/{entry.number}", only=only)
-    return go_to(request, "/", only=only, done=1)
+    return go_to(request, chosen.paper_page or link("/", only=only, done=1))
 
 
 @router.post("/leave")
 def leave(request: Request, session: Posting, only: str = "") -> Response:
     session.put_down()
-    return go_to(request, "/", only=only)
+    return go_to(request, QueueFilter.parse(only).paper_page or link("/", only=only))
 
 
 def _tabs(session: BrowserSession, waiting: Selection) -> dict[str, Tab]:
@@ -89,6 +95,6 @@ def _tabs(session: BrowserSession, waiting: Selection) -> dict[str, Tab]:
         for state in (State.SKIPPED, State.DECIDED, State.DISMISSED, State.SUPERSEDED)
     }
     return {
-        name: Tab(name, selection, session.ledger.tickets.count(selection, MOST_COUNTED + 1))
+        name: Tab(name, selection, filters.count(session.ledger, selection))
         for name, selection in selections.items()
     }

@@ -1,5 +1,6 @@
 """Signing in: with a token, or on a server without tokens by giving a name."""
 
+import re
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -10,14 +11,28 @@ from demur.core.names import checked_name
 from demur.web.access import Access
 from demur.web.rendering import go_to, page
 from demur.web.sessions import BrowserSession
-from demur.web.site import KnownSession, Posting, Site, TheSite, begin_session
+from demur.web.site import KnownSession, Posting, Site, StaleFormError, TheSite, begin_session
+
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")  # /items/7?only=…, and never //host or /\host
+
+Text = Annotated[str, Form()]
 
 router = APIRouter()
 
 
 @router.get("/sign-in")
-def show_form(request: Request, _: KnownSession) -> Response:
-    return page(request, "sign_in.html", problem="")
+def show_form(request: Request, _: KnownSession, next: str = "") -> Response:
+    return _form_page(request, 200, next)
+
+
+def expired_page(request: Request, stale: StaleFormError) -> Response:
+    """Leads back to the page that the form was on, with its note. Nothing is decided on the way."""
+    return _form_page(request, 403, stale.back, stale.item, stale.note, name=stale.reviewer, expired=True)
+
+
+@router.post("/resume")
+def resume(request: Request, _: Posting, next: Text = "") -> Response:
+    return go_to(request, _own_path(next))
 
 
 @router.post("/sign-in")
@@ -25,24 +40,46 @@ def sign_in(
     request: Request,
     site: TheSite,
     earlier: KnownSession,
-    token: Annotated[str, Form()] = "",
-    name: Annotated[str, Form()] = "",
+    token: Text = "",
+    name: Text = "",
+    next: Text = "",
+    item: Annotated[int, Form()] = 0,
+    note: Text = "",
 ) -> Response:
     """There is no session yet to hold a CSRF token; the guard's check of the origin protects this form."""
     try:
         reviewer = _reviewer(site.access, token, name)
     except InputError as error:
-        return page(request, "sign_in.html", 403, problem=str(error))
+        return _form_page(request, 403, next, item, note, problem=str(error))
     if earlier:
         _end(request, site, earlier)
-    begin_session(request, site, reviewer)
-    return go_to(request, "/")
+    begin_session(request, site, reviewer).keep_draft(item, note)
+    return go_to(request, _own_path(next))
 
 
 @router.post("/sign-out")
 def sign_out(request: Request, site: TheSite, session: Posting) -> Response:
     _end(request, site, session)
     return go_to(request, "/sign-in")
+
+
+def _form_page(
+    request: Request,
+    status: int,
+    back: str,
+    item: int = 0,
+    note: str = "",
+    *,
+    name: str = "",
+    problem: str = "",
+    expired: bool = False,
+) -> Response:
+    shown = {"item": item, "note": note, "name": name, "problem": problem, "expired": expired}
+    return page(request, "sign_in.html", status, back=_own_path(back), **shown)
+
+
+def _own_path(wanted: str) -> str:
+    return wanted if _OWN_PATH.fullmatch(wanted) else "/"
 
 
 def _reviewer(access: Access, token: str, name: str) -> str:

@@ -32,13 +32,21 @@ const MOVES = {
   m: () => toggle(all("main details")),
 };
 
-function whileTyping(event) {
-  const endsNote = event.key === "Enter" && event.target.matches("textarea") && !event.shiftKey;
-  if (event.key === "Escape" || endsNote) {
-    event.preventDefault();
-    event.target.blur();
-  }
+// Space and the arrows scroll what has the focus.
+function focusWork() {
+  document.querySelector(".work")?.focus({ preventScroll: true });
 }
+
+// Enter stays in a note. If it left, the words typed after it would be taken for keys.
+function whileTyping(event) {
+  if (event.key !== "Escape") return;
+  event.preventDefault();
+  event.target.blur();
+  focusWork();
+}
+
+// For a second after a decision, the style sheet makes the next item's verdicts deaf to clicks.
+const isSettling = (control) => getComputedStyle(control).pointerEvents === "none";
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
@@ -53,12 +61,11 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     // A key that is held down, or pressed twice, must not decide an item that nobody has seen.
     if (control.matches("input, textarea")) control.focus();
-    else if (!event.repeat && !leaving) control.click();
+    else if (!event.repeat && !leaving && !isSettling(control)) control.click();
   }
 });
 
-// Space and the arrows scroll what has the focus.
-if (!document.querySelector("[autofocus]")) document.querySelector(".work")?.focus({ preventScroll: true });
+if (!document.querySelector("[autofocus]")) focusWork();
 
 document.addEventListener("submit", () => (leaving = true));
 window.addEventListener("pageshow", () => (leaving = false));
