@@ -99,7 +99,7 @@ def test_a_number_that_is_not_recorded_shows_its_run_and_the_nearest_values(desk
     demur("check", "paper.md", "--results", PAPER / "results")
     page = desk.reviewer().open("Pretraining 84.1")
     page.follow(page.listed[0])
-    assert re.search(r"Under its names accuracy = 0\.825", page.text)
+    assert re.search(r"Under its names accuracy = 0\.82468", page.text)
     assert "The text says that “Pretraining” is “run 2”." in page.text
     assert re.search(r"Nearest values accuracy = 0\.84", page.text)
 
@@ -112,9 +112,11 @@ def test_a_change_shows_its_tests_and_files(desk, demur):
     git("add", "demur.toml")
     git("commit", "-qm", "Start")
     Path("tool.py").write_text("LIMIT = 2\n")
-    (name,) = demur("check", "--git", "--task", "Add a limit.", "--format", "json").items
+    (name,) = demur(
+        "check", "--git", "--test", "git status", "--task", "Add a limit.", "--format", "json"
+    ).items
     page = desk.reviewer().open(name)
-    for words in ("Add a limit.", "No tests were run.", "changed", "tool.py", "+LIMIT = 2"):
+    for words in ("Add a limit.", "The test command was git status", "changed", "tool.py", "+LIMIT = 2"):
         assert words in page.text
 
 
