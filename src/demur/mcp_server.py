@@ -71,6 +71,8 @@ def build_server(workspace: Workspace, folder: Path | None, item_class: str) -> 
         work = {"task": task, "output": output, "source": source, "diff": diff, "messages": messages}
         # An id of the agent's choosing could stand in for another item at review.
         work |= {"id": f"mcp-{content_key(json.dumps(work))[:10]}", "class": item_class}
+        # Here an empty source or diff means that none was given, which is no finding.
+        work |= {"source": source or None, "diff": diff or None}
         with _errors_told():
             async with _showing_progress(context):
                 report = await check_items(items_from([work], "<mcp>", {}), workspace)
