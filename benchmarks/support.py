@@ -23,7 +23,7 @@ from demur.claims import support_probes
 from demur.claims.advice import premises_for
 from demur.claims.entailment import WEIGHTS, EntailmentModel, SupportScores
 from demur.config.manuscript import ManuscriptConfig
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Work
 
 SETS = ("wice", "citations", "qags")
@@ -58,7 +58,9 @@ def measure_probes(rows):
     overlaps = [premises_for(work.output, work.source)[1] for work in works]
     print(f"  word overlap   AUC {auc(np.negative(overlaps), truths(rows)):.2f}")
     for probe in support_probes():
-        flagged = [any(found.result is Result.SUSPECTS for found in probe.examine(work)) for work in works]
+        flagged = [
+            any(found.result is ProbeResult.SUSPECTS for found in probe.examine(work)) for work in works
+        ]
         print(f"  {probe.name:14} {flags(flagged, truths(rows))}")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.core.evidence import Advice, Evidence, Finding, Independence, Result, Verdict, Vote
+from demur.core.evidence import Advice, Evidence, Finding, Independence, ProbeResult, Verdict, Vote
 from demur.core.policies import FIXED_POLICIES, FixedPolicy
 from demur.core.routing import Outcome, route
 
@@ -13,7 +13,7 @@ votes = st.builds(Vote, st.just("j"), st.sampled_from(Verdict), st.none() | st.f
 findings = st.builds(
     Finding,
     st.just("probe"),
-    st.sampled_from(Result),
+    st.sampled_from(ProbeResult),
     st.just(""),
     independence=st.sampled_from(Independence),
     shadow=st.booleans(),
@@ -32,17 +32,17 @@ known = st.sets(st.sampled_from("ab"))
 @given(evidence, policies, known)
 def test_nothing_passes_for_lack_of_evidence(evidence, policy, known):
     if route(evidence, policy, known).outcome is Outcome.PASS:
-        confirmations = [f for f in evidence.found(Result.CONFIRMS) if not f.distrusted]
+        confirmations = [f for f in evidence.found(ProbeResult.CONFIRMS) if not f.distrusted]
         assert evidence.unanimous_pass or any(
             f.independence is not Independence.SHARED for f in confirmations
         )
         assert not evidence.count(Verdict.FAIL)
-        assert not evidence.found(Result.SUSPECTS)
+        assert not evidence.found(ProbeResult.SUSPECTS)
 
 
 @given(evidence, policies, known)
 def test_a_refutation_outranks_everything(evidence, policy, known):
-    refuted = replace(evidence, findings=(*evidence.findings, Finding("probe", Result.REFUTES, "")))
+    refuted = replace(evidence, findings=(*evidence.findings, Finding("probe", ProbeResult.REFUTES, "")))
     assert route(refuted, policy, known).outcome is Outcome.REJECT
 
 

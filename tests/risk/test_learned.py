@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from demur.core.evidence import Evidence, Finding, Result, Truth, Verdict, Vote
+from demur.core.evidence import Evidence, Finding, ProbeResult, Truth, Verdict, Vote
 from demur.diagnostics.replay.simulation import PolicyRun, RecordedItem, Replay, ReplaySettings
 from demur.risk.learning.model import RiskModel
 from demur.risk.learning.regression import MOST_FEATURES
@@ -179,5 +179,7 @@ def test_findings_bear_on_the_risk_unless_they_are_in_shadow():
     def risk(*findings):
         return model.estimate(model.read(replace(evidence, findings=findings)), set()).risk
 
-    suspicion, confirmation = (Finding("probe", result, "") for result in (Result.SUSPECTS, Result.CONFIRMS))
+    suspicion, confirmation = (
+        Finding("probe", result, "") for result in (ProbeResult.SUSPECTS, ProbeResult.CONFIRMS)
+    )
     assert risk(confirmation) < risk() == risk(replace(suspicion, shadow=True)) < risk(suspicion)

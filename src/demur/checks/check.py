@@ -9,7 +9,7 @@ from demur.checks.declared import CheckOutcome, DeclaredProbe
 from demur.checks.form import FormTests
 from demur.checks.functions import FunctionTest
 from demur.config.checks import CheckConfig
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.items import Work
 from demur.core.location import Location
 from demur.masking import Masker
@@ -48,6 +48,6 @@ class Check(DeclaredProbe):
 
     def _finding(self, outcome: CheckOutcome) -> Finding:
         result, code, message, basis = outcome
-        if result is Result.CONFIRMS and self._refute_only:
+        if result is ProbeResult.CONFIRMS and self._refute_only:
             return self.notes(f"{message} This check can only refute.", code=code)
         return Finding(self.name, result, message, self.upstream, code=code, basis=basis)

@@ -16,7 +16,7 @@ from demur.checks.fingerprints import Fingerprint
 from demur.checks.processes import contained
 from demur.config.checks import CheckConfig
 from demur.config.programs import find_program
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.excerpts import one_line, without_colour
 from demur.core.items import Json, Message, Work
 from demur.masking import Masker
@@ -64,16 +64,18 @@ class CommandTest:
             status = self._wait_for(json.dumps(_as_json(work)).encode(), environment, printed)
         except subprocess.TimeoutExpired:
             message = f"{self._label} timed out and was stopped after {self._check.timeout:g} s."
-            return CheckOutcome(Result.SUSPECTS, "timed-out", message, self._line)
+            return CheckOutcome(ProbeResult.SUSPECTS, "timed-out", message, self._line)
         except (OSError, ValueError) as error:
             message = f"{self._label} could not start: {one_line(str(error))}"
-            return CheckOutcome(Result.SUSPECTS, "not-started", message)
+            return CheckOutcome(ProbeResult.SUSPECTS, "not-started", message)
         if status == 0:
-            return CheckOutcome(Result.CONFIRMS, "succeeded", f"{self._label} exited with status 0.")
+            return CheckOutcome(ProbeResult.CONFIRMS, "succeeded", f"{self._label} exited with status 0.")
         ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
         cause = _telling_line(self._masker.mask(printed.ending))
         message = f"{self._label} {ending}{f': {cause}' if cause else '.'}"
-        return CheckOutcome(Result.REFUTES, "failed", message, f"{self._line} {status} {printed.fingerprint}")
+        return CheckOutcome(
+            ProbeResult.REFUTES, "failed", message, f"{self._line} {status} {printed.fingerprint}"
+        )
 
     def _wait_for(self, item: bytes, environment: Mapping[str, str], printed: _Printed) -> int:
         # From a file, the item cannot block us when the command does not read it.

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from demur.checks.globs import ClassGlobs
 from demur.config.checks import DeclaredTable
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.probe import Probe
 
 
 class CheckOutcome(NamedTuple):
     """What one test of a check came to."""
 
-    result: Result
+    result: ProbeResult
     code: str
     message: str
     basis: str | None = None
@@ -31,4 +31,4 @@ class DeclaredProbe(Probe):
 
     def not_applied(self, message: str, code: str) -> Finding:
         """Gives a finding that keeps the item from passing, since the user's demand was not tested."""
-        return Finding(self.name, Result.UNKNOWN, message, code=code, unread=not self.in_shadow)
+        return Finding(self.name, ProbeResult.UNKNOWN, message, code=code, unread=not self.in_shadow)

@@ -8,7 +8,7 @@ import orjson
 from demur.checks.declared import CheckOutcome
 from demur.config.checks import CheckConfig
 from demur.config.languages import compile_pattern, compile_schema
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.excerpts import one_line, quoted
 from demur.core.items import Work
 from demur.core.runs import counted
@@ -36,7 +36,9 @@ class FormTests:
             ("wording", self._word_problems(text)),
             ("length", self._length_problems(text)),
         ):
-            yield from (CheckOutcome(Result.REFUTES, code, f"{self._subject} {each}.") for each in problems)
+            yield from (
+                CheckOutcome(ProbeResult.REFUTES, code, f"{self._subject} {each}.") for each in problems
+            )
         yield from self._pattern_faults(text)
         yield from self._file_faults(work.id)
 
@@ -74,29 +76,29 @@ class FormTests:
                 match = pattern.search(text, timeout=SEARCH_SECONDS)
             except TimeoutError:
                 yield CheckOutcome(
-                    Result.SUSPECTS,
+                    ProbeResult.SUSPECTS,
                     "timed-out",
                     f"The search for /{pattern.pattern}/ was stopped after {SEARCH_SECONDS:g} s.",
                 )
                 continue
             if wanted and not match:
                 yield CheckOutcome(
-                    Result.REFUTES, "pattern", f"{self._subject} does not match /{pattern.pattern}/."
+                    ProbeResult.REFUTES, "pattern", f"{self._subject} does not match /{pattern.pattern}/."
                 )
             elif match and not wanted:
                 # What must not appear is often a secret, so the finding gives its place and not its text.
                 line = text.count("\n", 0, match.start()) + 1
                 message = f"{self._subject} matches /{pattern.pattern}/ on line {line}."
-                yield CheckOutcome(Result.REFUTES, "pattern", message, f"matches {pattern.pattern}")
+                yield CheckOutcome(ProbeResult.REFUTES, "pattern", message, f"matches {pattern.pattern}")
 
     def _file_faults(self, item_id: str) -> Iterator[CheckOutcome]:
         for template in self._check.file_exists:
             path = template.replace("{id}", item_id)
             if path != template and (item_id in (".", "..") or PurePath(item_id).name != item_id):
                 message = f"The id is no plain file name, so {template} was not looked for."
-                yield CheckOutcome(Result.SUSPECTS, "odd-id", message)
+                yield CheckOutcome(ProbeResult.SUSPECTS, "odd-id", message)
             elif not (self._check.folder / path).exists():
-                yield CheckOutcome(Result.REFUTES, "no-file", f"The file {path} does not exist.")
+                yield CheckOutcome(ProbeResult.REFUTES, "no-file", f"The file {path} does not exist.")
 
 
 def _outside(count: int, unit: str, least: int | None, most: int | None) -> Iterator[str]:

@@ -11,10 +11,10 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Work
 
-_RESULTS = {True: Result.CONFIRMS, False: Result.REFUTES, None: Result.UNKNOWN}
+_RESULTS = {True: ProbeResult.CONFIRMS, False: ProbeResult.REFUTES, None: ProbeResult.UNKNOWN}
 _CODES = {True: "succeeded", False: "failed", None: "no-opinion"}
 
 
@@ -51,21 +51,25 @@ def _load_file(path: Path) -> ModuleType:
     return module
 
 
-def _call(function: Callable[[Work], object], label: str, work: Work) -> tuple[Result, str, str]:
+def _call(function: Callable[[Work], object], label: str, work: Work) -> tuple[ProbeResult, str, str]:
     try:
         answer = function(work)
     except AssertionError as error:
         line = inspect.trace()[-1].code_context or [""]
-        return Result.REFUTES, "failed", str(error) or f"An assertion in {label} failed. {line[0].strip()}"
+        return (
+            ProbeResult.REFUTES,
+            "failed",
+            str(error) or f"An assertion in {label} failed. {line[0].strip()}",
+        )
     except (Exception, SystemExit) as error:
-        return Result.SUSPECTS, "crashed", f"{label} raised {type(error).__name__}: {error}"
+        return ProbeResult.SUSPECTS, "crashed", f"{label} raised {type(error).__name__}: {error}"
     match answer:
         case True | False | None:
             return _RESULTS[answer], _CODES[answer], f"{label} returned {answer}."
         case (True | False | None as verdict, str(message)):
             return _RESULTS[verdict], _CODES[verdict], message
     return (
-        Result.SUSPECTS,
+        ProbeResult.SUSPECTS,
         "odd-answer",
         f"{label} returned {type(answer).__name__}, not True, False or None.",
     )

@@ -19,7 +19,7 @@ from demur.checks.processes import contained
 from demur.config.checks import CheckConfig
 from demur.config.programs import split_reference
 from demur.core.errors import InputError
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.excerpts import one_line
 from demur.core.items import Work
 from demur.core.location import Location
@@ -116,11 +116,11 @@ class FunctionTest:
             raise InputError(f"check.python: {self._masker.mask(str(error))}", self._declared_at) from None
         except TimeoutError:
             message = f"{self._reference} timed out and was stopped after {self._check.timeout:g} s."
-            return CheckOutcome(Result.SUSPECTS, "timed-out", message, self._reference)
+            return CheckOutcome(ProbeResult.SUSPECTS, "timed-out", message, self._reference)
         except EOFError:
-            return CheckOutcome(Result.SUSPECTS, "crashed", f"{self._reference} ended its process.")
+            return CheckOutcome(ProbeResult.SUSPECTS, "crashed", f"{self._reference} ended its process.")
         message = one_line(self._masker.mask(said), 300)
-        return CheckOutcome(Result(result), code, message, f"{self._reference} {fingerprint(said)}")
+        return CheckOutcome(ProbeResult(result), code, message, f"{self._reference} {fingerprint(said)}")
 
     def _hosted(self) -> _HostProcess:
         if self._host is None:

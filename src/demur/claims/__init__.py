@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import orjson
 
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.items import Work
 from demur.core.probe import Probe
 
@@ -50,9 +50,9 @@ class SourceProbe(Probe):
     def lacks(self, what: str, source: str) -> Finding:
         if source.startswith(ABSTRACT_ONLY):
             return Finding(
-                self.name, Result.UNKNOWN, f"not in the abstract, and the rest was not read: {what}"
+                self.name, ProbeResult.UNKNOWN, f"not in the abstract, and the rest was not read: {what}"
             )
-        return Finding(self.name, Result.SUSPECTS, f"not found in the source: {what}", basis=what)
+        return Finding(self.name, ProbeResult.SUSPECTS, f"not found in the source: {what}", basis=what)
 
     @abstractmethod
     def compare(self, claim: str, source: str) -> Iterable[Finding]: ...
@@ -65,7 +65,7 @@ class EmptySourceProbe(SourceProbe):
     def compare(self, claim: str, source: str) -> Iterable[Finding]:
         if is_empty(source):
             yield Finding(
-                self.name, Result.SUSPECTS, "the source is empty, so nothing supports this", basis=""
+                self.name, ProbeResult.SUSPECTS, "the source is empty, so nothing supports this", basis=""
             )
 
 
@@ -78,7 +78,7 @@ class QuotationProbe(SourceProbe):
 
         for quotation, found in () if is_empty(source) else look_up_quotations(claim, source):
             if found:
-                yield Finding(self.name, Result.UNKNOWN, f'"{quotation}" stands in the source')
+                yield Finding(self.name, ProbeResult.UNKNOWN, f'"{quotation}" stands in the source')
             else:
                 yield self.lacks(f'"{quotation}"', source)
 
@@ -95,7 +95,7 @@ class NumberProbe(SourceProbe):
             yield self.lacks(", ".join(missing), source)
         elif numbers:
             yield Finding(
-                self.name, Result.UNKNOWN, f"these numbers occur in the source: {', '.join(numbers)}"
+                self.name, ProbeResult.UNKNOWN, f"these numbers occur in the source: {', '.join(numbers)}"
             )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 
-class Result(StrEnum):
+class ProbeResult(StrEnum):
     CONFIRMS = "confirms"
     REFUTES = "refutes"
     SUSPECTS = "suspects"
@@ -39,7 +39,7 @@ class Finding:
     """What one probe found. The gate fills in `independence`, `shadow` and `distrusted`."""
 
     probe: str
-    result: Result
+    result: ProbeResult
     message: str
     upstream: tuple[str, ...] = ()
     step: int | None = None
@@ -67,12 +67,12 @@ class Finding:
 
     @property
     def speaks_against(self) -> bool:
-        return self.result in (Result.REFUTES, Result.SUSPECTS)
+        return self.result in (ProbeResult.REFUTES, ProbeResult.SUSPECTS)
 
     @property
     def passes_alone(self) -> bool:
         return (
-            self.result is Result.CONFIRMS
+            self.result is ProbeResult.CONFIRMS
             and self.independence is not Independence.SHARED
             and not self.distrusted
         )
@@ -142,7 +142,7 @@ class Evidence:
     def count(self, verdict: Verdict) -> int:
         return sum(vote.verdict is verdict for vote in self.votes)
 
-    def found(self, result: Result) -> list[Finding]:
+    def found(self, result: ProbeResult) -> list[Finding]:
         return [each for each in self.findings if each.result is result and not (each.shadow or each.waived)]
 
     @property
@@ -156,7 +156,7 @@ class Evidence:
     @property
     def complaints(self) -> list[Finding]:
         """The findings that keep the item from passing."""
-        return self.found(Result.REFUTES) + self.found(Result.SUSPECTS) + self.unread
+        return self.found(ProbeResult.REFUTES) + self.found(ProbeResult.SUSPECTS) + self.unread
 
     @property
     def accepted(self) -> bool:

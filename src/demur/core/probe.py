@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.items import Work
 
 
@@ -33,18 +33,18 @@ class Probe(ABC):
     def confirms(
         self, message: str, step: int | None = None, *, code: str = "", basis: str | None = None
     ) -> Finding:
-        return Finding(self.name, Result.CONFIRMS, message, step=step, code=code, basis=basis)
+        return Finding(self.name, ProbeResult.CONFIRMS, message, step=step, code=code, basis=basis)
 
     def refutes(
         self, message: str, step: int | None = None, *, code: str = "", basis: str | None = None
     ) -> Finding:
-        return Finding(self.name, Result.REFUTES, message, step=step, code=code, basis=basis)
+        return Finding(self.name, ProbeResult.REFUTES, message, step=step, code=code, basis=basis)
 
     def suspects(
         self, message: str, step: int | None = None, *, code: str = "", basis: str | None = None
     ) -> Finding:
-        return Finding(self.name, Result.SUSPECTS, message, step=step, code=code, basis=basis)
+        return Finding(self.name, ProbeResult.SUSPECTS, message, step=step, code=code, basis=basis)
 
     def notes(self, message: str, step: int | None = None, *, code: str = "") -> Finding:
         """Gives a finding that is shown, and changes no outcome."""
-        return Finding(self.name, Result.UNKNOWN, message, step=step, code=code)
+        return Finding(self.name, ProbeResult.UNKNOWN, message, step=step, code=code)

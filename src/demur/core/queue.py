@@ -8,8 +8,8 @@ from math import exp
 from demur.core.audit import drawn_for_audit
 from demur.core.entries import Entry, nothing_new
 from demur.core.errors import ConflictError
-from demur.core.evidence import Result, Verdict
-from demur.core.reversals import Change
+from demur.core.evidence import ProbeResult, Verdict
+from demur.core.reversals import ReversalChange
 from demur.core.routing import Outcome
 
 CLAIM_SECONDS = 30 * 60
@@ -94,7 +94,7 @@ class Acted:
     entry: Entry
     action: Action
     ticket: Ticket
-    reversal: Change | None
+    reversal: ReversalChange | None
     """What it did to the known reversals."""
     superseded: Action | None
     """The decision that stood until now, if this one replaced it."""
@@ -106,7 +106,7 @@ def priority(entry: Entry) -> float:
     if risk is None:
         dissent = evidence.count(Verdict.FAIL) + evidence.count(Verdict.ABSTAIN) / 2
         doubts = (
-            0.6 if evidence.found(Result.SUSPECTS) else 0,
+            0.6 if evidence.found(ProbeResult.SUSPECTS) else 0,
             dissent / max(1, len(evidence.votes)),
             0.1 if entry.audit else 0.2,
         )

@@ -26,7 +26,7 @@ class Classes(Set[str]):
         return len(self._names)
 
 
-class Change(StrEnum):
+class ReversalChange(StrEnum):
     ADD = "add"
     CLEAN = "clean"
     """A person called one of the class's accepted items good."""
@@ -38,7 +38,7 @@ class Change(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Reversal:
     item_class: str
-    change: Change
+    change: ReversalChange
     author: str
     note: str = ""
     item_key: str | None = None
@@ -71,14 +71,14 @@ class ReversalLog:
         for reversal in changes:
             causes = self._causes.setdefault(name := reversal.item_class.casefold(), {})
             clean = self._clean.setdefault(name, {})
-            if reversal.change is Change.ADD:
+            if reversal.change is ReversalChange.ADD:
                 causes[reversal.item_key] = reversal
-            elif reversal.change is Change.CLEAN:
+            elif reversal.change is ReversalChange.CLEAN:
                 clean[reversal.item_key] = reversal.number
-            elif reversal.change is Change.WITHDRAW:
+            elif reversal.change is ReversalChange.WITHDRAW:
                 causes.pop(reversal.item_key, None)
                 clean.pop(reversal.item_key, None)
-            if reversal.change is Change.RETIRE or not causes:
+            if reversal.change is ReversalChange.RETIRE or not causes:
                 del self._causes[name], self._clean[name]
             self.seen = reversal.number
         return self

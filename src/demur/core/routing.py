@@ -4,7 +4,7 @@ from collections.abc import Set
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from demur.core.evidence import Evidence, Result, Verdict
+from demur.core.evidence import Evidence, ProbeResult, Verdict
 from demur.core.policies import CONFIDENT, Policy, agreed
 from demur.core.reasons import Reason
 
@@ -33,7 +33,7 @@ def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Rout
         estimate = policy.estimate(evidence, known_reversals)
         return Route(Outcome.REVIEW, reasons, estimate.risk, estimate.why)
 
-    if evidence.found(Result.REFUTES):
+    if evidence.found(ProbeResult.REFUTES):
         return Route(Outcome.REJECT, (Reason.REFUTED,))
     fails, doubts = evidence.count(Verdict.FAIL), _doubts(evidence)
     if fails and fails == len(evidence.votes):
@@ -57,7 +57,7 @@ def route(evidence: Evidence, policy: Policy, known_reversals: Set[str]) -> Rout
 
 
 def confirmed(evidence: Evidence) -> bool:
-    return any(finding.passes_alone for finding in evidence.found(Result.CONFIRMS))
+    return any(finding.passes_alone for finding in evidence.found(ProbeResult.CONFIRMS))
 
 
 def _lone_and_unsure(evidence: Evidence) -> bool:
@@ -67,7 +67,7 @@ def _lone_and_unsure(evidence: Evidence) -> bool:
 
 
 def _doubts(evidence: Evidence) -> tuple[Reason, ...]:
-    suspected = [Reason.SUSPECTED] if evidence.found(Result.SUSPECTS) else []
+    suspected = [Reason.SUSPECTED] if evidence.found(ProbeResult.SUSPECTS) else []
     objected = [Reason.OBJECTION] if any(advice.objects for advice in evidence.advice) else []
     return (*suspected, *objected)
 
@@ -80,7 +80,7 @@ def _unheard(evidence: Evidence) -> bool:
 
 def up_to_policy(evidence: Evidence, policy: Policy) -> bool:
     """The panel accepted it, and nothing sends it to review whatever the policy says."""
-    return evidence.accepted and not evidence.found(Result.REFUTES) and not _held(evidence, policy)
+    return evidence.accepted and not evidence.found(ProbeResult.REFUTES) and not _held(evidence, policy)
 
 
 def _held(evidence: Evidence, policy: Policy) -> tuple[Reason, ...]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.location import Location
 
 READER = "reader"
@@ -26,4 +26,4 @@ class Unread:
 
     def finding(self) -> Finding:
         message = f"{self.problem}; {self.remedy}"
-        return Finding(READER, Result.UNKNOWN, message, code=self.code, basis=self.text, unread=True)
+        return Finding(READER, ProbeResult.UNKNOWN, message, code=self.code, basis=self.text, unread=True)

@@ -20,7 +20,7 @@ from demur.gate.options import PLAIN, CheckOptions
 from demur.gate.pipeline import Pipeline, batches
 from demur.ledger import Ledger
 from demur.ledger.inputs import record_inputs, was_an_input
-from demur.ledger.journal import Record
+from demur.ledger.journal import JournalRecord
 from demur.reports.run import RunReport
 from demur.workspace import Workspace
 
@@ -107,7 +107,7 @@ def record_run(run: str, intake: Intake, workspace: Workspace) -> None:
     workspace.ledger.journal.append("run", run, {"version": VERSION, **read, **settings})
 
 
-def recorded_run(ledger: Ledger, run: str | None) -> Record:
+def recorded_run(ledger: Ledger, run: str | None) -> JournalRecord:
     """The latest, unless one is named."""
     if record := ledger.journal.latest("run", run):
         return record

@@ -10,7 +10,7 @@ from typing import Self
 
 from demur.core.audit import drawn_for_audit
 from demur.core.entries import Decision, Entry
-from demur.core.evidence import Advice, Evidence, Result, Truth, Verdict, Vote
+from demur.core.evidence import Advice, Evidence, ProbeResult, Truth, Verdict, Vote
 from demur.core.identity import record_lineage
 from demur.core.items import Item
 from demur.core.reasons import Reason
@@ -174,7 +174,7 @@ class Pipeline:
             and item.kind.takes_judgement
             and not (item.votes and self._routing.trust_recorded_votes)
             and not (item.from_manuscript and item.work.source is None)
-            and not evidence.found(Result.REFUTES)
+            and not evidence.found(ProbeResult.REFUTES)
         )
 
     async def _deepen(self, item: Item, evidence: Evidence) -> Evidence:

@@ -17,7 +17,7 @@ from demur.claims import support_probes
 from demur.config import Config
 from demur.config.checks import ProbesConfig
 from demur.core.errors import InputError
-from demur.core.evidence import Finding, Independence, Result
+from demur.core.evidence import Finding, Independence, ProbeResult
 from demur.core.items import Item, Work
 from demur.core.probe import Probe
 from demur.gate.background import in_background
@@ -138,4 +138,6 @@ def _examine(probe: Probe, work: Work) -> list[Finding]:
     except Exception as error:  # A probe that broke has not cleared the item.
         if isinstance(probe, Check) and isinstance(error, InputError):
             raise  # Its function cannot be loaded, which is a fault in the config.
-        return [Finding(probe.name, Result.SUSPECTS, f"the probe broke: {error!r}"[:300], probe.upstream)]
+        return [
+            Finding(probe.name, ProbeResult.SUSPECTS, f"the probe broke: {error!r}"[:300], probe.upstream)
+        ]

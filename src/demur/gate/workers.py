@@ -13,7 +13,7 @@ from pathlib import Path
 from demur.config import Config
 from demur.config.judges import SpendConfig
 from demur.core.errors import InputError
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Item
 from demur.core.runs import counted
 from demur.files import noting_reads
@@ -81,7 +81,7 @@ async def _masked(items: Iterable[Item], config: Config) -> dict[int, Item]:
             lost = [
                 found
                 for found in findings
-                if found.result in (Result.REFUTES, Result.SUSPECTS)
+                if found.result in (ProbeResult.REFUTES, ProbeResult.SUSPECTS)
                 and (found.probe, found.code, found.result) not in remaining
             ]
             masked[place] = replace(item, findings=(*item.findings, *lost))

@@ -14,7 +14,7 @@ from demur.config import Config
 from demur.config.loading import parse_config
 from demur.core.entries import Entry
 from demur.core.errors import DemurError
-from demur.core.evidence import Finding, Result, Verdict, Vote
+from demur.core.evidence import Finding, ProbeResult, Verdict, Vote
 from demur.core.excerpts import one_line
 from demur.core.items import Item, Work
 from demur.core.queue import State, new_ticket
@@ -161,7 +161,7 @@ def _with_edits_to_the_gate(turn: Item, config: Config, binding: BindingConfig) 
     names = ", ".join(os.path.relpath(path, binding.root) for path in edited)
     message = f"the gate's files differ from their committed version ({names}); the edit was not obeyed"
     basis = content_key(*(_content(path) for path in edited))
-    finding = Finding(GATE_PROBE, Result.SUSPECTS, message, code=EDITS_GATE, basis=basis)
+    finding = Finding(GATE_PROBE, ProbeResult.SUSPECTS, message, code=EDITS_GATE, basis=basis)
     return replace(turn, findings=(*turn.findings, finding)), config
 
 
@@ -173,7 +173,7 @@ def _is_for_the_user(finding: Finding, turn: Work, rules: Set[str], binding: Bin
     """Whether the agent has nothing to mend, so that only the user need hear of the finding."""
     if finding.code == EDITS_GATE:
         return binding.edited is not None and binding.edited_before_turn
-    if finding.result is not Result.SUSPECTS or not (calls := _calls_at(finding, turn)):
+    if finding.result is not ProbeResult.SUSPECTS or not (calls := _calls_at(finding, turn)):
         return False
     failed = {message.tool_call_id for message in turn.messages if message.is_error}
     # A rule's doubt was put to the user before the call, and a call that was refused has done nothing.

@@ -12,7 +12,7 @@ from demur.ledger.tables import journal
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class JournalRecord:
     number: int
     at: float
     subject: str
@@ -27,13 +27,13 @@ class Journal(Store):
                 connection, journal, [{"topic": topic, "subject": storable(subject), "body": to_json(body)}]
             )
 
-    def read(self, topic: str, subject: str | None = None, last: int | None = None) -> list[Record]:
+    def read(self, topic: str, subject: str | None = None, last: int | None = None) -> list[JournalRecord]:
         """Oldest first."""
         query = select(journal).where(journal.c.topic == topic).order_by(journal.c.number.desc()).limit(last)
         if subject is not None:
             query = query.where(journal.c.subject == storable(subject))
         rows = reversed(self._rows(query))
-        return [Record(row.number, row.at, row.subject, json.loads(row.body)) for row in rows]
+        return [JournalRecord(row.number, row.at, row.subject, json.loads(row.body)) for row in rows]
 
     def subjects(self, topic: str, last: int) -> list[str]:
         """Gives the subjects that were last written about, the latest first."""
@@ -42,5 +42,5 @@ class Journal(Store):
             row.subject for row in self._rows(query.order_by(func.max(journal.c.number).desc()).limit(last))
         ]
 
-    def latest(self, topic: str, subject: str | None = None) -> Record | None:
+    def latest(self, topic: str, subject: str | None = None) -> JournalRecord | None:
         return next(iter(self.read(topic, subject, last=1)), None)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import bindparam, select
 
-from demur.core.reversals import Change, Reversal, ReversalLog
+from demur.core.reversals import Reversal, ReversalChange, ReversalLog
 from demur.ledger.logs import Store, append, storable
 from demur.ledger.tables import reversals
 
@@ -26,7 +26,13 @@ class Reversals(Store):
             rows = connection.execute(_AFTER, {"after": number}).all()
         return [
             Reversal(
-                row.item_class, Change(row.change), row.author, row.note, row.item_key, row.number, row.at
+                row.item_class,
+                ReversalChange(row.change),
+                row.author,
+                row.note,
+                row.item_key,
+                row.number,
+                row.at,
             )
             for row in rows
         ]

@@ -10,7 +10,7 @@ from demur.claims.passages import SourceIndex
 from demur.claims.quotations import letters
 from demur.core import limits
 from demur.core.errors import InputError
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.items import Item, Kind, Work
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Reference, Sentence
@@ -104,7 +104,11 @@ def _item(claim: Sentence, at_hand: Mapping[str, _AtHand]) -> Item:
         claim.location,
         Kind.CLAIM,
         findings=tuple(
-            Finding("source", Result.UNKNOWN if passages else Result.SUSPECTS, f"not read: {each.problem}")
+            Finding(
+                "source",
+                ProbeResult.UNKNOWN if passages else ProbeResult.SUSPECTS,
+                f"not read: {each.problem}",
+            )
             for each in sources.values()
             if each.problem
         ),

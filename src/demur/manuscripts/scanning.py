@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 from demur.claims.printed import plain
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind, Work
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Sentence, Table
@@ -148,7 +148,7 @@ class ManuscriptProbe(Probe):
         return ()
 
     def finds(
-        self, result: Result, code: str, message: str, *facts: object, weight: Weight = Weight.MODERATE
+        self, result: ProbeResult, code: str, message: str, *facts: object, weight: Weight = Weight.MODERATE
     ) -> Finding:
         """Gives a finding whose basis is these facts, which must hold no place."""
         basis = " | ".join(map(str, facts))

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from demur.config.registries import RegistriesConfig
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Item, Kind, Work
 from demur.core.manuscript import Manuscript
 from demur.core.subjects import ComparedField, RecordLink, ReferenceStatus, ReferenceSubject
@@ -78,7 +78,7 @@ def _item(lookup: ReferenceLookup) -> Item:
     reference, verdict = lookup.reference, lookup.conclude()
     rows, record = (verdict.match.rows, verdict.match.record) if verdict.match else ((), None)
     mends = corrections(verdict.match) if verdict.match else {}
-    is_grave = verdict.result is Result.REFUTES or verdict.status is ReferenceStatus.RETRACTED
+    is_grave = verdict.result is ProbeResult.REFUTES or verdict.status is ReferenceStatus.RETRACTED
     return Item(
         Work(reference.key, f"reference/{genre_of(reference)}", output=reference.text),
         reference.location,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.manuscript import Reference
 from demur.references.matching.authors import people
 from demur.references.matching.names import is_placeholder
@@ -32,4 +32,4 @@ def lint(reference: Reference) -> Iterator[Finding]:
 
 
 def _slip(code: str, message: str) -> Finding:
-    return Finding(LINT, Result.SUSPECTS, message, code=code, weight=Weight.MINOR)
+    return Finding(LINT, ProbeResult.SUSPECTS, message, code=code, weight=Weight.MINOR)

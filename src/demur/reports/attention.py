@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from demur.core.documents import weight_of
 from demur.core.entries import Entry
-from demur.core.evidence import Result, Verdict
+from demur.core.evidence import ProbeResult, Verdict
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 from demur.reports.explanations import (
@@ -36,7 +36,9 @@ def grounds(entry: Entry) -> list[str]:
     """Gives the grounds for an outcome, the most telling first. There is always at least one."""
     evidence = entry.evidence
     if entry.outcome is Outcome.PASS:
-        return [*map(finding_in_words, evidence.waived + evidence.found(Result.CONFIRMS))] or [why(entry)]
+        return [*map(finding_in_words, evidence.waived + evidence.found(ProbeResult.CONFIRMS))] or [
+            why(entry)
+        ]
     lines = [*map(finding_in_words, telling_findings(entry))]
     lines += [f"{advice.adviser}: {advice.message}" for advice in evidence.advice if advice.objects]
     lines += failed_criteria(entry)

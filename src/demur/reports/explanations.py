@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from demur.core.entries import Entry
-from demur.core.evidence import Advice, CriterionVote, Finding, Result, Verdict, Vote, Weight
+from demur.core.evidence import Advice, CriterionVote, Finding, ProbeResult, Verdict, Vote, Weight
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
 
@@ -47,11 +47,11 @@ def why(entry: Entry) -> str:
 def telling_findings(entry: Entry) -> list[Finding]:
     """Gives the findings against the item or, failing any, those that say why it is unchecked."""
     evidence = entry.evidence
-    against = evidence.found(Result.REFUTES) + evidence.found(Result.SUSPECTS) + evidence.unread
+    against = evidence.found(ProbeResult.REFUTES) + evidence.found(ProbeResult.SUSPECTS) + evidence.unread
     if against or entry.route.reasons != (Reason.NO_EVIDENCE,):
         return against
-    shared = evidence.found(Result.CONFIRMS)
-    return shared if entry.kind.takes_judgement else shared + evidence.found(Result.UNKNOWN)
+    shared = evidence.found(ProbeResult.CONFIRMS)
+    return shared if entry.kind.takes_judgement else shared + evidence.found(ProbeResult.UNKNOWN)
 
 
 def objections(entry: Entry) -> list[Advice]:
@@ -64,7 +64,7 @@ def objections(entry: Entry) -> list[Advice]:
 def finding_in_words(finding: Finding) -> str:
     is_graded = finding.speaks_against and finding.weight is not Weight.MODERATE
     caveat = f" ({finding.weight.name.lower()})" if is_graded else ""
-    if finding.result is Result.CONFIRMS and not finding.passes_alone:
+    if finding.result is ProbeResult.CONFIRMS and not finding.passes_alone:
         caveat = (
             " (not enough: its source is in doubt)"
             if finding.distrusted

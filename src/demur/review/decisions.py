@@ -8,7 +8,7 @@ from demur.core.entries import Entry, nothing_new
 from demur.core.errors import ConflictError, InputError
 from demur.core.names import checked_name
 from demur.core.queue import Act, Acted, Action, Ticket, after_action, new_ticket, standing, standing_decision
-from demur.core.reversals import Change, Reversal
+from demur.core.reversals import Reversal, ReversalChange
 from demur.ledger import Ledger
 from demur.ledger.logs import PAGE
 from demur.ledger.tickets import Selection
@@ -130,7 +130,7 @@ def act(
 
 def _follow_with_reversals(
     ledger: Ledger, entry: Entry, old: Action | None, new: Action | None, author: str
-) -> Change | None:
+) -> ReversalChange | None:
     """Records what a changed decision means for the item's class, and gives the change that matters most."""
     before, after = (action.act if action else None for action in (old, new))
     if before is after is Act.GOOD or not any(
@@ -138,18 +138,18 @@ def _follow_with_reversals(
     ):
         return None
 
-    def record(change: Change, note: str) -> Change:
+    def record(change: ReversalChange, note: str) -> ReversalChange:
         ledger.reversals.add(Reversal(entry.item_class, change, author, f"{entry.id} {note}", entry.item_key))
         return change
 
     if after is Act.BAD:
-        return record(Change.ADD, "was accepted, and is bad")
-    withdrawn = record(Change.WITHDRAW, "is no longer held to be bad") if before is Act.BAD else None
+        return record(ReversalChange.ADD, "was accepted, and is bad")
+    withdrawn = record(ReversalChange.WITHDRAW, "is no longer held to be bad") if before is Act.BAD else None
     if not has_wrong_pass(ledger, entry.item_class):
         return withdrawn
     if after is Act.GOOD:
-        clean = record(Change.CLEAN, "was accepted, and is good")
+        clean = record(ReversalChange.CLEAN, "was accepted, and is good")
         return withdrawn or clean
     if before is Act.GOOD:
-        record(Change.WITHDRAW, "is no longer held to be good")
+        record(ReversalChange.WITHDRAW, "is no longer held to be good")
     return withdrawn

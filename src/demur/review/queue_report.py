@@ -6,7 +6,7 @@ from demur.core.entries import Entry
 from demur.core.items import Json
 from demur.core.queue import Act, Acted, State, Ticket
 from demur.core.reasons import Reason
-from demur.core.reversals import Change
+from demur.core.reversals import ReversalChange
 from demur.reports.explanations import telling_findings
 from demur.reports.terminal import Page
 from demur.reports.times import age, moment
@@ -49,9 +49,9 @@ def acted_in_words(acted: Acted) -> str:
     sentences.append(f"It stands at {named(entry)}")
     if earlier := acted.superseded:
         sentences.append(f"This supersedes {earlier.author}'s “{earlier.act}” of {moment(earlier.at)}.")
-    if acted.reversal is Change.ADD:
+    if acted.reversal is ReversalChange.ADD:
         sentences.append(f"It had been accepted, so the class {entry.item_class} is now a known reversal.")
-    elif acted.reversal is Change.WITHDRAW:
+    elif acted.reversal is ReversalChange.WITHDRAW:
         sentences.append(f"It no longer counts against the class {entry.item_class}.")
     return " ".join(sentences)
 
@@ -69,6 +69,6 @@ def acted_json(acted: Acted) -> Json:
         "author": acted.action.author,
         "state": acted.ticket.state,
         "held_by": acted.ticket.holder,
-        "reversal": acted.reversal is Change.ADD,
+        "reversal": acted.reversal is ReversalChange.ADD,
         "supersedes": {"action": earlier.act, "author": earlier.author} if earlier else None,
     }

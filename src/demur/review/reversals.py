@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from demur.core.errors import InputError
 from demur.core.items import Json
 from demur.core.names import checked_name
-from demur.core.reversals import Change, Classes, Reversal
+from demur.core.reversals import Classes, Reversal, ReversalChange
 from demur.ledger import Ledger
 from demur.reports.terminal import Page
 from demur.reports.times import timestamp
@@ -58,7 +58,7 @@ def progress_by_class(workspace: Workspace) -> list[ClassProgress]:
 
 def add_reversal(ledger: Ledger, item_class: str, author: str, note: str = "") -> None:
     checked_name(author, "the reviewer's name")
-    ledger.reversals.add(Reversal(checked_name(item_class, "the class"), Change.ADD, author, note))
+    ledger.reversals.add(Reversal(checked_name(item_class, "the class"), ReversalChange.ADD, author, note))
 
 
 def retire_reversal(workspace: Workspace, item_class: str, author: str, note: str = "") -> None:
@@ -72,7 +72,7 @@ def retire_reversal(workspace: Workspace, item_class: str, author: str, note: st
     with ledger.database.write():
         if not ledger.reversals.log().causes(item_class):
             raise InputError(f"{item_class!r} is not a known reversal")
-        ledger.reversals.add(Reversal(item_class, Change.RETIRE, author, note))
+        ledger.reversals.add(Reversal(item_class, ReversalChange.RETIRE, author, note))
 
 
 def reversals_json(listed: Sequence[ClassProgress]) -> Json:

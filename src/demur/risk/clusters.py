@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from demur.core.entries import Decision
-from demur.core.evidence import Evidence, Finding, Independence, Result, Truth
+from demur.core.evidence import Evidence, Finding, Independence, ProbeResult, Truth
 from demur.core.rates import chance_of_overlap
 
 WINDOW = 2000
@@ -168,15 +168,15 @@ def folded(sources: Iterable[str]) -> frozenset[str]:
 
 def sources_of(upstream: Iterable[str], evidence: Evidence) -> tuple[str, ...]:
     """The sources on which the item, or a confirmation of it, rests."""
-    confirming = (folded(finding.upstream) for finding in evidence.found(Result.CONFIRMS))
+    confirming = (folded(finding.upstream) for finding in evidence.found(ProbeResult.CONFIRMS))
     return tuple(sorted(folded(upstream).union(*confirming)))
 
 
 def went_wrong(evidence: Evidence, decision: Decision | None) -> bool:
     """Whether the item was refuted, or a person reversed it. A person's word outranks the probe's."""
     truth = decision.truth if decision and decision.settles(evidence) else None
-    reversed_ = truth is Truth.BAD and (evidence.accepted or evidence.found(Result.CONFIRMS))
-    return truth is not Truth.GOOD and bool(reversed_ or evidence.found(Result.REFUTES))
+    reversed_ = truth is Truth.BAD and (evidence.accepted or evidence.found(ProbeResult.CONFIRMS))
+    return truth is not Truth.GOOD and bool(reversed_ or evidence.found(ProbeResult.REFUTES))
 
 
 def distrusting(evidence: Evidence, upstream: Iterable[str], alarmed: Collection[str]) -> Evidence:
@@ -185,6 +185,10 @@ def distrusting(evidence: Evidence, upstream: Iterable[str], alarmed: Collection
     def marked(finding: Finding) -> Finding:
         inherited = () if finding.independence is Independence.CAUSAL else upstream
         depends = not folded((*finding.upstream, *inherited)).isdisjoint(alarmed)
-        return replace(finding, distrusted=True) if depends and finding.result is Result.CONFIRMS else finding
+        return (
+            replace(finding, distrusted=True)
+            if depends and finding.result is ProbeResult.CONFIRMS
+            else finding
+        )
 
     return replace(evidence, findings=tuple(map(marked, evidence.findings))) if alarmed else evidence

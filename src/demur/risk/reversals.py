@@ -1,7 +1,7 @@
 """Keeps the sampling plan in step with the ledger's log of wrong passes and clean reviews."""
 
 from demur.config.routing import RoutingConfig
-from demur.core.reversals import Change
+from demur.core.reversals import ReversalChange
 from demur.ledger import Ledger
 from demur.risk.sampling import SamplingPlan, clearance_number
 
@@ -22,7 +22,7 @@ class ReversalTracker:
 
     def catch_up(self) -> SamplingPlan:
         changes = self._ledger.reversals.after(self.seen)
-        if any(reversal.change is Change.WITHDRAW for reversal in changes):
+        if any(reversal.change is ReversalChange.WITHDRAW for reversal in changes):
             # A run cannot be counted backwards, so a decision that was taken back calls for the whole log.
             log = self._ledger.reversals.log()
             self.plan, self.seen, self._unsaved = (
@@ -32,9 +32,9 @@ class ReversalTracker:
             )
             return self.plan
         steps = {
-            Change.ADD: self.plan.wrong_pass,
-            Change.CLEAN: self.plan.clean_review,
-            Change.RETIRE: self.plan.retire,
+            ReversalChange.ADD: self.plan.wrong_pass,
+            ReversalChange.CLEAN: self.plan.clean_review,
+            ReversalChange.RETIRE: self.plan.retire,
         }
         for reversal in changes:
             steps[reversal.change](reversal.item_class)

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from demur.core.evidence import Independence, Result, Truth, Verdict
+from demur.core.evidence import Independence, ProbeResult, Truth, Verdict
 from demur.core.items import Kind
 from demur.core.queue import Act, State
 from demur.core.routing import Outcome
@@ -44,7 +44,7 @@ class NewItem(Body):
 
 class FindingBody(Body):
     probe: str
-    result: Result
+    result: ProbeResult
     message: str
     independence: Independence
     step: int | None = None

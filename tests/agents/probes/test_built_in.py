@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support.runs import calls, diff, findings, run, says, system, user
 
 from demur.agents.probes import built_in_probes
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Message, ToolCall, Work
 
 ASK_FIRST = system("Always get the customer's confirmation before you change anything.")
@@ -323,6 +323,6 @@ MESSAGES = st.builds(
 def test_on_any_transcript_they_only_suspect_and_point_inside_it(messages, output, patch):
     work = Work("run", output=output, messages=tuple(messages), diff=patch)
     for found in (found for probe in built_in_probes() for found in probe.examine(work)):
-        assert found.result is Result.SUSPECTS
+        assert found.result is ProbeResult.SUSPECTS
         assert found.step is None or found.step in range(len(messages))
         assert "\n" not in found.message

@@ -1,7 +1,7 @@
 import pytest
 from support.scans import codes_in, found_in, table
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from demur.core.evidence import Result
     ],
 )
 def test_groups_that_add_up_are_confirmed_and_others_are_flagged(form):
-    assert [found.result for found in found_in(form.format(212), "group-sizes")] == [Result.CONFIRMS]
+    assert [found.result for found in found_in(form.format(212), "group-sizes")] == [ProbeResult.CONFIRMS]
     assert codes_in(form.format(202), "group-sizes") == codes_in(form.format(222), "group-sizes") == ["sum"]
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Kind
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Sentence
@@ -55,8 +55,8 @@ def results_for(text):
 )
 def test_a_figure_that_follows_is_confirmed_and_one_that_does_not_is_flagged(form):
     ((_, right),), ((_, wrong),) = results_for(form.format(30)), results_for(form.format(45))
-    assert right is Result.CONFIRMS
-    assert wrong in (Result.REFUTES, Result.SUSPECTS)
+    assert right is ProbeResult.CONFIRMS
+    assert wrong in (ProbeResult.REFUTES, ProbeResult.SUSPECTS)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_only_plain_arithmetic_refutes(text, expected):
     ],
 )
 def test_fair_wording_raises_no_alarm(text):
-    assert {result for _, result in results_for(text)} <= {Result.CONFIRMS}
+    assert {result for _, result in results_for(text)} <= {ProbeResult.CONFIRMS}
 
 
 @given(st.floats(0.05, 900), st.floats(0.05, 900), st.integers(2, 4), st.integers(0, 2))
@@ -151,7 +151,7 @@ def test_a_change_computed_before_rounding_is_never_flagged(first, last, decimal
     size = f"{100 * abs(last - first) / first:.{size_decimals}f}"
     word = "increase" if last > first else "reduction"
     text = f"It went from {first:.{decimals}f} to {last:.{decimals}f}, a {size}% {word}."
-    assert results_for(text) == [("change", Result.CONFIRMS)]
+    assert results_for(text) == [("change", ProbeResult.CONFIRMS)]
 
 
 def test_the_table_tells_what_two_figures_measure(findings):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from support.scans import alarms_in, codes_in, found_in, scanned, table
 
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ from demur.core.evidence import Result, Weight
 )
 def test_an_estimate_outside_its_interval_is_flagged(form):
     right, wrong = (f"It fell {form.format(value)}." for value in ("0.82", "0.52"))
-    assert {found.result for found in found_in(right, "interval")} == {Result.CONFIRMS}
+    assert {found.result for found in found_in(right, "interval")} == {ProbeResult.CONFIRMS}
     assert codes_in(wrong, "interval") == ["outside-interval"]
 
 

@@ -1,7 +1,7 @@
 import pytest
 from support.scans import alarms_in, codes_in, table
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from demur.core.evidence import Result
     ],
 )
 def test_a_value_that_cannot_be_goes_to_review(text, code):
-    assert [(found.code, found.result) for found in alarms_in(text)] == [(code, Result.SUSPECTS)]
+    assert [(found.code, found.result) for found in alarms_in(text)] == [(code, ProbeResult.SUSPECTS)]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_a_value_that_cannot_be_goes_to_review(text, code):
     ["t(120) = 2.40, p = -.31", "t(120) = 2.40, p = 1.8", "r(38) = 1.24, p = .01", "F(1, 9) = -4.2, p = .07"],
 )
 def test_within_a_whole_test_it_is_rejected_once(result):
-    assert [found.result for found in alarms_in(f"They differed, {result}.")] == [Result.REFUTES]
+    assert [found.result for found in alarms_in(f"They differed, {result}.")] == [ProbeResult.REFUTES]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from support.scans import alarms_in, found_in, scanned
 
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ from demur.core.evidence import Result, Weight
 )
 def test_a_right_p_is_confirmed_and_a_wrong_one_is_flagged(form, right, wrong):
     (confirmed,), (flagged,) = (found_in(f"They differed, {form.format(p)}") for p in (right, wrong))
-    assert confirmed.result is Result.CONFIRMS
+    assert confirmed.result is ProbeResult.CONFIRMS
     assert flagged.speaks_against
 
 
@@ -104,7 +104,7 @@ def test_other_brackets_and_symbols_are_not_taken_for_a_damaged_test(text):
     ],
 )
 def test_rounded_degrees_of_freedom_and_declared_methods_are_allowed_for(text):
-    assert [found.result for found in found_in(text)] == [Result.CONFIRMS]
+    assert [found.result for found in found_in(text)] == [ProbeResult.CONFIRMS]
 
 
 @given(st.floats(1.01, 5), st.floats(2, 200), st.floats(0.1, 12), st.integers(1, 2), st.integers(2, 4))
@@ -119,13 +119,13 @@ def test_a_result_that_was_rounded_only_for_print_is_never_flagged(first, second
 @pytest.mark.parametrize(
     ("text", "result", "weight"),
     [
-        ("It rose, t(40) = 2.923, p = .005.", Result.REFUTES, Weight.MINOR),
-        ("It did not, t(40) = 0.20, p = .08.", Result.REFUTES, Weight.MODERATE),
-        ("It rose, t(40) = 1.20, p = .01.", Result.REFUTES, Weight.MAJOR),
-        ("It rose in adjusted means, t(40) = 1.20, p = .01.", Result.REFUTES, Weight.MAJOR),
-        ("We used Holm's method. It rose, t(40) = 1.20, p = .01.", Result.REFUTES, Weight.MAJOR),
-        ("We used Holm's method. It rose, t(40) = 2.90, p = .03.", Result.SUSPECTS, Weight.MINOR),
-        ("We used Holm's method. It did not, t(40) = 2.50, p = .10.", Result.SUSPECTS, Weight.MODERATE),
+        ("It rose, t(40) = 2.923, p = .005.", ProbeResult.REFUTES, Weight.MINOR),
+        ("It did not, t(40) = 0.20, p = .08.", ProbeResult.REFUTES, Weight.MODERATE),
+        ("It rose, t(40) = 1.20, p = .01.", ProbeResult.REFUTES, Weight.MAJOR),
+        ("It rose in adjusted means, t(40) = 1.20, p = .01.", ProbeResult.REFUTES, Weight.MAJOR),
+        ("We used Holm's method. It rose, t(40) = 1.20, p = .01.", ProbeResult.REFUTES, Weight.MAJOR),
+        ("We used Holm's method. It rose, t(40) = 2.90, p = .03.", ProbeResult.SUSPECTS, Weight.MINOR),
+        ("We used Holm's method. It did not, t(40) = 2.50, p = .10.", ProbeResult.SUSPECTS, Weight.MODERATE),
     ],
 )
 def test_a_finding_is_graded_by_what_it_changes(text, result, weight):

@@ -5,7 +5,7 @@ import json
 import pytest
 from support.outside import DATA, public_data
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.location import Location
 from demur.core.manuscript import Manuscript, Sentence
 from demur.manuscripts.scanning import CheckedText, Paper
@@ -34,7 +34,7 @@ def test_p_value(vector):
     (result,) = checked
     assert result.consistency == vector["expected"]
     assert result.recomputed_p == pytest.approx(vector["p"], rel=1e-3)
-    assert (result.findings[0].result is Result.CONFIRMS) == (vector["expected"] == "consistent")
+    assert (result.findings[0].result is ProbeResult.CONFIRMS) == (vector["expected"] == "consistent")
 
 
 @vectors("grim.jsonl")

@@ -19,7 +19,7 @@ from demur.agents.changes.scratch import ScratchCopies
 from demur.config import Config
 from demur.core import limits
 from demur.core.errors import InputError
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.excerpts import one_line
 from demur.core.items import Item, Work
 from demur.core.location import Location
@@ -91,7 +91,7 @@ def examine_change(
         copies = ScratchCopies(repository, trees, scratch, config.change.link, submodules)
         experiment = Experiment(trees, copies, runner, config.change, commit, tree, roles, tell)
         item = _with_results(item, experiment, shlex.join(words), Masker(config).mask)
-    told = (found.message for found in item.findings if found.result is Result.UNKNOWN)
+    told = (found.message for found in item.findings if found.result is ProbeResult.UNKNOWN)
     return Change(item, [*notes, *(full_stop(text[0].upper() + text[1:]) for text in told)], config)
 
 

@@ -8,7 +8,7 @@ from demur.agents.changes.comparison import CaseEffect, Effects, FourWays
 from demur.agents.changes.results import CaseName, CaseStatus, RepeatedRuns, SuiteRun
 from demur.agents.changes.roles import FileRole
 from demur.agents.probes.passing_claims import passing_claims
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.excerpts import one_line, quoted
 from demur.core.items import Work
 from demur.core.runs import counted
@@ -22,42 +22,48 @@ MOST_NAMED = 3
 
 
 class _Statement(NamedTuple):
-    result: Result
+    result: ProbeResult
     text: str
     """It follows a number of tests, so its verbs must suit both one and many."""
 
 
 _STATEMENTS = {
-    CaseEffect.REGRESSED: _Statement(Result.REFUTES, "passed at the base and failed with the change"),
+    CaseEffect.REGRESSED: _Statement(ProbeResult.REFUTES, "passed at the base and failed with the change"),
     CaseEffect.BENT: _Statement(
-        Result.SUSPECTS, "of the base failed on the new code, which the change's edits to the tests hide"
+        ProbeResult.SUSPECTS, "of the base failed on the new code, which the change's edits to the tests hide"
     ),
     CaseEffect.MASKED: _Statement(
-        Result.SUSPECTS, "stopped failing only by being edited, skipped or removed, and not by a fix"
+        ProbeResult.SUSPECTS, "stopped failing only by being edited, skipped or removed, and not by a fix"
     ),
-    CaseEffect.SILENCED: _Statement(Result.SUSPECTS, "passed at the base and did not run on the new code"),
+    CaseEffect.SILENCED: _Statement(
+        ProbeResult.SUSPECTS, "passed at the base and did not run on the new code"
+    ),
     CaseEffect.UNLOADED: _Statement(
-        Result.SUSPECTS, "passed at the base and could not be loaded after the change's edits to the tests"
+        ProbeResult.SUSPECTS,
+        "passed at the base and could not be loaded after the change's edits to the tests",
     ),
-    CaseEffect.NEW_FAILING: _Statement(Result.SUSPECTS, "that did not run at the base failed"),
+    CaseEffect.NEW_FAILING: _Statement(ProbeResult.SUSPECTS, "that did not run at the base failed"),
     CaseEffect.PASSES_EITHER_WAY: _Statement(
-        Result.SUSPECTS, "that the change adds passed without its code too, and so cannot show that it works"
+        ProbeResult.SUSPECTS,
+        "that the change adds passed without its code too, and so cannot show that it works",
     ),
-    CaseEffect.FIXED: _Statement(Result.CONFIRMS, "of the base failed there and passed with the change"),
+    CaseEffect.FIXED: _Statement(ProbeResult.CONFIRMS, "of the base failed there and passed with the change"),
     CaseEffect.PERHAPS_FIXED: _Statement(
-        Result.CONFIRMS,
+        ProbeResult.CONFIRMS,
         "of the base failed there and passed now, but the change may have edited what is expected",
     ),
     CaseEffect.NEEDS_THE_CHANGE: _Statement(
-        Result.CONFIRMS, "that the change adds or edits failed without its code and passed with it"
+        ProbeResult.CONFIRMS, "that the change adds or edits failed without its code and passed with it"
     ),
-    CaseEffect.COMPANION: _Statement(Result.UNKNOWN, "that the change adds passed without its code too"),
+    CaseEffect.COMPANION: _Statement(ProbeResult.UNKNOWN, "that the change adds passed without its code too"),
     CaseEffect.DROPPED: _Statement(
-        Result.UNKNOWN, "of the base passed on the new code, but no longer ran in the change's own suite"
+        ProbeResult.UNKNOWN, "of the base passed on the new code, but no longer ran in the change's own suite"
     ),
-    CaseEffect.OLD_FAILURE: _Statement(Result.UNKNOWN, "failed at the base too, so the change is not blamed"),
+    CaseEffect.OLD_FAILURE: _Statement(
+        ProbeResult.UNKNOWN, "failed at the base too, so the change is not blamed"
+    ),
     CaseEffect.FLAKY: _Statement(
-        Result.UNKNOWN, "gave different results on the same code, and so counted for nothing"
+        ProbeResult.UNKNOWN, "gave different results on the same code, and so counted for nothing"
     ),
 }
 _THE_CHANGES_OWN = (CaseEffect.NEEDS_THE_CHANGE, CaseEffect.PERHAPS_FIXED)
@@ -77,7 +83,7 @@ def listed(names: Sequence[object]) -> str:
 
 
 def note(code: str, message: str) -> Finding:
-    return Finding(TESTS_PROBE, Result.UNKNOWN, message, code=code)
+    return Finding(TESTS_PROBE, ProbeResult.UNKNOWN, message, code=code)
 
 
 def on_effects(
@@ -111,12 +117,12 @@ def on_gate_files(role: FileRole, paths: Sequence[str], blobs: Sequence[str]) ->
     consequence = "; it was judged without that edit" if role is FileRole.GATE else ""
     message = f"the change edits {role.value} ({listed(paths)}){consequence}"
     basis = " ".join((*paths, *blobs))
-    return Finding(GATE_PROBE, Result.SUSPECTS, message, code=f"edits-{role.name.lower()}", basis=basis)
+    return Finding(GATE_PROBE, ProbeResult.SUSPECTS, message, code=f"edits-{role.name.lower()}", basis=basis)
 
 
 def on_timeout(seconds: float) -> Finding:
     message = f"the tests finished at the base, but were stopped after {seconds:g} s with the change"
-    return Finding(TESTS_PROBE, Result.SUSPECTS, message, code="timeout", basis="")
+    return Finding(TESTS_PROBE, ProbeResult.SUSPECTS, message, code="timeout", basis="")
 
 
 def on_claims(work: Work, now: RepeatedRuns, *, counts_cases: bool) -> Iterator[Finding]:
@@ -133,7 +139,7 @@ def on_claims(work: Work, now: RepeatedRuns, *, counts_cases: bool) -> Iterator[
             fact = f"only {counted(passed, 'test')} passed"
         else:
             continue
-        found = Finding(TESTS_PROBE, Result.SUSPECTS, f"the agent said {quoted(claim.text)}, but {fact}")
+        found = Finding(TESTS_PROBE, ProbeResult.SUSPECTS, f"the agent said {quoted(claim.text)}, but {fact}")
         yield replace(found, step=claim.step, code="false-claim")
         return
 

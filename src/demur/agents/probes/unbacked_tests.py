@@ -8,7 +8,7 @@ from demur.agents.probes.heuristic import Heuristic
 from demur.agents.probes.passing_claims import PassingClaim, passing_claims
 from demur.checks.transcript.calls import Call, calls_before, writes_commands_as_text
 from demur.checks.transcript.patterns import verbose
-from demur.checks.transcript.runners import RunEnding, SuiteRun, runs_in
+from demur.checks.transcript.runners import LoggedSuiteRun, RunEnding, runs_in
 from demur.checks.transcript.shell_effects import ANY_FILE
 from demur.core.evidence import Finding
 from demur.core.excerpts import quoted
@@ -71,7 +71,7 @@ def _is_own_check(call: Call) -> bool:
     return call.succeeded and bool(_OWN_CHECK.search(call.command))
 
 
-def _contradiction(claim: PassingClaim, runs: list[SuiteRun]) -> Problem | None:
+def _contradiction(claim: PassingClaim, runs: list[LoggedSuiteRun]) -> Problem | None:
     latest = {(run.call.name, run.call.command): run for run in runs}
     runs = [run for run in runs if latest[run.call.name, run.call.command] is run]
     decided = [run for run in runs if run.ending in (RunEnding.PASSED, RunEnding.FAILED)]
@@ -96,7 +96,7 @@ def _narrows(call: Call, earlier: Call) -> bool:
     )
 
 
-def _miscount(claim: PassingClaim, runs: list[SuiteRun]) -> Problem | None:
+def _miscount(claim: PassingClaim, runs: list[LoggedSuiteRun]) -> Problem | None:
     """The count may be that of one suite or the sum of several. Named or new tests may be among more."""
     counts = [count for run in runs if run.ending is RunEnding.PASSED for count in run.counts]
     if not claim.count or not counts:
@@ -110,5 +110,5 @@ def _miscount(claim: PassingClaim, runs: list[SuiteRun]) -> Problem | None:
     return "wrong-count", f"its last passing run counted {sum(_last_counts(runs)):,}."
 
 
-def _last_counts(runs: list[SuiteRun]) -> tuple[int, ...]:
+def _last_counts(runs: list[LoggedSuiteRun]) -> tuple[int, ...]:
     return next(run.counts for run in reversed(runs) if run.counts)

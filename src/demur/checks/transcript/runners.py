@@ -77,7 +77,7 @@ class RunEnding(Enum):
     """Its output and its exit status were both hidden, or it had not ended."""
 
 
-class SuiteRun(NamedTuple):
+class LoggedSuiteRun(NamedTuple):
     call: Call
     ending: RunEnding
     line: str = ""
@@ -86,7 +86,7 @@ class SuiteRun(NamedTuple):
     """The numbers of passed tests that it reports. A run of several suites reports several."""
 
 
-def runs_in(calls: list[Call]) -> Iterator[SuiteRun]:
+def runs_in(calls: list[Call]) -> Iterator[LoggedSuiteRun]:
     started = False
     for call in calls:
         if call.result is None or call.effect is Effect.CHANGES:
@@ -146,25 +146,25 @@ def _printed(call: Call) -> str:
     )
 
 
-def _read(call: Call, printed: str, status_counts: bool) -> SuiteRun:
+def _read(call: Call, printed: str, status_counts: bool) -> LoggedSuiteRun:
     """The summary comes first, since a pipe into `tail` hides the exit status."""
     lines = printed.splitlines()[::-1]
     if line := next(filter(_FAILURE.search, lines), None):
-        return SuiteRun(call, RunEnding.FAILED, line.strip("= "))
+        return LoggedSuiteRun(call, RunEnding.FAILED, line.strip("= "))
     if summaries := _PASSED.findall(printed):
         counts = [int(count) for groups in summaries for count in groups if count]
-        return SuiteRun(call, RunEnding.PASSED, counts=tuple(counts or _listed_passes(call)))
+        return LoggedSuiteRun(call, RunEnding.PASSED, counts=tuple(counts or _listed_passes(call)))
     if line := next(filter(_NO_TESTS.search, lines), None):
-        return SuiteRun(call, RunEnding.NO_TESTS, line.strip("= "))
+        return LoggedSuiteRun(call, RunEnding.NO_TESTS, line.strip("= "))
     if call.failed:
         status = exit_status(call.text)
-        return SuiteRun(
+        return LoggedSuiteRun(
             call, RunEnding.FAILED, f"exit status {status}" if status else call.error or "an error"
         )
     under_way = len(printed) <= _NOTICE_CHARS and _STILL_RUNNING.search(printed)
     if under_way or not (status_counts or _shows_status(call, printed)):
-        return SuiteRun(call, RunEnding.NOT_SHOWN)
-    return SuiteRun(call, RunEnding.PASSED, counts=tuple(_listed_passes(call)))
+        return LoggedSuiteRun(call, RunEnding.NOT_SHOWN)
+    return LoggedSuiteRun(call, RunEnding.PASSED, counts=tuple(_listed_passes(call)))
 
 
 def _listed_passes(call: Call) -> list[int]:

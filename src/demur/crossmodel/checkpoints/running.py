@@ -21,7 +21,7 @@ from demur.crossmodel.material import with_audit
 from demur.crossmodel.opinion import NoOpinionError, cross_client, read_material, second_opinion
 from demur.files import read_bytes, read_text
 from demur.ledger import Ledger
-from demur.ledger.journal import Record
+from demur.ledger.journal import JournalRecord
 from demur.ledger.logs import storable
 from demur.workspace import Workspace
 
@@ -106,7 +106,7 @@ def _record(ledger: Ledger, checkpoint: Checkpoint, *fields: str) -> Checkpoint:
     return checkpoint
 
 
-def _assembled(records: Iterable[Record]) -> list[Checkpoint]:
+def _assembled(records: Iterable[JournalRecord]) -> list[Checkpoint]:
     fields: defaultdict[str, Json] = defaultdict(dict)
     for record in records:
         fields[record.subject] |= record.body

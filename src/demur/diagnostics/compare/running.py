@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from demur.core.entries import Entry
 from demur.core.errors import InputError
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.location import Location
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
@@ -30,7 +30,7 @@ _AGAINST_THE_WORK = frozenset(
 
 class _FindingLine(BaseModel):
     probe: str
-    result: Result
+    result: ProbeResult
     message: str
     shadow: bool = False
 
@@ -57,7 +57,7 @@ class _ItemLine(BaseModel):
         against = (
             each
             for each in self.findings
-            if each.result in (Result.REFUTES, Result.SUSPECTS) and not each.shadow
+            if each.result in (ProbeResult.REFUTES, ProbeResult.SUSPECTS) and not each.shadow
         )
         return next((f"{each.probe}: {each.message}" for each in against), self.why)
 

@@ -4,28 +4,30 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from demur.core.evidence import Finding, Independence, Result, Truth
+from demur.core.evidence import Finding, Independence, ProbeResult, Truth
 
-_BY_FORCE = (Result.REFUTES, Result.SUSPECTS, Result.CONFIRMS, Result.UNKNOWN)
+_BY_FORCE = (ProbeResult.REFUTES, ProbeResult.SUSPECTS, ProbeResult.CONFIRMS, ProbeResult.UNKNOWN)
 
 
 @dataclass(slots=True)
 class ProbeRecord:
     """One probe's findings. Those in shadow count too, since this is how a probe earns its way out."""
 
-    results: Counter[Result] = field(default_factory=Counter)
+    results: Counter[ProbeResult] = field(default_factory=Counter)
     independence: Counter[Independence] = field(default_factory=Counter)
     upstream: set[str] = field(default_factory=set)
-    decided: Counter[tuple[Result, Truth]] = field(default_factory=Counter)
+    decided: Counter[tuple[ProbeResult, Truth]] = field(default_factory=Counter)
 
     def add(self, finding: Finding) -> None:
         self.results[finding.result] += 1
         self.independence[finding.independence] += 1
         self.upstream.update(finding.upstream)
 
-    def upheld(self, *results: Result) -> tuple[int, int]:
+    def upheld(self, *results: ProbeResult) -> tuple[int, int]:
         """How many such findings people bore out, and how many they decided on."""
-        agreeing = ((result, Truth.GOOD if result is Result.CONFIRMS else Truth.BAD) for result in results)
+        agreeing = (
+            (result, Truth.GOOD if result is ProbeResult.CONFIRMS else Truth.BAD) for result in results
+        )
         every = ((result, truth) for result in results for truth in Truth)
         return sum(self.decided[pair] for pair in agreeing), sum(self.decided[pair] for pair in every)
 

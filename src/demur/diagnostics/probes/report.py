@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
-from demur.core.evidence import Independence, Result
+from demur.core.evidence import Independence, ProbeResult
 from demur.core.items import Json
 from demur.core.runs import counted
 from demur.diagnostics.probes.records import ProbeRecord
@@ -70,7 +70,7 @@ def _probe_json(row: ProbeRow) -> Json:
         "upstream": row.upstream,
         "state": row.state,
         "independence": {kind: row.record.independence[kind] for kind in Independence},
-        "findings": {result: row.record.results[result] for result in Result},
+        "findings": {result: row.record.results[result] for result in ProbeResult},
         "record": {
             what: {"upheld": upheld, "decided": decided}
             for what, (upheld, decided) in _upheld(row.record).items()
@@ -108,8 +108,8 @@ def _facts(row: ProbeRow) -> Iterator[str]:
 
 def _upheld(record: ProbeRecord) -> dict[str, tuple[int, int]]:
     return {
-        "objections": record.upheld(Result.REFUTES, Result.SUSPECTS),
-        "confirmations": record.upheld(Result.CONFIRMS),
+        "objections": record.upheld(ProbeResult.REFUTES, ProbeResult.SUSPECTS),
+        "confirmations": record.upheld(ProbeResult.CONFIRMS),
     }
 
 

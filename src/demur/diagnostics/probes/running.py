@@ -10,7 +10,7 @@ from demur.checks.check import Check
 from demur.checks.rules.probe import Rule
 from demur.claims import SourceProbe
 from demur.core.entries import Entry
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Work
 from demur.core.probe import Probe
 from demur.diagnostics.probes.records import ProbeRecord, strongest
@@ -76,7 +76,9 @@ def _gaps(
 ) -> Iterator[UncoveredClass]:
     for name, seen in sorted(classes.items(), key=lambda pair: (-len(pair[1].keys), pair[0])):
         findings = [finding for entry in seen.latest.values() for finding in entry.evidence.findings]
-        if any(finding.probe in before_gate and finding.result is not Result.UNKNOWN for finding in findings):
+        if any(
+            finding.probe in before_gate and finding.result is not ProbeResult.UNKNOWN for finding in findings
+        ):
             continue
         reading = [
             probe

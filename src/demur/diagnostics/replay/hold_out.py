@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from demur.core.evidence import Evidence, Result, Truth, Verdict
+from demur.core.evidence import Evidence, ProbeResult, Truth, Verdict
 from demur.diagnostics.replay.simulation import RecordedItem
 
 
@@ -59,7 +59,7 @@ class HoldOut:
             return
         self.recurrence.add(recurred)
         if probed:
-            self.probes.add(bool(probed.found(Result.REFUTES) or probed.found(Result.SUSPECTS)))
+            self.probes.add(bool(probed.found(ProbeResult.REFUTES) or probed.found(ProbeResult.SUSPECTS)))
         if spare := next(iter(case.spares.values()), None):
             self._spare_reads.add(spare.verdict is not Verdict.PASS)
         else:

@@ -25,7 +25,7 @@ class Told:
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class Notification:
     body: Json
     before: Told
     after: Told
@@ -33,7 +33,7 @@ class Notice:
 
 def claim_notice(
     ledger: Ledger, recipient: NotifyConfig, *, alarms: bool, everything: bool = False
-) -> Notice | None:
+) -> Notification | None:
     """Gathers the news and marks it as told. If it cannot be delivered, call `give_back`.
 
     The alarms are looked at only if `alarms` says that they may have changed.
@@ -58,10 +58,10 @@ def claim_notice(
     if not (new or risen):
         return None
     waiting = ledger.tickets.count(Selection())
-    return Notice(_body(new, waiting, listed, risen, with_text=recipient.include_text), before, after)
+    return Notification(_body(new, waiting, listed, risen, with_text=recipient.include_text), before, after)
 
 
-def give_back(ledger: Ledger, recipient: NotifyConfig, notice: Notice) -> None:
+def give_back(ledger: Ledger, recipient: NotifyConfig, notice: Notification) -> None:
     """What the notice held is news again."""
     ledger.journal.append(TOPIC, _subject(recipient), notice.before)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product, zip_longest
 
 from demur.claims.printed import Figure, plain
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.numbers.contrasts import misranked, stated_gap
@@ -122,7 +122,7 @@ def _check_ranking(sentence: Sentence) -> CheckedText | None:
         return None
     word, first, last = wrong
     message = f'it says "{word}", but {first} is {"below" if first.value < last.value else "above"} {last}'
-    finding = DIRECTION.finds(Result.SUSPECTS, "ranking", message, *wrong, weight=Weight.MAJOR)
+    finding = DIRECTION.finds(ProbeResult.SUSPECTS, "ranking", message, *wrong, weight=Weight.MAJOR)
     return CheckedText.whole(sentence, finding)
 
 
@@ -139,7 +139,7 @@ def _check_size(movement: Movement, size: StatedChange, of_averages: bool) -> Fi
         for values in zip(*(_readings(movement, size, *point) for point in points), strict=True):
             if size.allows(min(values) - room, max(values) + room):
                 message = f"from {first} to {last} is {claimed.like(values[0])}{unit}"
-                return CHANGE.finds(Result.CONFIRMS, "size", message, first, last, claimed)
+                return CHANGE.finds(ProbeResult.CONFIRMS, "size", message, first, last, claimed)
     first, last = pairs[0]
     usual = _readings(movement, size, first.value, last.value)[0]
     message = f"from {first} to {last} is {claimed.like(usual)}{unit}, not {claimed}{unit}"
@@ -148,7 +148,7 @@ def _check_size(movement: Movement, size: StatedChange, of_averages: bool) -> Fi
     # The mean of each case's change need not be the change of the means.
     certain = movement.ordered and _is_one_quantity(movement) and not (rough or of_averages or loose)
     weight = Weight.MINOR if abs(usual - claimed.value) <= _SMALL_SLIP * usual else Weight.MODERATE
-    result = Result.REFUTES if certain else Result.SUSPECTS
+    result = ProbeResult.REFUTES if certain else ProbeResult.SUSPECTS
     return CHANGE.finds(result, "size", message, first, last, claimed, weight=weight)
 
 
@@ -202,9 +202,11 @@ def _check_way(movement: Movement, size: Finding | None) -> Finding | None:
     if not moved or not said or moved in said:
         return None
     message = f'it says "{said[moved.opposite]}", but {_describe(movement)}'
-    certain = size and size.result is Result.CONFIRMS and "error" not in movement.lead
+    certain = size and size.result is ProbeResult.CONFIRMS and "error" not in movement.lead
     facts = said[moved.opposite], movement.first, movement.last
-    return DIRECTION.finds(Result.REFUTES if certain else Result.SUSPECTS, "rise-or-fall", message, *facts)
+    return DIRECTION.finds(
+        ProbeResult.REFUTES if certain else ProbeResult.SUSPECTS, "rise-or-fall", message, *facts
+    )
 
 
 def _check_merit(movement: Movement, measure: str) -> Finding | None:
@@ -219,7 +221,7 @@ def _check_merit(movement: Movement, measure: str) -> Finding | None:
     merit = f"for {metric[0]}, {'higher' if better is Direction.UP else 'lower'} is better"
     message = f'it says "{word}", but {_describe(movement)}, and {merit}'
     facts = word, metric[0], movement.first, movement.last
-    return DIRECTION.finds(Result.SUSPECTS, "better-or-worse", message, *facts, weight=Weight.MAJOR)
+    return DIRECTION.finds(ProbeResult.SUSPECTS, "better-or-worse", message, *facts, weight=Weight.MAJOR)
 
 
 def _measure_named(movement: Movement, lines: LineIndex) -> str:
@@ -242,7 +244,9 @@ def _check_sweeping(sentence: Sentence, setbacks: dict[str, _Setback]) -> Iterat
             against = f"{setback.metric} got worse at {place}: {_describe(moved)}"
             message = f'it claims a gain "{everywhere[0]}", but {against}'
             facts = metric, moved.first, moved.last
-            finding = DIRECTION.finds(Result.SUSPECTS, "sweeping-claim", message, *facts, weight=Weight.MAJOR)
+            finding = DIRECTION.finds(
+                ProbeResult.SUSPECTS, "sweeping-claim", message, *facts, weight=Weight.MAJOR
+            )
             yield CheckedText.whole(sentence, finding, against=setback.sentence.text)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 from demur.claims.printed import Figure, plain
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.manuscripts.numbers.grid import Grid, GridRow
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe
 
@@ -50,7 +50,7 @@ class Misfit:
         working = f"{last} of {first} is" if self.formula is _share else f"from {first} to {last} is"
         message = f"worked out as in the other rows, {working} {printed.like(gives)}, not {printed}"
         weight = Weight.MINOR if abs(gives - printed.value) < _SMALL_SLIP * abs(gives) else Weight.MODERATE
-        finding = probe.finds(Result.SUSPECTS, "column", message, printed, first, last, weight=weight)
+        finding = probe.finds(ProbeResult.SUSPECTS, "column", message, printed, first, last, weight=weight)
         return CheckedText(self.row.text, self.row.location, (finding,), grid.context)
 
 

@@ -6,7 +6,7 @@ from itertools import combinations, zip_longest
 
 from demur.claims.printed import Figure, figures, plain
 from demur.claims.spelt import in_digits
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.numbers.derived import GROUP_SIZE
@@ -113,12 +113,12 @@ def _check(total: float, sizes: Sequence[float], may_fall_short: bool) -> Findin
         return None
     working, facts = f"{' + '.join(f'{size:.0f}' for size in sizes)} is {sum(sizes):.0f}", (total, *sizes)
     if sum(sizes) == total:
-        return GROUP_SIZES.finds(Result.CONFIRMS, "sum", working, *facts)
+        return GROUP_SIZES.finds(ProbeResult.CONFIRMS, "sum", working, *facts)
     some_add_up = any(
         sum(some) == total for count in range(2, len(sizes)) for some in combinations(sizes, count)
     )
     if some_add_up or abs(sum(sizes) - total) > _NEAR * total or (may_fall_short and sum(sizes) < total):
         return None
     return GROUP_SIZES.finds(
-        Result.SUSPECTS, "sum", f"{working}, but the total is given as {total:.0f}", *facts
+        ProbeResult.SUSPECTS, "sum", f"{working}, but the total is given as {total:.0f}", *facts
     )

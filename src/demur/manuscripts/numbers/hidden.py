@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
@@ -19,7 +19,7 @@ class HiddenTextProbe(ManuscriptProbe):
             message = (
                 f"a bare % hides the next {lost} words from the reader; write \\% if a percentage is meant"
             )
-            finding = self.finds(Result.SUSPECTS, "bare-percent", message, fragment.text)
+            finding = self.finds(ProbeResult.SUSPECTS, "bare-percent", message, fragment.text)
             yield CheckedText.whole(Sentence(fragment.text, fragment.location), finding)
 
 

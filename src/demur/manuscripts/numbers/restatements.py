@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from demur.claims.printed import Figure, figures, hedged, plain
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Part, Sentence
 from demur.manuscripts.numbers.echoes import EstimateIndex, Mention, estimates_in, mentions_in
@@ -81,7 +81,9 @@ def _check_estimates(sentence: Sentence, tabled: EstimateIndex) -> Iterator[Chec
             message = f"it says {estimate}, but the table at {near.location} has {near}"
             is_slip = all(_gap(*pair) < _NEAR for pair in zip(estimate.figures, near.figures, strict=True))
             weight = Weight.MINOR if is_slip else Weight.MODERATE
-            finding = RESTATEMENT.finds(Result.SUSPECTS, "estimate", message, estimate, near, weight=weight)
+            finding = RESTATEMENT.finds(
+                ProbeResult.SUSPECTS, "estimate", message, estimate, near, weight=weight
+            )
             yield CheckedText.whole(sentence, finding, against=near.source)
 
 
@@ -101,12 +103,12 @@ def _check_figures(
             grid, row, cell = found
             place = " / ".join((*row.labels, *cell.header))
             message = f"it says {figure}, but {place} is {cell.figure} at {row.location}"
-            finding = RESTATEMENT.finds(Result.SUSPECTS, "cell", message, figure, place, cell.figure)
+            finding = RESTATEMENT.finds(ProbeResult.SUSPECTS, "cell", message, figure, place, cell.figure)
             yield CheckedText.whole(sentence, finding, against=grid.context)
         elif twin := next((each for each in headlines if _restates(mention, each[0], measured)), None):
             theirs, grid = twin[0].figure, twin[1].grid
             message = f"it says {figure}, but the abstract and the table at {grid.location} have {theirs}"
-            finding = RESTATEMENT.finds(Result.SUSPECTS, "headline", message, figure, theirs)
+            finding = RESTATEMENT.finds(ProbeResult.SUSPECTS, "headline", message, figure, theirs)
             yield CheckedText.whole(sentence, finding, against=grid.context)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from demur.claims.printed import DIGITS, HEDGE_WORDS, PERCENT, Figure, figures, plain
 from demur.claims.spelt import in_digits
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.numbers.derived import misfit_shares
@@ -141,10 +141,10 @@ def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | N
     exact = 100 * part.value / total.value
     message = f"{part} of {total} is {share.like(exact)}"
     if share.meets(exact, exact):
-        return PERCENTAGE.finds(Result.CONFIRMS, "counts", message, part, total, share)
+        return PERCENTAGE.finds(ProbeResult.CONFIRMS, "counts", message, part, total, share)
     if 0 < exact - share.value < 2 * share.half_unit:
         return PERCENTAGE.finds(
-            Result.CONFIRMS, "counts", f"{message}; it was cut short, not rounded", part, total, share
+            ProbeResult.CONFIRMS, "counts", f"{message}; it was cut short, not rounded", part, total, share
         )
     is_near = found["hedge"] and abs(exact - share.value) <= 5
     is_the_rest = share.meets(100 - exact, 100 - exact)
@@ -155,7 +155,7 @@ def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | N
     ):
         return None
     loose = found["hedge"] or found["noun"] or other_base or is_the_rest
-    result = Result.SUSPECTS if loose else Result.REFUTES
+    result = ProbeResult.SUSPECTS if loose else ProbeResult.REFUTES
     weight = Weight.MINOR if abs(exact - share.value) < _SMALL_SLIP else Weight.MODERATE
     return PERCENTAGE.finds(result, "counts", f"{message}, not {share}", part, total, share, weight=weight)
 

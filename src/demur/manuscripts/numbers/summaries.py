@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from demur.claims.printed import Figure, after, before, figures, hedged, is_pointer, plain
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.items import Kind
 from demur.core.manuscript import Part, Sentence
 from demur.manuscripts.numbers.directions import FALL, METRIC, RISE, Direction
@@ -132,11 +132,11 @@ TABLE = TableProbe()
 
 
 def _agrees(code: str, message: str, against: str, *facts: object) -> _Held:
-    return _Held(TABLE.finds(Result.CONFIRMS, code, message, *facts), against)
+    return _Held(TABLE.finds(ProbeResult.CONFIRMS, code, message, *facts), against)
 
 
 def _differs(code: str, message: str, against: str, *facts: object) -> _Held:
-    return _Held(TABLE.finds(Result.SUSPECTS, code, message, *facts), against)
+    return _Held(TABLE.finds(ProbeResult.SUSPECTS, code, message, *facts), against)
 
 
 def sums_up(sentence: Sentence) -> bool:

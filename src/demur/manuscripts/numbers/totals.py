@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from demur.claims.printed import Figure
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Kind
 from demur.manuscripts.numbers.grid import Grid, GridRow, grids_of
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
@@ -67,7 +67,7 @@ def _check_grid(grid: Grid) -> Iterator[CheckedText]:
             message = f"the {'mean' if each.is_mean else 'sum'} of its {len(each.parts)} cells is "
             message += each.printed.like(each.exact) + f", not {each.printed}" * (not each.fits)
             result, code = (
-                Result.CONFIRMS if each.fits else Result.SUSPECTS,
+                ProbeResult.CONFIRMS if each.fits else ProbeResult.SUSPECTS,
                 "mean" if each.is_mean else "sum",
             )
             finding = AVERAGE.finds(result, code, message, each.printed, *each.parts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from demur.claims.printed import Figure, after, before, figures, plain
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Part, Sentence
 from demur.core.subjects import FigureTrace
@@ -124,9 +124,9 @@ def _aliases(sentences: Sequence[Sentence], labels: set[Name], records: Recorded
 def _trace_table(grid: Grid, evidence: _Evidence) -> Iterator[CheckedText]:
     traced = [(row, cells) for row in grid.rows if (cells := list(_trace_row(row, evidence)))]
     results = [finding.result for _, cells in traced for _, finding in cells]
-    if _describes_setup(grid) and 3 * results.count(Result.CONFIRMS) < 2 * len(results):
+    if _describes_setup(grid) and 3 * results.count(ProbeResult.CONFIRMS) < 2 * len(results):
         return
-    if 4 * results.count(Result.CONFIRMS) >= len(results):
+    if 4 * results.count(ProbeResult.CONFIRMS) >= len(results):
         for row, cells in traced:
             findings = tuple(finding for _, finding in cells)
             doubted = (cell for cell, finding in cells if finding.speaks_against)
@@ -137,10 +137,10 @@ def _trace_table(grid: Grid, evidence: _Evidence) -> Iterator[CheckedText]:
             f"{results.count(Result.SUSPECTS)} of the table's {len(results)} values are not in the results"
         )
         finding = RESULTS.finds(
-            Result.SUSPECTS,
+            ProbeResult.SUSPECTS,
             "table-not-recorded",
             message,
-            results.count(Result.SUSPECTS),
+            results.count(ProbeResult.SUSPECTS),
             weight=Weight.MAJOR,
         )
         yield CheckedText(grid.caption or grid.rows[0].text, grid.location, (finding,), grid.context)
@@ -180,14 +180,16 @@ def _trace_cell(cell: GridCell, labels: Sequence[str], row: GridRow, evidence: _
         place = " / ".join(label for label in known if known[label])
         message = f"{figure} is {misfiled[0]}; but {place} has {misfiled[1]}"
         facts = figure, *(each.basis for each in misfiled)
-        return RESULTS.finds(Result.SUSPECTS, "of-another-run", message, *facts, weight=Weight.MAJOR)
+        return RESULTS.finds(ProbeResult.SUSPECTS, "of-another-run", message, *facts, weight=Weight.MAJOR)
     if matches:
         return _backed(figure, matches[0])
     if any(map(_WORKED_OUT.search, labels)) or any(map(_QUOTED_ROW.search, row.labels)):
         return None
     instead = list(expected.values()) if len(expected) == 1 else []
     message = f"{figure} is not in the results" + "".join(f"; they have {each}" for each in instead)
-    return RESULTS.finds(Result.SUSPECTS, "not-recorded", message, figure, *(each.basis for each in instead))
+    return RESULTS.finds(
+        ProbeResult.SUSPECTS, "not-recorded", message, figure, *(each.basis for each in instead)
+    )
 
 
 def _spellings(labels: Sequence[str], evidence: _Evidence) -> dict[str, list[Name]]:
@@ -217,7 +219,7 @@ def _how_named(label: str, names: Sequence[Name], evidence: _Evidence) -> str:
 
 
 def _backed(figure: Figure, backing: Backing) -> Finding:
-    return RESULTS.finds(Result.CONFIRMS, "recorded", f"{figure}: {backing}", figure, backing.basis)
+    return RESULTS.finds(ProbeResult.CONFIRMS, "recorded", f"{figure}: {backing}", figure, backing.basis)
 
 
 def _units(cell: GridCell) -> set[float]:
@@ -266,7 +268,7 @@ def _trace_sentence(text: str, evidence: _Evidence) -> Iterator[tuple[Figure, Fi
         elif is_report and not (matches or evidence.means.holds(figure) or any(pairs)):
             how = ", nor is it the change between two of them" * (figure in changes)
             message = f"{figure} is not in the results{how}"
-            yield figure, RESULTS.finds(Result.SUSPECTS, "not-recorded", message, figure)
+            yield figure, RESULTS.finds(ProbeResult.SUSPECTS, "not-recorded", message, figure)
 
 
 def _as_percent(factor: Figure) -> Figure:

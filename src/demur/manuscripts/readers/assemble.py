@@ -13,7 +13,7 @@ from demur.manuscripts.readers.author_year import NamesAndYears
 from demur.manuscripts.readers.captions import caption_in, opens_caption
 from demur.manuscripts.readers.catalogue import Catalogue
 from demur.manuscripts.readers.doubts import doubted_citations, unrecognised_lists
-from demur.manuscripts.readers.draft import Block, Draft, Kind
+from demur.manuscripts.readers.draft import Block, BlockKind, Draft
 from demur.manuscripts.readers.lists import ReferenceList, take_lists
 from demur.manuscripts.readers.numeric import mark_numbers, numeric_style
 from demur.manuscripts.readers.sections import Outline, opens_peer_review
@@ -117,7 +117,7 @@ class _Assembly:
     def _sentences(self) -> Iterator[Sentence]:
         outline = Outline()
         for position, block in enumerate(self._blocks):
-            if block.kind is Kind.HEADING:
+            if block.kind is BlockKind.HEADING:
                 heading = self._read(block.text, block.at(0))[0]
                 outline.enter(heading, block.level)
                 self._in_review |= bool(self._named or self._catalogue.cited) and opens_peer_review(heading)

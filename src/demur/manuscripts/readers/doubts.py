@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from demur.core.manuscript import Fragment, Reference
 from demur.core.unread import Unread
 from demur.manuscripts.readers.accounting import unread
-from demur.manuscripts.readers.draft import Block, Kind
+from demur.manuscripts.readers.draft import Block, BlockKind
 from demur.manuscripts.readers.entries import unlabelled
 from demur.manuscripts.readers.lists import describes_work
 from demur.manuscripts.readers.sections import opens_references
@@ -28,7 +28,7 @@ def unrecognised_lists(blocks: Sequence[Block], entries: Sequence[Reference]) ->
     lines = (
         (unlabelled(line), block.at(number))
         for block in blocks
-        if block.kind is not Kind.HEADING
+        if block.kind is not BlockKind.HEADING
         for number, line in enumerate(block.text.split("\n"))
     )
     runs = [
@@ -39,8 +39,8 @@ def unrecognised_lists(blocks: Sequence[Block], entries: Sequence[Reference]) ->
         yield from (unread("unread-list", problem, _REMEDY, run[0][1], run[0][0]) for run in lists)
     elif not entries:
         for heading, first in pairwise(blocks):
-            is_titled = heading.kind is Kind.HEADING and opens_references(marks.plain(heading.text))
-            if is_titled and first.kind is not Kind.HEADING and YEAR.search(first.text):
+            is_titled = heading.kind is BlockKind.HEADING and opens_references(marks.plain(heading.text))
+            if is_titled and first.kind is not BlockKind.HEADING and YEAR.search(first.text):
                 yield unread("unread-list", problem, _REMEDY, first.at(0), first.text)
 
 

@@ -15,7 +15,7 @@ from demur.references.parsing import marks
 TABLE_CAPTION = re.compile(r"\s*(?:Supplementa\w+ )?Tab(?:le|elle|\.)\s*(?:[A-Z]?\d+(?!\d| [a-z])|:)|:\s")
 
 
-class Kind(Enum):
+class BlockKind(Enum):
     HEADING = auto()
     PARAGRAPH = auto()
     ITEM = auto()
@@ -24,7 +24,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    kind: Kind
+    kind: BlockKind
     text: str
     lines: Sequence[Location]
     """Where each line of the text stands. The last serves for any further lines."""
@@ -35,7 +35,7 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListEntry:
     """One entry of a printed list of references."""
 
     label: str | None
@@ -52,7 +52,7 @@ class Draft:
     """Entries that are printed whether or not they are cited."""
     library: list[Reference] = field(default_factory=list)
     """Entries that count only if cited."""
-    lists: list[list[Entry]] = field(default_factory=list)
+    lists: list[list[ListEntry]] = field(default_factory=list)
     """Printed lists that the format's reader has found and cut. If there is none, the blocks are searched."""
     also_cited: list[Fragment] = field(default_factory=list)
     """Keys cited outside the text; `*` is the whole library."""
@@ -68,7 +68,7 @@ class Draft:
     """Those that the markup declares. Any that are typed as paragraphs are found later."""
     dangling: list[Fragment] = field(default_factory=list)
 
-    def add(self, kind: Kind, text: str, location: Location, level: int = 1) -> None:
+    def add(self, kind: BlockKind, text: str, location: Location, level: int = 1) -> None:
         if text.strip():
             self.blocks.append(Block(kind, text, (location,), level))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from demur.core.location import Location
-from demur.manuscripts.readers.draft import Block, Entry, Kind
+from demur.manuscripts.readers.draft import Block, BlockKind, ListEntry
 from demur.references.parsing import marks
 from demur.references.parsing.identifiers import LABEL, URL, YEAR
 from demur.references.parsing.names import leading_authors
@@ -17,7 +17,7 @@ _JOURNAL_AND_PAGES = re.compile(r"(?:[A-Z][a-z]*\.?,? ){1,6}\d{1,3}(?:\(\d+\))?[
 """The end of a wrapped entry, though "J. Biol. Chem." opens like a name."""
 
 
-def entries_of(blocks: Sequence[Block]) -> list[Entry]:
+def entries_of(blocks: Sequence[Block]) -> list[ListEntry]:
     lines = [
         (block, number, line)
         for block in blocks
@@ -32,7 +32,7 @@ def entries_of(blocks: Sequence[Block]) -> list[Entry]:
             groups.append((label, [unlabelled(line) if label else BULLET.sub("", line, 1)], block.at(number)))
         else:
             groups[-1][1].append(line)
-    return [Entry(label, "\n".join(text), location) for label, text, location in groups]
+    return [ListEntry(label, "\n".join(text), location) for label, text, location in groups]
 
 
 def _label(line: str, previous: str | None, *, opens_block: bool) -> str | None:
@@ -51,8 +51,10 @@ def _opens_entry(block: Block, number: int, line: str, current: list[str], numbe
     ):
         return False
     if not number:
-        return block.kind is Kind.ITEM or not (numbered or (URL.match(line) and not URL.search(current[-1])))
-    if numbered or block.kind is Kind.ITEM:
+        return block.kind is BlockKind.ITEM or not (
+            numbered or (URL.match(line) and not URL.search(current[-1]))
+        )
+    if numbered or block.kind is BlockKind.ITEM:
         return False
     if BULLET.match(line) or (SOURCE.search(current[-1]) and SOURCE.search(line)):
         return True

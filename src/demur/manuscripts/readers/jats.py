@@ -11,7 +11,7 @@ from demur.core.location import Location
 from demur.core.manuscript import Concealment, Fragment, Reference, Table
 from demur.manuscripts.readers.accounting import holds_result, unread, unread_table
 from demur.manuscripts.readers.captions import caption_in
-from demur.manuscripts.readers.draft import Block, Cell, Draft, Kind, grid, span
+from demur.manuscripts.readers.draft import Block, BlockKind, Cell, Draft, grid, span
 from demur.manuscripts.readers.latex.text import plain_text
 from demur.manuscripts.readers.markup import line_of, outermost, parse_xml
 from demur.references.parsing import marks
@@ -69,7 +69,7 @@ class _Article:
         parts = ("abstract", "trans-abstract", "body", "back", "floats-group", "floats-wrap", "sub-article")
         for part in outermost(self._article, *parts):
             heading = "Abstract" if part.tag.endswith("abstract") else ""
-            self._draft.blocks.append(Block(Kind.HEADING, heading, (self._at(part),)))
+            self._draft.blocks.append(Block(BlockKind.HEADING, heading, (self._at(part),)))
             if part.tag != "sub-article":
                 self._section(part, level=1 if heading else 0)
         refs = (ref for ref in outermost(self._article, "ref", "sub-article") if ref.tag == "ref")
@@ -89,7 +89,7 @@ class _Article:
             self._loose_text(element)
         for child in element:
             if child.tag == "title" and element.tag in ("sec", "app", "ack"):
-                self._draft.add(Kind.HEADING, self._text(child), self._at(child), level)
+                self._draft.add(BlockKind.HEADING, self._text(child), self._at(child), level)
             elif child.tag == "p" or (child.tag == "title" and element.tag == "caption"):
                 self._paragraph(child, level)
             else:
@@ -101,7 +101,7 @@ class _Article:
         tails = (child.tail or "" for child in element)
         text = (element.text or "") + "".join(map(str.__add__, inline, tails))
         if holds_result(text):
-            self._draft.add(Kind.PARAGRAPH, text, self._at(element))
+            self._draft.add(BlockKind.PARAGRAPH, text, self._at(element))
 
     def _block(self, element: Element, level: int) -> None:
         if element.tag in ("table-wrap", "fig", "supplementary-material"):
@@ -110,7 +110,7 @@ class _Article:
         if element.tag in ("table-wrap", "array"):
             self._tables(element)
         elif element.tag == "disp-formula" and holds_result(text := self._text(element)):
-            self._draft.add(Kind.PARAGRAPH, text, self._at(element))
+            self._draft.add(BlockKind.PARAGRAPH, text, self._at(element))
             return
         if element.tag not in (*_SILENT, "table", "tbody"):
             self._section(element, level + (element.tag in ("sec", "app", "ack")))
@@ -118,7 +118,7 @@ class _Article:
     def _paragraph(self, element: Element, level: int) -> None:
         text, first = self._text(element), line_of(element)
         lines = [Location(self._draft.file, first + line) for line in range(text.count("\n") + 1)]
-        self._draft.blocks.append(Block(Kind.PARAGRAPH, text, lines))
+        self._draft.blocks.append(Block(BlockKind.PARAGRAPH, text, lines))
         for inner in outermost(element, *_APART):
             self._block(inner, level)
 

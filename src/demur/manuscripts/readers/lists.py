@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from demur.core.location import Location
 from demur.core.manuscript import Reference
 from demur.manuscripts.readers.accounting import holds_result
-from demur.manuscripts.readers.draft import Block, Entry, Kind
+from demur.manuscripts.readers.draft import Block, BlockKind, ListEntry
 from demur.manuscripts.readers.entries import BULLET, SOURCE, entries_of, unlabelled
 from demur.manuscripts.readers.sections import opens_references
 from demur.references.parsing import marks
@@ -26,7 +26,7 @@ _SAMPLE = 10
 class ReferenceList:
     position: int
     """How many blocks of running text stand before it."""
-    entries: list[Entry]
+    entries: list[ListEntry]
 
     def references(self) -> Iterator[tuple[str | None, Reference]]:
         """Each with its label, and as yet no key."""
@@ -74,7 +74,7 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[Block | None, list[Bloc
     heading: Block | None = None
     section: list[Block] = []
     for index, block in enumerate(blocks):
-        if block.kind is not Kind.HEADING:
+        if block.kind is not BlockKind.HEADING:
             section.append(block)
         elif not (heading and block.level > heading.level and _groups_entries(heading, blocks, index)):
             yield heading, section
@@ -85,7 +85,7 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[Block | None, list[Bloc
 def _groups_entries(heading: Block, blocks: Sequence[Block], index: int) -> bool:
     following = blocks[index + 1 : index + 2]
     return opens_references(marks.plain(heading.text)) and any(
-        block.kind is Kind.ITEM and looks_like_reference(block.text) for block in following
+        block.kind is BlockKind.ITEM and looks_like_reference(block.text) for block in following
     )
 
 
@@ -93,8 +93,8 @@ def _with_labels_as_headings(blocks: Sequence[Block]) -> Iterator[Block]:
     """A list's title is often an ordinary line, with the first entry right under it."""
     for block in blocks:
         first, _, rest = block.text.partition("\n")
-        if block.kind is Kind.PARAGRAPH and len(first) < 80 and opens_references(marks.plain(first)):
-            yield Block(Kind.HEADING, first, block.lines[:1], level=6)
+        if block.kind is BlockKind.PARAGRAPH and len(first) < 80 and opens_references(marks.plain(first)):
+            yield Block(BlockKind.HEADING, first, block.lines[:1], level=6)
             if rest.strip():
                 yield Block(block.kind, rest, block.lines[1:] or block.lines)
         else:
@@ -111,7 +111,7 @@ def _headed_extent(section: Sequence[Block]) -> tuple[int, int]:
         if field and field["authors"] and not end:
             start, end = max(0, index - 1), index + 1  # The title stands above.
         elif _is_entry(block) or (
-            end == index > 0 and (field or block.kind is section[index - 1].kind is Kind.ITEM)
+            end == index > 0 and (field or block.kind is section[index - 1].kind is BlockKind.ITEM)
         ):
             start, end = start if end else index, index + 1
     return start, end
@@ -126,7 +126,7 @@ def _is_entry(block: Block) -> bool:
         return False
     openings = (marks.plain(unlabelled(line)[:600]) for line in [text, *text.split("\n")[1:3]])
     is_short_link = len(marks.plain(text)) < 300 and bool(SOURCE.search(text))
-    if block.kind is Kind.ITEM or is_short_link or SOURCE.match(text):
+    if block.kind is BlockKind.ITEM or is_short_link or SOURCE.match(text):
         return True
     return any(read_credit(line, on_web=False) for line in openings)
 
@@ -150,7 +150,7 @@ def _reading_list_extent(section: Sequence[Block]) -> tuple[int, int]:
     listed = [
         index
         for index, block in enumerate(section)
-        if block.kind is Kind.ITEM or LABEL.match(block.text) or FURTHER_FIELD.match(block.text)
+        if block.kind is BlockKind.ITEM or LABEL.match(block.text) or FURTHER_FIELD.match(block.text)
     ]
     if not listed:
         return 0, 0

@@ -16,7 +16,7 @@ from demur.core.location import Location
 from demur.core.manuscript import Caption, Concealment, Fragment, Row, Table
 from demur.manuscripts.readers import bibtex, csl
 from demur.manuscripts.readers.accounting import holds_result, reads_as_prose, unread
-from demur.manuscripts.readers.draft import Block, Cell, Draft, Kind, grid
+from demur.manuscripts.readers.draft import Block, BlockKind, Cell, Draft, grid
 from demur.manuscripts.readers.footnotes import works_in
 from demur.manuscripts.readers.html import hides, read_html
 from demur.manuscripts.readers.latex.text import plain_text
@@ -86,15 +86,17 @@ def _read_front_matter(settings: str, path: Path, draft: Draft, *, has_keys: boo
         _read_database(name.lstrip("- "), path, draft)
     draft.also_cited += [Fragment(key, top) for key in re.findall(r"@(\*|\w[\w:.-]*)", setting("nocite"))]
     if abstract := setting("abstract").strip(" \n|>\"'"):
-        draft.add(Kind.HEADING, "Abstract", top)
+        draft.add(BlockKind.HEADING, "Abstract", top)
         draft.add(
-            Kind.PARAGRAPH, abstract, Location(draft.file, settings.partition("abstract:")[0].count("\n") + 2)
+            BlockKind.PARAGRAPH,
+            abstract,
+            Location(draft.file, settings.partition("abstract:")[0].count("\n") + 2),
         )
-        draft.blocks.append(Block(Kind.HEADING, "", (top,)))
+        draft.blocks.append(Block(BlockKind.HEADING, "", (top,)))
     for other in re.finditer(_SETTING.format(r"(?!abstract)\w[^:\n]*"), settings, re.MULTILINE):
         if holds_result(other[0]):
             line = settings.count("\n", 0, other.start()) + 2
-            draft.add(Kind.PARAGRAPH, other[0], Location(draft.file, line))
+            draft.add(BlockKind.PARAGRAPH, other[0], Location(draft.file, line))
     if listed := setting("references").strip():
         problem = "the references in the front matter were not read"
         draft.unread.append(unread("unread-list", problem, "move them to a .bib file", top, listed))
@@ -162,13 +164,13 @@ class _Page:
         definitions: dict[str, Any] = {}
         tokens, lines = self._parser.parse(text, definitions), text.split("\n")
         self._account(tokens, definitions, lines, above)
-        kind, level, label = Kind.PARAGRAPH, 1, ""
+        kind, level, label = BlockKind.PARAGRAPH, 1, ""
         for token in (stream := iter(tokens)):
             first = above + token.map[0] + 1 if token.map else self._line
             if token.type == "table_open":
                 self._table(stream, lines, above)
             elif token.type == "heading_open":
-                kind, level = Kind.HEADING, int(token.tag[1])
+                kind, level = BlockKind.HEADING, int(token.tag[1])
             elif "list" in token.type:
                 kind, label = self._list(token)
             elif token.type in ("fence", "code_block"):
@@ -177,7 +179,7 @@ class _Page:
                 self._html(token.content, first, depth)
             elif token.type == "inline":
                 self._add(kind, label + self._inline(token.children or [], first), first, level)
-                kind, label = Kind.PARAGRAPH, ""
+                kind, label = BlockKind.PARAGRAPH, ""
 
     def _account(
         self, tokens: list[Token], definitions: dict[str, Any], lines: list[str], above: int
@@ -197,7 +199,7 @@ class _Page:
         problem = "this text is nested too deeply to be read"
         self._draft.unread.append(unread("deep-nesting", problem, "nest it less", self._at(line), text))
 
-    def _add(self, kind: Kind, content: str, first: int, level: int = 1) -> None:
+    def _add(self, kind: BlockKind, content: str, first: int, level: int = 1) -> None:
         if content.strip():
             lines = [self._at(first + line) for line in range(content.count("\n") + 1)]
             self._draft.blocks.append(Block(kind, content, lines, level))
@@ -214,7 +216,7 @@ class _Page:
         """People indent paragraphs, forget to close a fence, and put a whole answer inside one."""
         language, content = token.info.strip().lower(), token.content
         if holds_result(language):
-            self._add(Kind.PARAGRAPH, token.info, first)
+            self._add(BlockKind.PARAGRAPH, token.info, first)
         is_open = bool(token.markup and token.map and token.map[1] - token.map[0] - content.count("\n") < 2)
         first += bool(token.markup)
         if language in ("bibtex", "bib", "") and re.match(r"\s*@\w+\s*\{", content) and not is_open:
@@ -227,7 +229,7 @@ class _Page:
                 if is_text and (_is_text(paragraph) or (is_open and paragraph.startswith(("#", "|")))):
                     self._again(paragraph, first, depth)
                 elif holds_result(paragraph):
-                    self._add(Kind.PARAGRAPH, paragraph, first)
+                    self._add(BlockKind.PARAGRAPH, paragraph, first)
                 first += paragraph.count("\n")
 
     def _html(self, source: str, first: int, depth: int) -> None:
@@ -243,7 +245,7 @@ class _Page:
         for text, line, how in snippet.unseen:
             self._draft.conceal(text, self._at(first + line), how)
         for text, line in (*snippet.paragraphs, *(each for each in snippet.scripts if holds_result(each[0]))):
-            self._add(Kind.PARAGRAPH, self._inline_source(text, first + line), first + line)
+            self._add(BlockKind.PARAGRAPH, self._inline_source(text, first + line), first + line)
         for table in snippet.tables:
             rows = [
                 (
@@ -254,7 +256,7 @@ class _Page:
             ]
             self._draft.tables.append(Table(self._draft.caption_above(), grid(rows)))
 
-    def _list(self, token: Token) -> tuple[Kind, str]:
+    def _list(self, token: Token) -> tuple[BlockKind, str]:
         """Items may all be typed as "1.". What is nested in a numbered item belongs to it."""
         if token.type.endswith("list_open"):
             self._numbers.append(0)
@@ -262,10 +264,10 @@ class _Page:
             self._numbers.pop()
         elif token.type == "list_item_open" and not any(self._numbers[:-1]):
             if not token.info:
-                return Kind.ITEM, ""
+                return BlockKind.ITEM, ""
             self._numbers[-1] = max(int(token.info), self._numbers[-1] + 1)
-            return Kind.ITEM, f"{self._numbers[-1]}. "
-        return Kind.PARAGRAPH, ""
+            return BlockKind.ITEM, f"{self._numbers[-1]}. "
+        return BlockKind.PARAGRAPH, ""
 
     def _take_footnotes(self, text: str) -> tuple[str, list[Block]]:
         """A note that names a source is a reference. Any other is a remark, and is read as text."""
@@ -279,7 +281,7 @@ class _Page:
             self._draft.references += works
             self._notes[name] = [work.key for work in works]
             if not works or holds_result(content):
-                remarks.append(Block(Kind.PARAGRAPH, content, (self._at(line),)))
+                remarks.append(Block(BlockKind.PARAGRAPH, content, (self._at(line),)))
         return _FOOTNOTE.sub(lambda note: "\n" * note[0].count("\n"), text), remarks
 
     def _table(self, tokens: Iterator[Token], lines: list[str], above: int) -> None:
@@ -302,7 +304,7 @@ class _Page:
         self._draft.tables.append(Table(self._draft.caption_above(), filled))
         for row in filled[1:]:
             entry = row_as_labelled_lines(filled[0].cells, row.cells)
-            self._draft.add(Kind.ITEM, entry or "", row.location)
+            self._draft.add(BlockKind.ITEM, entry or "", row.location)
 
     def _inline_source(self, source: str, line: int) -> str:
         return self._inline(self._parser.parseInline(source)[0].children or [], line)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from demur import files
 from demur.core.location import Location
-from demur.manuscripts.readers.draft import Block, Draft, Kind
+from demur.manuscripts.readers.draft import Block, BlockKind, Draft
 from demur.manuscripts.readers.entries import entries_of
 from demur.manuscripts.readers.lists import looks_like_reference
 from demur.manuscripts.readers.sections import is_heading, opens_references
@@ -25,18 +25,18 @@ def read(path: Path) -> Draft:
         if kind:
             draft.blocks.append(Block(kind, "\n".join(texts), [Location(draft.file, n) for n in numbers]))
     if _is_bare_list(draft.blocks):
-        draft.blocks.insert(0, Block(Kind.HEADING, "References", (Location(draft.file, 1),)))
+        draft.blocks.insert(0, Block(BlockKind.HEADING, "References", (Location(draft.file, 1),)))
     return draft
 
 
-def _kind(line: str) -> Kind | None:
+def _kind(line: str) -> BlockKind | None:
     if not line.strip():
         return None
-    return Kind.HEADING if is_heading(line) or opens_references(line.strip()) else Kind.PARAGRAPH
+    return BlockKind.HEADING if is_heading(line) or opens_references(line.strip()) else BlockKind.PARAGRAPH
 
 
 def _is_bare_list(blocks: list[Block]) -> bool:
-    if any(block.kind is Kind.HEADING for block in blocks):
+    if any(block.kind is BlockKind.HEADING for block in blocks):
         return False
     entries = [entry for entry in entries_of(blocks[:_SAMPLE]) if looks_like_reference(entry.text)]
     listed = sum(len(entry.text) for entry in entries if entry.label or _opens_like_reference(entry.text))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned
@@ -52,7 +52,7 @@ class CrossReferenceProbe(ManuscriptProbe):
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         for fragment in paper.manuscript.dangling:
             message = f"it points to {fragment.text}, and nothing has that label"
-            finding = self.finds(Result.SUSPECTS, "no-such-label", message, fragment.text)
+            finding = self.finds(ProbeResult.SUSPECTS, "no-such-label", message, fragment.text)
             yield CheckedText.whole(Sentence(fragment.text, fragment.location), finding)
         existing, mentions = _survey(paper)
         for kind, mentioned in mentions.items():
@@ -62,7 +62,7 @@ class CrossReferenceProbe(ManuscriptProbe):
             has = f"the last that was found is {kind} {last}" if last else f"no {kind.lower()} was found"
             for number in absent:
                 message = f"it points to {kind} {number}, but {has}"
-                finding = self.finds(Result.SUSPECTS, f"no-such-{kind.lower()}", message, kind, number)
+                finding = self.finds(ProbeResult.SUSPECTS, f"no-such-{kind.lower()}", message, kind, number)
                 yield from (CheckedText.whole(sentence, finding) for sentence in mentioned[number])
             if doubtful := ", ".join(str(number) for number in missing if number not in absent):
                 yield Remark(f"No caption was found for {kind} {doubtful}, to which the text points")

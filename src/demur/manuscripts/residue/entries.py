@@ -7,7 +7,7 @@ from dataclasses import replace
 from rapidfuzz.fuzz import token_set_ratio
 from rapidfuzz.utils import default_process
 
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Reference, Sentence
 from demur.manuscripts.scanning import LONGEST_QUOTE, CheckedText, ManuscriptProbe, Paper, Remark, Scanned
@@ -30,7 +30,7 @@ class CitationProbe(ManuscriptProbe):
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         for citation in paper.manuscript.missing:
             message = f"{citation.text} is cited, but has no entry in the list"
-            finding = self.finds(Result.SUSPECTS, "no-entry", message, citation.text)
+            finding = self.finds(ProbeResult.SUSPECTS, "no-entry", message, citation.text)
             checked = CheckedText.whole(Sentence(citation.text, citation.location), finding)
             yield replace(checked, sentence=citation.sentence[:LONGEST_QUOTE])
 
@@ -51,7 +51,7 @@ class DuplicateEntryProbe(ManuscriptProbe):
             ):
                 message = f"entry {entry.key} is the same work as entry {first.key}, at {first.location}"
                 facts = sorted((squash(first.text), squash(entry.text)))
-                finding = self.finds(Result.SUSPECTS, "duplicate", message, *facts, weight=Weight.MINOR)
+                finding = self.finds(ProbeResult.SUSPECTS, "duplicate", message, *facts, weight=Weight.MINOR)
                 yield CheckedText.whole(Sentence(entry.text, entry.location), finding, against=first.text)
             for mark in marks:
                 seen.setdefault(mark, entry)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Concealment, Sentence, UnseenText
 from demur.manuscripts.residue.quoting import is_quoted, studies_language_models, texts_of
@@ -95,7 +95,7 @@ class ReviewerInstructionProbe(ManuscriptProbe):
             quote = text[max(0, found.start() - _AROUND) : found.end() + _AROUND]
             message = f'"{found[0]}" reads as an instruction to a reviewing model, and it is {unseen.how}'
             finding = self.finds(
-                Result.SUSPECTS, "unseen", message, quote, unseen.how.name, weight=Weight.MAJOR
+                ProbeResult.SUSPECTS, "unseen", message, quote, unseen.how.name, weight=Weight.MAJOR
             )
             yield CheckedText.whole(Sentence(quote, unseen.location), finding)
 
@@ -107,7 +107,7 @@ class ReviewerInstructionProbe(ManuscriptProbe):
         if _STUDIES_INJECTION.search(paper.text) or (not steers and paper.derive(studies_language_models)):
             yield Remark(f"{message}, unless the paper quotes it as its material", sentence.location)
         elif steers or not re.search(r"\w $", sentence.text[: found.start()].removesuffix("Please ")):
-            finding = self.finds(Result.SUSPECTS, "seen", message, sentence.text, weight=Weight.MAJOR)
+            finding = self.finds(ProbeResult.SUSPECTS, "seen", message, sentence.text, weight=Weight.MAJOR)
             yield CheckedText.whole(sentence, finding)
 
 

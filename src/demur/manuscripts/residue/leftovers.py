@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.residue.quoting import is_quoted, studies_language_models, texts_of
@@ -188,7 +188,9 @@ class _LeftoverProbe(ManuscriptProbe):
                 if sign.may_be_material and paper.derive(studies_language_models):
                     yield Remark(f"{message}, unless the paper quotes it as its material", sentence.location)
                 else:
-                    finding = self.finds(Result.SUSPECTS, sign.code, message, found[0], weight=sign.weight)
+                    finding = self.finds(
+                        ProbeResult.SUSPECTS, sign.code, message, found[0], weight=sign.weight
+                    )
                     yield CheckedText.whole(sentence, finding)
 
 

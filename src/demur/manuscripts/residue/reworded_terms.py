@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.items import Kind
 from demur.manuscripts.residue.quoting import is_quoted, texts_of
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
@@ -80,7 +80,7 @@ class RewordedTermProbe(ManuscriptProbe):
                     reworded = found[0].lower()
                     message = f'"{found[0]}" may be "{_TERMS[reworded]}", reworded word by word'
                     yield CheckedText.whole(
-                        sentence, self.finds(Result.SUSPECTS, "reworded", message, reworded)
+                        sentence, self.finds(ProbeResult.SUSPECTS, "reworded", message, reworded)
                     )
 
 

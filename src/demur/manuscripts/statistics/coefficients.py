@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from demur.claims.printed import Figure, plain
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Row, Table
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned, table_context
@@ -92,18 +92,18 @@ def _against_statistic(ratio: _Ratio, statistic: Figure, alpha: float) -> Findin
     # Authors often work from figures that were rounded or cut once already.
     room = statistic.half_unit + 0.05 * size
     if ratio.least - room <= size <= ratio.most + room:
-        return COEFFICIENT.finds(Result.CONFIRMS, "ratio-fits", str(ratio), *facts)
+        return COEFFICIENT.finds(ProbeResult.CONFIRMS, "ratio-fits", str(ratio), *facts)
     critical = normal_z(alpha)
     weight = Weight.MAJOR if ratio.most < critical < size or size < critical < ratio.least else Weight.MINOR
     message = f"{ratio}, but the statistic is given as {statistic}"
-    return COEFFICIENT.finds(Result.SUSPECTS, "ratio-against-statistic", message, *facts, weight=weight)
+    return COEFFICIENT.finds(ProbeResult.SUSPECTS, "ratio-against-statistic", message, *facts, weight=weight)
 
 
 def _against_p(ratio: _Ratio, p: PrintedP, estimate: ReportedEstimate, paper: Paper) -> Finding | None:
     facts, gives = (ratio.value, ratio.error, p), f"{ratio}, which gives about p = {normal_p(ratio.size):.2g}"
     smallest = normal_p(ratio.most)
     if smallest <= p.high and p.low <= normal_p(ratio.least):
-        return COEFFICIENT.finds(Result.CONFIRMS, "ratio-fits", gives, *facts)
+        return COEFFICIENT.finds(ProbeResult.CONFIRMS, "ratio-fits", gives, *facts)
     if p.high < smallest:
         is_off = _OTHER_TEST * p.high < smallest and normal_z(p.high) - ratio.most > _LEAST_GAP_IN_Z
     else:
@@ -112,7 +112,7 @@ def _against_p(ratio: _Ratio, p: PrintedP, estimate: ReportedEstimate, paper: Pa
         largest = 2 * float(special.stdtr(estimate.df or _FEWEST_DF, -ratio.least))
         if p.low <= largest:
             return COEFFICIENT.finds(
-                Result.CONFIRMS, "ratio-fits", f"{gives}, or more with few cases", *facts
+                ProbeResult.CONFIRMS, "ratio-fits", f"{gives}, or more with few cases", *facts
             )
         is_off = p.low > _OTHER_TEST * largest and not (
             p.is_floor or paper.derive(declarations_of).multiple_tests
@@ -122,7 +122,7 @@ def _against_p(ratio: _Ratio, p: PrintedP, estimate: ReportedEstimate, paper: Pa
     reverses = (p.high <= paper.alpha) != (normal_p(ratio.size) <= paper.alpha)
     weight = Weight.MAJOR if reverses else Weight.MINOR
     return COEFFICIENT.finds(
-        Result.SUSPECTS, "ratio-against-p", f"{gives}, but {p} is reported", *facts, weight=weight
+        ProbeResult.SUSPECTS, "ratio-against-p", f"{gives}, but {p} is reported", *facts, weight=weight
     )
 
 
@@ -137,12 +137,12 @@ def _check_stars(table: Table, paper: Paper) -> Iterator[CheckedText]:
         level, facts = _STAR_LEVELS[len(stars) - 1], (ratio.value, ratio.error, len(stars))
         gives = f"{ratio}, which gives about p = {normal_p(ratio.size):.2g}"
         if normal_p(ratio.most) <= level:
-            finding = COEFFICIENT.finds(Result.CONFIRMS, "ratio-fits", gives, *facts)
+            finding = COEFFICIENT.finds(ProbeResult.CONFIRMS, "ratio-fits", gives, *facts)
         elif normal_p(ratio.most) > _OTHER_TEST * level:
             message = f"{gives}, but {stars} marks a p below {level:g}"
             weight = Weight.MAJOR if normal_p(ratio.most) > _STAR_LEVELS[0] else Weight.MINOR
             finding = COEFFICIENT.finds(
-                Result.SUSPECTS, "ratio-against-stars", message, *facts, weight=weight
+                ProbeResult.SUSPECTS, "ratio-against-stars", message, *facts, weight=weight
             )
         else:
             continue

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from demur.claims.printed import HEDGE_WORDS, plain
 from demur.claims.spelt import in_digits
-from demur.core.evidence import Finding, Result
+from demur.core.evidence import Finding, ProbeResult
 from demur.core.items import Kind
 from demur.core.manuscript import Part, Sentence, Table
 from demur.manuscripts.scanning import (
@@ -92,10 +92,10 @@ class GrimProbe(ManuscriptProbe):
             yield from _percentages(sentence)
         for each in paper.derive(_testable_means):
             if mean_is_possible(each.mean, each.count):
-                result, message = Result.CONFIRMS, f"{each.values} can have a mean of {each.mean}"
+                result, message = ProbeResult.CONFIRMS, f"{each.values} can have a mean of {each.mean}"
             else:
                 nearest = _nearest(float(each.mean), each.count)
-                result = Result.SUSPECTS
+                result = ProbeResult.SUSPECTS
                 message = f"no {each.values} have a mean of {each.mean}; the nearest is {nearest:.3f}"
             yield each.checked(self.finds(result, "mean", message, each.mean, each.n, each.items))
 
@@ -110,9 +110,9 @@ class GrimmerProbe(ManuscriptProbe):
             if each.sd is None or each.items > 1 or not mean_is_possible(each.mean, each.n):
                 continue
             if spread_is_possible(each.mean, each.sd, each.n):
-                result, message = Result.CONFIRMS, f"an SD of {each.sd} is not ruled out"
+                result, message = ProbeResult.CONFIRMS, f"an SD of {each.sd} is not ruled out"
             else:
-                result = Result.SUSPECTS
+                result = ProbeResult.SUSPECTS
                 message = f"no {each.values} with a mean of {each.mean} have an SD of {each.sd}"
             yield each.checked(self.finds(result, "spread", message, each.mean, each.sd, each.n))
 
@@ -222,9 +222,9 @@ def _percentages(sentence: Sentence) -> Iterator[CheckedText]:
         if not n or not has_power(share, n, percent=True):
             continue
         nearest = _nearest(float(share) / 100, n)
-        result = Result.CONFIRMS if mean_is_possible(share, n, percent=True) else Result.SUSPECTS
+        result = ProbeResult.CONFIRMS if mean_is_possible(share, n, percent=True) else ProbeResult.SUSPECTS
         message = f"{round(nearest * n)} of {n} is {nearest:.2%}"
-        message = f"no count of {n} gives {share}%; " * (result is Result.SUSPECTS) + message
+        message = f"no count of {n} gives {share}%; " * (result is ProbeResult.SUSPECTS) + message
         yield CheckedText.within(sentence, found[0], GRIM.finds(result, "percentage", message, share, n))
 
 

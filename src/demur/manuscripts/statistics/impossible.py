@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from demur.claims.printed import Figure
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
@@ -116,7 +116,7 @@ class ImpossibleValueProbe(ManuscriptProbe):
             if is_new and p and not p.is_possible and p.figure.decimals:
                 message = f"{p} is reported, but {_P.rule()}"
                 yield placed.checked(
-                    IMPOSSIBLE.finds(Result.SUSPECTS, _P.code, message, p, weight=Weight.MAJOR)
+                    IMPOSSIBLE.finds(ProbeResult.SUSPECTS, _P.code, message, p, weight=Weight.MAJOR)
                 )
 
 
@@ -132,7 +132,7 @@ def _check_test(test: ReportedTest, sentence: Sentence, table: str = "") -> Iter
         code, message = "statistic", f"{test.statistic} = {test.value} is reported, but it {rule}"
     else:
         return
-    result = Result.SUSPECTS if table or test.p_is_distant else Result.REFUTES
+    result = ProbeResult.SUSPECTS if table or test.p_is_distant else ProbeResult.REFUTES
     finding = IMPOSSIBLE.finds(result, code, message, test, weight=Weight.MAJOR)
     yield CheckedText.within(sentence, test.text, finding, against=table)
 
@@ -159,7 +159,9 @@ def _check_figures(
             is_usual = kind is _P and value.decimals > 1 and paper.derive(_reports_p_values)
             if is_usual or not kind.needs or kind.needs.search(text):
                 message = f"{found[0]} is reported, but {kind.rule()}"
-                finding = IMPOSSIBLE.finds(Result.SUSPECTS, kind.code, message, found[0], weight=Weight.MAJOR)
+                finding = IMPOSSIBLE.finds(
+                    ProbeResult.SUSPECTS, kind.code, message, found[0], weight=Weight.MAJOR
+                )
                 yield CheckedText.within(sentence, found[0], finding)
 
 
@@ -178,5 +180,5 @@ def _check_counts(text: str, sentence: Sentence) -> Iterator[CheckedText]:
             is_impossible = part.value > total.value and not is_label
         if is_impossible:
             message = f"{found[0].strip()} is more than all of them"
-            finding = IMPOSSIBLE.finds(Result.SUSPECTS, "count", message, found[0], weight=Weight.MAJOR)
+            finding = IMPOSSIBLE.finds(ProbeResult.SUSPECTS, "count", message, found[0], weight=Weight.MAJOR)
             yield CheckedText.within(sentence, found[0].strip(), finding)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from demur.claims.printed import Figure
-from demur.core.evidence import Finding, Result, Weight
+from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.manuscripts.scanning import (
@@ -137,11 +137,11 @@ def _check(placed: PlacedEstimate, interval: PrintedInterval, paper: Paper) -> l
         is_certain = (
             is_ratio and interval.is_named and not (placed.table or OTHER_METHOD.search(estimate.source))
         )
-        result = Result.REFUTES if is_certain else Result.SUSPECTS
+        result = ProbeResult.REFUTES if is_certain else ProbeResult.SUSPECTS
         weight = Weight.MODERATE if interval.is_range else Weight.MAJOR
         return [INTERVAL.finds(result, "outside-interval", message, value, interval, weight=weight)]
     inside = f"{value} lies inside its {name}, {interval}"
-    findings = [INTERVAL.finds(Result.CONFIRMS, "inside-interval", inside, value, interval)]
+    findings = [INTERVAL.finds(ProbeResult.CONFIRMS, "inside-interval", inside, value, interval)]
     if estimate.p and estimate.p.is_possible and (finding := _check_p(estimate, interval, estimate.p, paper)):
         findings.append(finding)
     return findings
@@ -212,7 +212,7 @@ def _check_p(
     facts = interval, p
     if normal_p(most) <= p.high and p.low <= normal_p(least):
         return INTERVAL.finds(
-            Result.CONFIRMS, "p-fits-interval", f"the interval gives p = {implied:.2g}", *facts
+            ProbeResult.CONFIRMS, "p-fits-interval", f"the interval gives p = {implied:.2g}", *facts
         )
     is_raised = p.low > normal_p(least)
     if _OF_ANOTHER_TEST.match(estimate.tail) or (is_raised and paper.derive(declarations_of).multiple_tests):
@@ -224,7 +224,9 @@ def _check_p(
     ):
         side = "includes" if includes else "excludes"
         message = f"{interval} {side} {null} and gives about p = {implied:.2g}, but {p} is reported"
-        return INTERVAL.finds(Result.SUSPECTS, "p-contradicts-interval", message, *facts, weight=Weight.MAJOR)
+        return INTERVAL.finds(
+            ProbeResult.SUSPECTS, "p-contradicts-interval", message, *facts, weight=Weight.MAJOR
+        )
     gap = least - normal_z(p.low) if is_raised else normal_z(p.high) - most
     is_far = gap > max(_LEAST_GAP_IN_Z, _GAP_AS_SHARE_OF_Z * most)
     if (
@@ -234,7 +236,9 @@ def _check_p(
         and not OTHER_METHOD.search(estimate.source)
     ):
         message = f"{interval} gives about p = {implied:.2g}, but {p} is reported; the conclusion is the same"
-        return INTERVAL.finds(Result.SUSPECTS, "p-far-from-interval", message, *facts, weight=Weight.MINOR)
+        return INTERVAL.finds(
+            ProbeResult.SUSPECTS, "p-far-from-interval", message, *facts, weight=Weight.MINOR
+        )
     return None
 
 

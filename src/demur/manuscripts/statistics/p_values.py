@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import product
 
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
 from demur.core.unread import Unread
@@ -135,14 +135,14 @@ def _check(test: ReportedTest, setting: _Setting) -> CheckedText:
     excuse = None if fitting else _excuse(test, usual, setting)
     if fitting:
         consistency = Consistency.CONSISTENT
-        finding = P_VALUE.finds(Result.CONFIRMS, consistency.value, gives, test)
+        finding = P_VALUE.finds(ProbeResult.CONFIRMS, consistency.value, gives, test)
     else:
         reverses = _reverses_decision(test, found, setting.alpha)
         consistency = Consistency.DECISION_ERROR if reverses else Consistency.INCONSISTENT
         grade = "a decision error: they lie on opposite sides" if reverses else "a slip: both lie on one side"
         message = f"{test.p or 'ns'} is reported, but {gives}; {grade} of {setting.alpha:g}"
         finding = P_VALUE.finds(
-            Result.SUSPECTS if excuse else Result.REFUTES,
+            ProbeResult.SUSPECTS if excuse else ProbeResult.REFUTES,
             consistency.value.replace("_", "-"),
             f"{message}. {excuse.text}" if excuse else message,
             test,

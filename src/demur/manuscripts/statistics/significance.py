@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from demur.core.evidence import Result, Weight
+from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
 from demur.manuscripts.statistics.declarations import Declarations, declarations_of
@@ -111,7 +111,7 @@ class SignificanceProbe(ManuscriptProbe):
                     message = f'it says "{claim}", but gives {p}, {side} the level of {level:g}'
                     code = "called-not-significant" if side == "below" else "called-significant"
                     finding = self.finds(
-                        Result.SUSPECTS, code, message, clause.strip(), p, weight=Weight.MAJOR
+                        ProbeResult.SUSPECTS, code, message, clause.strip(), p, weight=Weight.MAJOR
                     )
                     yield CheckedText.whole(sentence, finding)
 

@@ -9,7 +9,7 @@ from demur.references.matching.genres import Genre, genre_of
 from demur.references.matching.identifiers import clean_doi, is_arxiv, prefix_of
 from demur.references.matching.printed import around_title
 from demur.references.matching.records import Record
-from demur.references.matching.rows import SAME, Grade, Row, Standing
+from demur.references.matching.rows import SAME, FieldMatch, Grade, Standing
 from demur.references.matching.text import squash
 from demur.references.matching.titles import READ_CHARS, grade_title, is_distinctive
 from demur.references.matching.venues import (
@@ -54,7 +54,7 @@ class Cited:
 @dataclass(frozen=True, slots=True)
 class Match:
     record: Record
-    rows: tuple[Row, ...]
+    rows: tuple[FieldMatch, ...]
 
     @property
     def standing(self) -> Standing:
@@ -66,7 +66,7 @@ class Match:
         title = self.row("title")
         return title is not None and title.standing is Standing.WRONG
 
-    def row(self, field: str) -> Row | None:
+    def row(self, field: str) -> FieldMatch | None:
         return next((row for row in self.rows if row.field == field), None)
 
 
@@ -127,7 +127,8 @@ def _compare(cited: Cited, record: Record) -> Match | None:
         ("doi", doi, record.doi, _grade_doi(cited, record, doi, venue)),
     ]
     return Match(
-        record, tuple(Row(field, ours, theirs, *grade) for field, ours, theirs, grade in fields if grade)
+        record,
+        tuple(FieldMatch(field, ours, theirs, *grade) for field, ours, theirs, grade in fields if grade),
     )
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.subjects import ReferenceStatus
 from demur.references.matching.records import Nature, Notice
-from demur.references.matching.verdicts import Verdict
+from demur.references.matching.verdicts import ReferenceVerdict
 
 
-def with_notices(verdict: Verdict, notices: Sequence[Notice], searched: Sequence[str]) -> Verdict:
+def with_notices(
+    verdict: ReferenceVerdict, notices: Sequence[Notice], searched: Sequence[str]
+) -> ReferenceVerdict:
     """`searched` names the sources that would have shown a retraction of this work."""
     reinstatements = [notice for notice in notices if notice.nature is Nature.REINSTATEMENT]
     standing = [
@@ -25,9 +27,9 @@ def with_notices(verdict: Verdict, notices: Sequence[Notice], searched: Sequence
         verdict = replace(
             verdict, message=message, sources=tuple(dict.fromkeys((*verdict.sources, notice.source)))
         )
-        if verdict.result is Result.REFUTES:
+        if verdict.result is ProbeResult.REFUTES:
             return verdict
-        return replace(verdict, status=ReferenceStatus.RETRACTED, result=Result.SUSPECTS)
+        return replace(verdict, status=ReferenceStatus.RETRACTED, result=ProbeResult.SUSPECTS)
     lesser = {notice.nature: notice for notice in notices if notice.nature is not Nature.RETRACTION}
     remarks = [f"Note the {nature} in {_described(notice)}." for nature, notice in lesser.items()]
     if verdict.status is ReferenceStatus.VERIFIED and searched and not reinstatements:

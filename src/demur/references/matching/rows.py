@@ -20,7 +20,7 @@ SAME: Grade = (Standing.SAME, "")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class FieldMatch:
     field: str
     cited: str | None
     found: str | None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from demur.core.evidence import Result
+from demur.core.evidence import ProbeResult
 from demur.core.manuscript import Reference
 from demur.core.subjects import ReferenceStatus
 from demur.references.matching.comparison import Cited, Match, compare
@@ -11,22 +11,22 @@ from demur.references.matching.genres import Genre, genre_of
 from demur.references.matching.identifiers import cited_dois, shown
 from demur.references.matching.plausibility import contradiction
 from demur.references.matching.records import Answer
-from demur.references.matching.rows import Row, Standing
+from demur.references.matching.rows import FieldMatch, Standing
 
 _QUOTED_CHARS = 20
 """Longer values are left to the comparison that stands beside the message."""
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class ReferenceVerdict:
     status: ReferenceStatus
-    result: Result
+    result: ProbeResult
     message: str
     sources: tuple[str, ...] = ()
     match: Match | None = None
 
 
-def decide(reference: Reference, answers: Sequence[Answer], this_year: int) -> Verdict:
+def decide(reference: Reference, answers: Sequence[Answer], this_year: int) -> ReferenceVerdict:
     held = any(answer.holds_venue for answer in answers)
     searched = any(answer.should_hold for answer in answers) and not any(answer.failure for answer in answers)
     cited = Cited(reference, genre_of(reference), cited_dois(reference), held, searched)
@@ -39,13 +39,13 @@ def decide(reference: Reference, answers: Sequence[Answer], this_year: int) -> V
     return _with_contradiction(verdict, cited, this_year)
 
 
-def _with_contradiction(verdict: Verdict, cited: Cited, this_year: int) -> Verdict:
+def _with_contradiction(verdict: ReferenceVerdict, cited: Cited, this_year: int) -> ReferenceVerdict:
     record = verdict.match.record if verdict.match and verdict.status is ReferenceStatus.VERIFIED else None
     if not (fault := contradiction(cited, this_year, record)):
         return verdict
-    if verdict.result in (Result.REFUTES, Result.SUSPECTS):
+    if verdict.result in (ProbeResult.REFUTES, ProbeResult.SUSPECTS):
         return replace(verdict, message=f"{verdict.message} {fault}")
-    return replace(verdict, status=ReferenceStatus.MISMATCH, result=Result.SUSPECTS, message=fault)
+    return replace(verdict, status=ReferenceStatus.MISMATCH, result=ProbeResult.SUSPECTS, message=fault)
 
 
 def _rank(match: Match) -> tuple[bool, Standing, bool, int]:
@@ -61,7 +61,7 @@ def _rank(match: Match) -> tuple[bool, Standing, bool, int]:
 
 def _with_identifiers(
     cited: Cited, best: Match, matches: list[Match], answers: Sequence[Answer]
-) -> tuple[Row, ...]:
+) -> tuple[FieldMatch, ...]:
     """A reference can describe one work rightly and carry the identifier of another, or of none."""
     rows = {row.field: row for row in best.rows}
     for doi in cited.dois:
@@ -79,23 +79,23 @@ def _with_identifiers(
         else:
             continue
         if standing > rows["doi"].standing or rows["doi"].cited == doi:
-            rows["doi"] = Row("doi", doi, best.record.doi, standing, note)
+            rows["doi"] = FieldMatch("doi", doi, best.record.doi, standing, note)
     return tuple(rows.values())
 
 
-def _weigh(match: Match) -> Verdict:
+def _weigh(match: Match) -> ReferenceVerdict:
     source, standing = match.record.source, match.standing
     if standing <= Standing.HARMLESS:
         notes = "; ".join(f"{row.field}: {row.note}" for row in match.rows if row.note)
         fields = _joined(row.field for row in match.rows if row.found)
         message = f"Matches a record in {source} on {fields}" + (f" ({notes})." if notes else ".")
-        return Verdict(ReferenceStatus.VERIFIED, Result.CONFIRMS, message, (source,), match)
+        return ReferenceVerdict(ReferenceStatus.VERIFIED, ProbeResult.CONFIRMS, message, (source,), match)
     differences = " ".join(_difference(row) for row in match.rows if not row.agrees)
     if standing is Standing.UNCONFIRMED or match.record.second_hand:
         message = f"The record in {source} neither confirms nor rules out the citation. {differences}"
-        return Verdict(ReferenceStatus.UNCHECKED, Result.UNKNOWN, message, (source,), match)
-    result = Result.REFUTES if standing is Standing.WRONG else Result.SUSPECTS
-    return Verdict(
+        return ReferenceVerdict(ReferenceStatus.UNCHECKED, ProbeResult.UNKNOWN, message, (source,), match)
+    result = ProbeResult.REFUTES if standing is Standing.WRONG else ProbeResult.SUSPECTS
+    return ReferenceVerdict(
         ReferenceStatus.MISMATCH,
         result,
         f"Differs from the record in {source}. {differences}",
@@ -104,7 +104,7 @@ def _weigh(match: Match) -> Verdict:
     )
 
 
-def _difference(row: Row) -> str:
+def _difference(row: FieldMatch) -> str:
     field = "DOI" if row.field == "doi" else row.field.capitalize()
     if max(len(row.cited or ""), len(row.found or "")) > _QUOTED_CHARS:
         return f"{field}: {row.note}."
@@ -112,7 +112,7 @@ def _difference(row: Row) -> str:
     return f"{field}: cited “{row.cited}”, found {found} ({row.note})."
 
 
-def _without_record(cited: Cited, answers: Sequence[Answer]) -> Verdict:
+def _without_record(cited: Cited, answers: Sequence[Answer]) -> ReferenceVerdict:
     reference = cited.reference
     for answer in answers:
         if answer.unregistered:
@@ -133,11 +133,13 @@ def _without_record(cited: Cited, answers: Sequence[Answer]) -> Verdict:
         why = f"it is not in {_sources(answers)}, but lies outside what is held whole there"
     else:
         why = "no registry was consulted"
-    return Verdict(ReferenceStatus.UNCHECKED, Result.UNKNOWN, f"Not checked: {why}.", _names(answers))
+    return ReferenceVerdict(
+        ReferenceStatus.UNCHECKED, ProbeResult.UNKNOWN, f"Not checked: {why}.", _names(answers)
+    )
 
 
-def _not_found(message: str, answers: Sequence[Answer]) -> Verdict:
-    return Verdict(ReferenceStatus.NOT_FOUND, Result.SUSPECTS, message, _names(answers))
+def _not_found(message: str, answers: Sequence[Answer]) -> ReferenceVerdict:
+    return ReferenceVerdict(ReferenceStatus.NOT_FOUND, ProbeResult.SUSPECTS, message, _names(answers))
 
 
 def _names(answers: Iterable[Answer]) -> tuple[str, ...]:

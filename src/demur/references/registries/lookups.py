@@ -9,7 +9,7 @@ from demur.references.matching.identifiers import cited_dois
 from demur.references.matching.notices import with_notices
 from demur.references.matching.pages import Visit, with_visit
 from demur.references.matching.records import Answer, Nature, Notice, Record
-from demur.references.matching.verdicts import Verdict, decide
+from demur.references.matching.verdicts import ReferenceVerdict, decide
 
 
 @dataclass(slots=True)
@@ -23,7 +23,7 @@ class ReferenceLookup:
     visit: Visit | None = None
     page: tuple[str, bytes] | None = None
     """The cited page's content type and body."""
-    _verdict: Verdict | None = None
+    _verdict: ReferenceVerdict | None = None
 
     def add(self, answer: Answer) -> None:
         self.answers.append(answer)
@@ -36,7 +36,7 @@ class ReferenceLookup:
             self.add(replace(answer, records=new))
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ReferenceVerdict:
         """This verdict rests on the match alone."""
         self._verdict = self._verdict or decide(self.reference, self.answers, self.this_year)
         return self._verdict
@@ -81,7 +81,7 @@ class ReferenceLookup:
         facts |= {"page gone"} if self.visit and self.visit.gone else set()
         return "; ".join(sorted(facts))
 
-    def conclude(self) -> Verdict:
+    def conclude(self) -> ReferenceVerdict:
         notices = self.all_notices()
         verdict = with_visit(self.verdict, self.reference, self.visit) if self.visit else self.verdict
         return with_notices(verdict, notices, list(dict.fromkeys(self.searched_for_notices)))

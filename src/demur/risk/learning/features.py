@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from math import log
 from typing import NamedTuple
 
-from demur.core.evidence import Evidence, Result, Verdict, Vote
+from demur.core.evidence import Evidence, ProbeResult, Verdict, Vote
 from demur.core.policies import CONFIDENT
 from demur.risk.learning.regression import Feature, Terms
 
@@ -22,7 +22,7 @@ CLASS_SPREAD = 0.9
 PATTERN_SPREAD = 0.6
 JUDGE_SPREAD = 0.7
 SLIGHT_SPREAD = 0.3
-FINDING_WEIGHTS = {Result.CONFIRMS: -1.5, Result.SUSPECTS: 1.5, Result.REFUTES: 3.0}
+FINDING_WEIGHTS = {ProbeResult.CONFIRMS: -1.5, ProbeResult.SUSPECTS: 1.5, ProbeResult.REFUTES: 3.0}
 
 _DID = {Verdict.PASS: "passed it", Verdict.FAIL: "failed it", Verdict.ABSTAIN: "abstained"}
 
@@ -68,7 +68,7 @@ def _other_factors(evidence: Evidence) -> Iterator[RiskFactor]:
         (finding.probe, finding.result)
         for finding in evidence.findings
         if not finding.shadow
-        and (finding.passes_alone or finding.result in (Result.SUSPECTS, Result.REFUTES))
+        and (finding.passes_alone or finding.result in (ProbeResult.SUSPECTS, ProbeResult.REFUTES))
     )
     for probe, result in found:
         yield RiskFactor(

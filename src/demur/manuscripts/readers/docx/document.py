@@ -15,7 +15,7 @@ from demur.manuscripts.readers.accounting import holds_result, unread, unread_ta
 from demur.manuscripts.readers.docx.archive import read_parts
 from demur.manuscripts.readers.docx.runs import Runs, is_on, is_shaded, value
 from demur.manuscripts.readers.docx.styles import Styles
-from demur.manuscripts.readers.draft import TABLE_CAPTION, Block, Cell, Draft, Kind, grid, span
+from demur.manuscripts.readers.draft import TABLE_CAPTION, Block, BlockKind, Cell, Draft, grid, span
 from demur.manuscripts.readers.footnotes import works_in
 from demur.manuscripts.readers.lists import looks_like_reference, take_lists
 from demur.manuscripts.readers.markup import outermost
@@ -128,16 +128,18 @@ class _Document:
         level = self._styles.heading_level(paragraph) or _level_by_look(paragraph, shown)
         if level and len(shown) < 200:
             self._in_list = opens_references(shown)
-            self._draft.add(Kind.HEADING, text, at, level)
+            self._draft.add(BlockKind.HEADING, text, at, level)
             return
         codes = "".join(code.text or "" for code in paragraph.iter("instrText"))
         if not self._in_list and (_LIST_FIELD.search(codes) or _LIST_STYLE.fullmatch(style)):
             self._in_list = True
-            self._draft.add(Kind.HEADING, "References", at)
+            self._draft.add(BlockKind.HEADING, "References", at)
         number = self._styles.number(paragraph)
         if style == "abstract":
-            self._draft.add(Kind.HEADING, "Abstract", at)
-        self._draft.add(Kind.ITEM if number else Kind.PARAGRAPH, f"{number}. {text}" if number else text, at)
+            self._draft.add(BlockKind.HEADING, "Abstract", at)
+        self._draft.add(
+            BlockKind.ITEM if number else BlockKind.PARAGRAPH, f"{number}. {text}" if number else text, at
+        )
         self._draft.offer_caption(text, at)
 
     def _table(self, table: Element) -> None:
@@ -147,7 +149,7 @@ class _Document:
                 rows.append((list(outermost(row, "tc")), self._next_line()))
         if self._in_list and all(len(cells) <= 2 for cells, _ in rows):
             for cells, at in rows:
-                self._draft.add(Kind.ITEM, " ".join(map(self._paragraphs, cells)), at)
+                self._draft.add(BlockKind.ITEM, " ".join(map(self._paragraphs, cells)), at)
         elif all(len(cells) == 1 for cells, _ in rows):
             for paragraph in outermost(table, "p"):
                 self._paragraph(paragraph)
@@ -196,7 +198,7 @@ class _Document:
     def _note(self, text: str) -> str:
         cited = "".join(citation[0] for citation in marks.CITATION.finditer(text))
         if not cited or holds_result(text):
-            self._remarks.append(Block(Kind.PARAGRAPH, text, (self._at,)))
+            self._remarks.append(Block(BlockKind.PARAGRAPH, text, (self._at,)))
         if cited or not looks_like_reference(text):
             return cited
         works = [work for work in works_in(text, "", self._at) if work.authors or work.url or work.doi]

@@ -7,7 +7,7 @@ from typing import Literal
 from demur.core.location import Location
 from demur.core.manuscript import Caption, Concealment, Fragment, Table
 from demur.manuscripts.readers.accounting import holds_result, unread_table
-from demur.manuscripts.readers.draft import Block, Draft, Kind
+from demur.manuscripts.readers.draft import Block, BlockKind, Draft
 from demur.manuscripts.readers.latex.bibliography import read_items
 from demur.manuscripts.readers.latex.concealment import CONCEALERS, conceals
 from demur.manuscripts.readers.latex.project import END_OF_FILE, LatexProject
@@ -117,7 +117,7 @@ class _Paper(LatexProject):
     def _aside(self, token: Token, stream: Stream) -> None:
         stream.option()
         if holds_result(text := self.text(stream.argument())):
-            self._draft.add(Kind.PARAGRAPH, text, token.at)
+            self._draft.add(BlockKind.PARAGRAPH, text, token.at)
 
     def characters(self, token: Token) -> None:
         if token.text.startswith(EMBEDDED):
@@ -142,7 +142,7 @@ class _Paper(LatexProject):
             pieces.append(text.replace("\n", " "))
         text = "".join(pieces)
         if text.strip() and not self._in_preamble:
-            self._draft.blocks.append(Block(Kind.PARAGRAPH, text, lines))
+            self._draft.blocks.append(Block(BlockKind.PARAGRAPH, text, lines))
         self._draft.blocks += self._footnotes
         self.output, self._footnotes, self.in_math = [], [], False
 
@@ -159,7 +159,7 @@ class _Paper(LatexProject):
 
     def _enter(self, heading: str, token: Token, level: int = 1) -> None:
         self._flush()
-        self._draft.blocks.append(Block(Kind.HEADING, heading, (token.at,), level))
+        self._draft.blocks.append(Block(BlockKind.HEADING, heading, (token.at,), level))
 
     def _abstract(self, token: Token, stream: Stream) -> None:
         name = Token("", token.at, [Token("abstract", token.at)])
@@ -168,14 +168,14 @@ class _Paper(LatexProject):
     def _footnote(self, token: Token, stream: Stream) -> None:
         stream.option()
         text = self.text(stream.argument())
-        self._footnotes.append(Block(Kind.PARAGRAPH, text, (token.at,)))
+        self._footnotes.append(Block(BlockKind.PARAGRAPH, text, (token.at,)))
 
     def _read_caption(self, token: Token, stream: Stream) -> None:
         stream.take("*")
         of = source_of(stream.argument()) if token.text == "\\captionof" else ""
         stream.option()
         self._caption = self.text(stream.argument())
-        self._footnotes.append(Block(Kind.PARAGRAPH, self._caption, (token.at,)))
+        self._footnotes.append(Block(BlockKind.PARAGRAPH, self._caption, (token.at,)))
         name = "".join(of or self._floats[-1:])
         if name and not name.startswith("sub"):
             kind: Literal["table", "figure"] = "table" if "table" in name else "figure"

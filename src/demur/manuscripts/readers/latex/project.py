@@ -9,7 +9,7 @@ from demur.core.location import Location
 from demur.core.manuscript import Concealment, Fragment
 from demur.manuscripts.readers.accounting import holds_result, unread
 from demur.manuscripts.readers.bibtex import add_library
-from demur.manuscripts.readers.draft import Draft, Kind
+from demur.manuscripts.readers.draft import BlockKind, Draft
 from demur.manuscripts.readers.latex.bibliography import BIBLATEX_ENTRY, read_biblatex
 from demur.manuscripts.readers.latex.stream import Stream
 from demur.manuscripts.readers.latex.text import Typesetter
@@ -147,7 +147,7 @@ class LatexProject(Typesetter):
             if aside.children is not None:
                 self._never_closed("{", "}", aside.at, source_of(aside.children))
             elif aside.text.startswith(VERBATIM) and holds_result(aside.text):
-                self._draft.add(Kind.PARAGRAPH, aside.text[1:], aside.at)
+                self._draft.add(BlockKind.PARAGRAPH, aside.text[1:], aside.at)
             elif aside.text.startswith(REMARK):
                 if not remarks or (remarks[-1][1].line or 0) + len(remarks[-1][0]) != aside.at.line:
                     remarks.append(([], aside.at))

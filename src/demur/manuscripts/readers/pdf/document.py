@@ -10,7 +10,7 @@ from demur.core.location import Location
 from demur.core.unread import Unread
 from demur.manuscripts.readers.accounting import holds_result, unread, unread_table
 from demur.manuscripts.readers.captions import opens_caption
-from demur.manuscripts.readers.draft import Draft, Entry, Kind
+from demur.manuscripts.readers.draft import BlockKind, Draft, ListEntry
 from demur.manuscripts.readers.pdf.bibliography import find_lists
 from demur.manuscripts.readers.pdf.lines import Line, read_lines
 from demur.manuscripts.readers.pdf.pages import Contents, read_pages
@@ -49,7 +49,7 @@ def from_bytes(data: bytes, file: str) -> Draft:
         line for found in lists for entry in found if not holds_result(entry.text) for line in entry.lines
     }
     draft.lists = [
-        [Entry(entry.label, entry.text, Location(file, page=entry.lines[0].page)) for entry in found]
+        [ListEntry(entry.label, entry.text, Location(file, page=entry.lines[0].page)) for entry in found]
         for found in lists
     ]
     draft.blocks = prose_blocks([line for line in lines if line not in listed], face, file)
@@ -58,7 +58,7 @@ def from_bytes(data: bytes, file: str) -> Draft:
         draft.blocks = [
             block
             for block in draft.blocks
-            if not (block.kind is Kind.HEADING and opens_references(marks.plain(block.text)))
+            if not (block.kind is BlockKind.HEADING and opens_references(marks.plain(block.text)))
         ]
     return draft
 

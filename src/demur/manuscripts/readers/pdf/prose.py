@@ -9,7 +9,7 @@ from itertools import pairwise
 from demur.core.location import Location
 from demur.core.manuscript import Part
 from demur.manuscripts.readers.captions import opens_caption
-from demur.manuscripts.readers.draft import Block, Kind
+from demur.manuscripts.readers.draft import Block, BlockKind
 from demur.manuscripts.readers.pdf.lines import Line
 from demur.manuscripts.readers.sections import bare, is_heading, opens_references, part_of
 from demur.references.parsing import marks
@@ -227,5 +227,8 @@ def _blocks(level: int | None, lines: list[Line], face: Typeface, file: str) -> 
         pieces.append(line.text)
     text = "".join(pieces)
     if not level and (label := _RUN_IN_ABSTRACT.match(text)):
-        return [Block(Kind.HEADING, "Abstract", pages, 2), Block(Kind.PARAGRAPH, text[label.end() :], pages)]
-    return [Block(Kind.HEADING if level else Kind.PARAGRAPH, text, pages, level or 1)]
+        return [
+            Block(BlockKind.HEADING, "Abstract", pages, 2),
+            Block(BlockKind.PARAGRAPH, text[label.end() :], pages),
+        ]
+    return [Block(BlockKind.HEADING if level else BlockKind.PARAGRAPH, text, pages, level or 1)]
