@@ -145,11 +145,12 @@ def test_a_wrong_field_is_mended_and_no_other_byte_changes(annotate, demur, wron
         bib(year="year = 2016"),
         bib(author=f"{AUTHORS} and Doe, Jo"),
         bib(author="Doe, Jo", year="year = 2005", doi=""),
+        bib(author="Doe, Jo", year="year = 2005"),
         bib(author="Doe, Jo", year="year = 2005").replace(
             TITLE.encode(), b"A wholly different study of bees"
         ),
     ],
-    ids=["harmless", "doubtful", "perhaps another work", "the DOI of another work"],
+    ids=["harmless", "doubtful", "perhaps another work", "two works joined", "the DOI of another work"],
 )
 def test_what_is_not_certain_is_not_mended(annotate, content):
     assert annotate("refs.bib", content) == content

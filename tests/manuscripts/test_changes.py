@@ -87,6 +87,19 @@ def test_a_fault_that_is_mended_in_one_of_its_places_is_open(revise):
     assert found == {"fixed": [], "open": ["t(38) = 1.52, p = .03"], "new": []}
 
 
+def test_a_mended_fault_is_fixed_though_another_sentence_now_has_its_figures(revise):
+    ran = revise(
+        f"{SLEEP} We saw z = 1.1, p = .01.",
+        f"{SLEEP.replace('1.52', '2.25')} To sum up, t(38) = 1.52, p = .03. "
+        "It is a wholly other sentence, with z = 1.1, p = .01.",
+    )
+    assert texts(ran) == {
+        "fixed": ["t(38) = 2.25, p = .03"],
+        "open": ["z = 1.1, p = .01"],
+        "new": ["t(38) = 1.52, p = .03"],
+    }
+
+
 def test_a_mended_reference_is_fixed(revise):
     Path("records.jsonl").write_text(json.dumps(RECORD))
     ran = revise(ENTRY % 2005, ENTRY % 2015, "--registry", "records.jsonl", suffix=".bib")

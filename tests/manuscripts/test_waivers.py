@@ -59,6 +59,15 @@ def test_a_waiver_covers_no_other_finding(waive, check):
     assert [item["outcome"] for item in ran.json["items"]] == ["pass", "reject"]
 
 
+def test_a_waived_doubt_leaves_the_queue_and_is_explained(waive, check, demur):
+    text = "The effect was large [TODO: add the number]."
+    name = waive(text)
+    assert name in demur("review", "list").out
+    assert check(text, *NAMED).status == 0
+    assert name not in demur("review", "list").out
+    assert "as printed" in " ".join(demur("explain", name).out.split())
+
+
 def test_a_persons_bad_outranks_a_waiver(waive, check, demur):
     assert demur("review", "decide", waive(AGE), "bad").status == 0
     ran = check(AGE, *NAMED)

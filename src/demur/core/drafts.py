@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from demur.core.entries import Entry
@@ -30,6 +30,7 @@ class EarlierFault:
     sentence: str
     probes: tuple[str, ...]
     grounds: tuple[str, ...]
+    is_repeated: bool = False
     is_idle: bool = False
     """What found it did not run this time, so its absence says nothing."""
 
@@ -123,35 +124,50 @@ def _may_be_unread(fault: EarlierFault, unread: Iterable[Entry]) -> bool:
 
 
 def _partners(faults: Sequence[EarlierFault], entries: Sequence[Entry]) -> dict[int, Entry]:
-    """Gives, by a fault's place, the item that it has become: the same text, or else the most alike."""
+    """Gives, by a fault's place, the item that it has become. The surest ways to tell come first."""
     partners: dict[int, Entry] = {}
     free = {entry.position: entry for entry in entries if entry.from_manuscript}
-    by_text = defaultdict(list)
-    for entry in free.values():
-        by_text[entry.text].append(entry)
-    for place, fault in enumerate(faults):
-        same = [
-            entry
-            for entry in by_text[fault.text]
-            if entry.position in free and _is_comparable(fault, entry)
-            if is_fault(entry) or entry.sentence == fault.sentence
-        ]
-        if same:
-            best = max(same, key=lambda entry: (is_fault(entry), entry.sentence == fault.sentence))
-            partners[place] = free.pop(best.position)
-    words = {position: (_words(entry.sentence), _words(entry.text)) for position, entry in free.items()}
-    pairs = []
-    for place, fault in enumerate(faults):
-        sentence, text = _words(fault.sentence), _words(fault.text)
-        for position, entry in () if place in partners else free.items():
-            if _is_comparable(fault, entry):
-                likeness = 1.0 if _keeps_key(fault, entry) else _likeness(sentence, words[position][0])
-                if likeness >= _LEAST_LIKENESS:
-                    pairs.append((-likeness - _likeness(text, words[position][1]), place, position))
-    for _, place, position in sorted(pairs):
-        if place not in partners and position in free:
-            partners[place] = free.pop(position)
+    for pairs in (_unchanged, _edited, _reworded):
+        waiting = {place: fault for place, fault in enumerate(faults) if place not in partners}
+        for place, position in pairs(waiting, list(free.values())):
+            if place not in partners and position in free:
+                partners[place] = free.pop(position)
     return partners
+
+
+def _unchanged(faults: Mapping[int, EarlierFault], entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
+    """A fault that stood in several places is unchanged for as long as it stands in one."""
+    for place, entry in _of_same_text(faults, entries):
+        if entry.sentence == faults[place].sentence or (faults[place].is_repeated and is_fault(entry)):
+            yield place, entry.position
+
+
+def _edited(faults: Mapping[int, EarlierFault], entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
+    worded = [(entry, _words(entry.sentence), _words(entry.text)) for entry in entries] if faults else []
+    pairs = []
+    for place, fault in faults.items():
+        sentence, text = _words(fault.sentence), _words(fault.text)
+        for entry, its_sentence, its_text in worded:
+            if _is_comparable(fault, entry):
+                likeness = 1.0 if _keeps_key(fault, entry) else _likeness(sentence, its_sentence)
+                if likeness >= _LEAST_LIKENESS:
+                    pairs.append((-likeness - _likeness(text, its_text), place, entry.position))
+    return ((place, position) for _, place, position in sorted(pairs))
+
+
+def _reworded(faults: Mapping[int, EarlierFault], entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
+    """The sentence is another, and the fault in it is the same."""
+    return ((place, entry.position) for place, entry in _of_same_text(faults, entries) if is_fault(entry))
+
+
+def _of_same_text(
+    faults: Mapping[int, EarlierFault], entries: Sequence[Entry]
+) -> Iterator[tuple[int, Entry]]:
+    by_text = defaultdict(list)
+    for entry in sorted(entries, key=is_fault, reverse=True):
+        by_text[entry.text].append(entry)
+    for place, fault in faults.items():
+        yield from ((place, entry) for entry in by_text[fault.text] if _is_comparable(fault, entry))
 
 
 def _is_comparable(fault: EarlierFault, entry: Entry) -> bool:

@@ -99,6 +99,7 @@ class EarlierDrafts:
             *(item.subject.text, sentence_of(item.subject)),
             tuple(each.probe for each in findings),
             tuple(map(finding_in_words, findings)),
+            is_repeated=bool(getattr(item.subject, "places", ())),
         )
 
     def _of_run(self) -> list[_ReadDraft]:
@@ -125,6 +126,7 @@ def _fault_of(entry: Entry) -> EarlierFault:
     return EarlierFault(
         *(entry.id, entry.kind, entry.item_class, entry.location, entry.text, entry.sentence),
         *(probes, tuple(grounds(entry))),
+        is_repeated=len(entry.places) > 1,
     )
 
 

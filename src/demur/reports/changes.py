@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from demur.core.documents import weight_of
 from demur.core.drafts import ChangedFigures, DraftChanges, FaultHistory
 from demur.core.location import Location
 from demur.reports.attention import grounds
@@ -28,11 +29,15 @@ def change_lists(changes: DraftChanges) -> dict[str, list[ChangeRow]]:
     """Gives the lists that are not empty, by their titles."""
     lists = {
         "Fixed": [change_row(each, is_fixed=True) for each in changes.fixed],
-        "Still open": [change_row(each) for each in changes.open],
-        "New": [change_row(each) for each in changes.new],
+        "Still open": [change_row(each) for each in _gravest_first(changes.open)],
+        "New": [change_row(each) for each in _gravest_first(changes.new)],
         "Figures that changed": [_figures_row(each) for draft in changes.drafts for each in draft.figures],
     }
     return {title: rows for title, rows in lists.items() if rows}
+
+
+def _gravest_first(histories: list[FaultHistory]) -> list[FaultHistory]:
+    return sorted(histories, key=lambda each: -weight_of(each.now) if each.now and each.is_rechecked else 0)
 
 
 def change_row(history: FaultHistory, *, is_fixed: bool = False) -> ChangeRow:
@@ -66,5 +71,5 @@ def _sizes(sizes: tuple[int, ...]) -> str:
 
 
 def _figures_row(changed: ChangedFigures) -> ChangeRow:
-    line = "; ".join(f"{old} is now {new}" for old, new in changed.figures)
+    line = "; ".join(f"{old} is now {new}" for old, new in dict.fromkeys(changed.figures))
     return ChangeRow("", changed.location, changed.text, changed.text, (line,))

@@ -71,7 +71,8 @@ def mend_bibtex(data: bytes, entries: Sequence[Entry]) -> AnnotatedCopy:
 
 def _fields(text: str, line_start: int, line_end: int, key: str) -> dict[str, regex.Match[str]]:
     """Gives the fields of the entry that opens on a line. Of a repeated field, BibTeX uses the first."""
-    openings, position = [], line_start
+    openings: list[regex.Match[str]] = []
+    position = line_start
     while (at := text.find("@", position, line_end)) >= 0:
         openings += filter(None, [_OPENING.match(text, at)])
         position = at + 1

@@ -13,6 +13,9 @@ def corrections(match: Match) -> dict[str, tuple[str, ...]]:
     agreeing = {row.field for row in match.rows if row.agrees}
     if record.second_hand or record.preprint or "title" not in agreeing:
         return {}
+    differing = {row.field for row in match.rows} - agreeing
+    if "authors" in differing and differing & {"venue", "year"}:
+        return {}  # It joins the title of one work to the rest of another, and either may be meant.
     is_identified = bool((doi := match.row("doi")) and doi.standing is Standing.SAME)
     by_these_authors = is_identified or "authors" in agreeing
     in_this_place = is_identified or {"venue", "year"} <= agreeing
