@@ -9,6 +9,9 @@ from demur.core.entries import Entry
 from demur.core.evidence import Weight
 from demur.core.routing import Outcome
 
+NOTHING_FOUND = "nothing-found"
+"""The code of the item that stands for a paper in which there was nothing to check."""
+
 
 @dataclass(frozen=True, slots=True)
 class DocumentAccount:
@@ -34,7 +37,8 @@ class DocumentRow:
 
     def add(self, entry: Entry) -> None:
         self.summary[entry.outcome] += 1
-        self.unread += entry.outcome is not Outcome.PASS and bool(entry.evidence.unread)
+        if entry.outcome is not Outcome.PASS:
+            self.unread += any(part.code != NOTHING_FOUND for part in entry.evidence.unread)
         if entry.outcome in (Outcome.REJECT, Outcome.REVIEW):
             self.weights[weight_of(entry)] += 1
             if self.gravest is None or _gravity(entry) > _gravity(self.gravest):

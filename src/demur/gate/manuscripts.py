@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from demur.core.documents import DocumentAccount
+from demur.core.documents import NOTHING_FOUND, DocumentAccount
 from demur.core.items import Item
 from demur.core.location import Location
 from demur.core.runs import full_stop
@@ -64,7 +64,7 @@ async def take_in(
         if is_batch and not items:
             # Alone, it would not pass. Among others it must not hide behind their passes.
             part = Unread(
-                "nothing-found",
+                NOTHING_FOUND,
                 "nothing was found to check in it",
                 "read it yourself",
                 Location(str(path)),

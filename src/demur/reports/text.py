@@ -65,8 +65,7 @@ def _draw_papers(page: Page, report: RunReport) -> None:
         if row.gravest:
             found = f"{row.summary[Outcome.REJECT]} rejected, {row.summary[Outcome.REVIEW]} to review"
             page.line(f"{row.account.file} · {found}", 2, OUTCOME_STYLES[row.gravest.outcome], hang=2)
-            gravest = f"{documents.weight_in_words(row).capitalize()}: {documents.gravest_in_words(row)}"
-            page.line(one_line(gravest, 2 * page.width - 16), 4)
+            page.line(one_line(documents.gravest_in_words(row), 2 * page.width - 16), 4)
         else:
             state = "not read" if row.account.problem else "no finding"
             page.line(f"{row.account.file} · {state}", 2, "bold", hang=2)

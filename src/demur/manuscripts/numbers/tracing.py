@@ -133,7 +133,8 @@ def _trace_table(grid: Grid, evidence: _Evidence) -> Iterator[CheckedText]:
             traces = tuple(_nearby(cell.figure, (*row.labels, *cell.header), evidence) for cell in doubted)
             yield CheckedText(row.text, row.location, findings, grid.context, traces=traces)
     else:
-        message = f"{results.count(ProbeResult.SUSPECTS)} of the table's {len(results)} values are not in the results"
+        absent = results.count(ProbeResult.SUSPECTS)
+        message = f"{absent} of the table's {len(results)} values are not in the results"
         finding = RESULTS.finds(
             ProbeResult.SUSPECTS,
             "table-not-recorded",
