@@ -5,8 +5,10 @@ import re
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -120,7 +122,12 @@ def _items(
     parts = chain(head, parts)
     items = logged_items(importer, parts, options) if importer else _own_items(parts, fields, options, truths)
     lines: dict[str, int | None] = {}
+    twins: Counter[str] = Counter()
     for item in items:
+        if item.id in lines and item.id.startswith(f"{item.location.line}-"):
+            # Equal records on one line were given the same id, which is no fault of the user's.
+            twins[item.id] += 1
+            item = replace(item, work=replace(item.work, id=f"{item.id}~{twins[item.id] + 1}"))
         if item.id in lines:
             raise InputError(f"the id {item.id!r} is already used on line {lines[item.id]}", item.location)
         lines[item.id] = item.location.line

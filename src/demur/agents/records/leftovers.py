@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from demur.agents.records.blocks import BlockKind, kind_and_body
+from demur.agents.records.blocks import ContentKind, kind_and_body
 from demur.agents.records.messages import as_text, call_in, decoded, first_of
 from demur.core.excerpts import one_line
 from demur.core.importer import Record
@@ -236,7 +236,7 @@ def _reply_in(given: Json) -> str | None:
 
 
 def _is_text(part: Any) -> bool:
-    return isinstance(part, dict) and kind_and_body(part)[0] is BlockKind.TEXT
+    return isinstance(part, dict) and kind_and_body(part)[0] is ContentKind.TEXT
 
 
 def _call_sign(given: Json, key: str, *, listed: bool) -> _Sign | None:

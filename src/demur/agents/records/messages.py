@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from demur.agents.records.blocks import BlockKind, is_blocks, kind_and_body
+from demur.agents.records.blocks import ContentKind, is_blocks, kind_and_body
 from demur.agents.records.json_text import parse_json
 from demur.core.errors import InputError
 from demur.core.items import Json, Message, ToolCall
@@ -82,8 +82,8 @@ def result_message(call_id: Any, content: Any, *, failed: bool = False) -> Messa
 
 def _block_text(block: Json) -> str:
     kind, body = kind_and_body(block)
-    if kind is BlockKind.TEXT:
+    if kind is ContentKind.TEXT:
         return text_in(first_of(body, "text", "content", "refusal"))
-    if kind is BlockKind.MEDIA:
+    if kind is ContentKind.MEDIA:
         return f"[{block.get('type', 'file')}]"
-    return as_text(block) if kind in (BlockKind.OTHER, BlockKind.MARK) else ""
+    return as_text(block) if kind in (ContentKind.OTHER, ContentKind.MARK) else ""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from demur.agents.records import dialects
-from demur.agents.records.blocks import BlockKind, is_blocks, kind_and_body
+from demur.agents.records.blocks import ContentKind, is_blocks, kind_and_body
 from demur.agents.records.leftovers import is_broken_json, others, unread
 from demur.agents.records.messages import as_text, call_in, first_of, inside, role_of, text_in
 from demur.core.errors import InputError
@@ -151,7 +151,7 @@ class Transcript:
         said: list[Json] = []
 
         def close(other_calls: tuple[ToolCall, ...] = ()) -> None:
-            calls = self._calls([body for kind, body in map(kind_and_body, said) if kind is BlockKind.CALL])
+            calls = self._calls([body for kind, body in map(kind_and_body, said) if kind is ContentKind.CALL])
             calls += tuple(call for call in other_calls if call not in calls)
             if (text := text_in(said)) or calls:
                 turns.append(replace(whole, content=text, tool_calls=calls))
@@ -159,10 +159,10 @@ class Transcript:
 
         for block in blocks:
             kind, body = kind_and_body(block)
-            if kind is not BlockKind.RESULT:
+            if kind is not ContentKind.RESULT:
                 said.append(block)
             # Some tools keep a call's result in the block of the call.
-            if kind is BlockKind.RESULT or (kind is BlockKind.CALL and "result" in body):
+            if kind is ContentKind.RESULT or (kind is ContentKind.CALL and "result" in body):
                 close()
                 turns.append(_result(body, whole))
         close(whole.tool_calls)
@@ -194,14 +194,14 @@ class Transcript:
 
     def _account_for_block(self, block: Json, among_blocks: bool) -> None:
         kind, _ = kind_and_body(block)
-        if kind is BlockKind.OTHER and (among_blocks or "type" in block):
+        if kind is ContentKind.OTHER and (among_blocks or "type" in block):
             name = one_line(str(block.get("type") or next(iter(block), "")), 40)
             self._gap("unknown-block", f"has a block of a kind that demur does not know, {name!r}", block)
-        elif kind in (BlockKind.OTHER, BlockKind.MARK):
+        elif kind in (ContentKind.OTHER, ContentKind.MARK):
             self._skip({"content": [block]})
         elif "type" in block and not block.keys() <= {"type", "text"}:
-            read = _OF_A_CALL if kind in (BlockKind.CALL, BlockKind.RESULT) else ("text", "content")
-            self._skip({} if kind is BlockKind.THOUGHT else {"content": [others(block, "type", *read)]})
+            read = _OF_A_CALL if kind in (ContentKind.CALL, ContentKind.RESULT) else ("text", "content")
+            self._skip({} if kind is ContentKind.THOUGHT else {"content": [others(block, "type", *read)]})
 
     def _skip(self, members: Json) -> None:
         if members := others(members, "role", "type"):
@@ -225,7 +225,7 @@ def first_request(messages: Sequence[Message]) -> str | None:
 def _as_blocks(content: Any, role: str) -> Any:
     """A lone call or result may stand without its list, and plain text may stand among blocks."""
     if isinstance(content, dict) and role != "tool":
-        return [content] if kind_and_body(content)[0] in (BlockKind.CALL, BlockKind.RESULT) else content
+        return [content] if kind_and_body(content)[0] in (ContentKind.CALL, ContentKind.RESULT) else content
     if isinstance(content, list) and role != "tool" and any(isinstance(part, dict) for part in content):
         blocks = [{"type": "text", "text": part} if isinstance(part, str) else part for part in content]
         return blocks if is_blocks(blocks) else content
