@@ -10,6 +10,7 @@ from support.gate import configure, item, judges
 from support.loopback import chat, serving
 
 from demur.core import limits
+from demur.manuscripts import screening
 from demur.web import uploads
 
 SOUND = "The groups differed, t(38) = 2.71, p = .010."
@@ -133,3 +134,19 @@ def test_only_so_many_uploads_wait(desk, monkeypatch):
     may_go_on.set()
     assert [answer.status_code for answer in answers] == [200, 429]
     assert "Checking 1 file" in answers[0].text
+
+
+def test_a_damaged_pdf_is_read_outside_the_server(desk, monkeypatch):
+    monkeypatch.setattr(screening, "read_manuscript", lambda path: pytest.fail("the server read it"))
+    page = desk.reviewer().upload({"a.pdf": "%PDF-1.4 cut", "b.md": WRONG})
+    assert page.listed == ["b.md", "a.pdf"]
+    assert "Not read: the PDF is damaged" in page.text
+
+
+def test_papers_are_worked_and_found_on_either_database(either_ledger, serve):
+    configure()
+    page = serve().reviewer().upload({"a.md": LEFTOVER})
+    assert ".demur/uploads/a.md:1" in page.follow("a.md").press("Review this paper").text
+    assert "Nothing is left" in page.press("Bad").text
+    assert len(page.open("GAIN large").listed) == 1
+    assert page.get("/papers").listed == ["1 paper"]

@@ -109,7 +109,7 @@ def _relative_path(name: str) -> PurePosixPath:
 @contextmanager
 def _in_usual_place(staged: Path, workspace: Workspace) -> Iterator[Path]:
     """A revision is told by its path, so every upload is read at the same one, unless that is taken."""
-    folder = workspace.project.cache.with_name("uploads")
+    folder = workspace.project.ledger.with_name("uploads")
     is_ours = False
     with suppress(OSError):
         make_state_folder(folder.parent)

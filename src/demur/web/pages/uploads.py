@@ -39,8 +39,12 @@ async def upload_papers(
             del site.uploads[key]
         site.uploads[upload.id] = upload
         await to_thread.run_sync(upload.receive, files)
-    background.add_task(to_thread.run_sync, upload.check, site.workspace, limiter=site.one_run)
+    background.add_task(_check_in_turn, upload, site)
     return go_to(request, f"{UPLOAD_PATH}/{upload.id}")
+
+
+async def _check_in_turn(upload: Upload, site: Site) -> None:
+    await to_thread.run_sync(upload.check, site.workspace, limiter=site.one_run)
 
 
 def _refuse_if_busy(site: Site) -> None:
