@@ -44,7 +44,7 @@ def test_a_reader_that_leaves_early_does_not_change_the_exit_status(command, sta
 
 @pytest.mark.parametrize(
     ("command", "status"),
-    [("check <&-", 2), ("check - - <runs.jsonl", 2), ("check runs.jsonl >&- 2>&-", 0)],
+    [("check <&-", 2), ("check - - <runs.jsonl", 0), ("check runs.jsonl >&- 2>&-", 0)],
 )
 def test_a_closed_or_spent_stream_causes_no_crash(command, status):
     write_items(item("a", "ppp"))

@@ -55,8 +55,8 @@ def test_twin_judges_each_get_their_own_call(check, judge):
     assert len(judge.received) == 3
 
 
-def test_given_votes_no_judge_is_called(check, judge):
-    configure(judges(judge))
+def test_given_votes_that_the_user_trusts_no_judge_is_called(check, judge):
+    configure(judges(judge), trust_recorded_votes=True)
     assert (check(item("a", "fff")).status, judge.received) == (1, [])
 
 

@@ -62,7 +62,7 @@ def test_a_kill_during_the_first_migration_leaves_a_ledger_that_opens(demur, eit
     die_midway = (
         "import os, sys, alembic.op, demur.cli; execute = alembic.op.execute\n"
         "alembic.op.execute = lambda sql: os.kill(os.getpid(), 9) if 'INDEX' in sql else execute(sql)\n"
-        "demur.cli.run(['review', 'list'])"
+        "demur.cli.run(['reversals', 'add', 'refund', '--as', 'first'])"
     )
     assert subprocess.run([sys.executable, "-c", die_midway], check=False).returncode == -signal.SIGKILL
     assert demur("ledger", "verify").status == 0

@@ -10,7 +10,7 @@ from demur.core.evidence import Advice
 ADVISER = "local-model"
 SURE = 0.9
 """The model objects only when it is this sure on every premise."""
-WEIGHTS = (1.46, -0.22, -2.12)
+WEIGHTS = (1.92, -0.2, -2.54)
 """They turn `SupportScores.features` into the log-odds of a bad claim. benchmarks/support.py fits them."""
 
 _MOST_TOKENS = 512

@@ -7,13 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from demur.codec import from_plain
-from demur.core.documents import DocumentAccount
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.routing import Outcome
 from demur.core.runs import Tally, counted
 from demur.core.version import VERSION
-from demur.core.waivers import idle_waiver_notes
 from demur.files import noting_reads
 from demur.gate.intake import Intake
 from demur.gate.options import PLAIN, CheckOptions
@@ -21,6 +19,8 @@ from demur.gate.pipeline import Pipeline, batches
 from demur.ledger import Ledger
 from demur.ledger.inputs import record_inputs, was_an_input
 from demur.ledger.journal import JournalRecord
+from demur.manuscripts.waivers import idle_waiver_notes
+from demur.reports.document_rows import DocumentAccount
 from demur.reports.run import RunReport
 from demur.workspace import Workspace
 

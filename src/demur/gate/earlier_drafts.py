@@ -7,7 +7,6 @@ from pathlib import Path
 
 from demur.claims import support_probes
 from demur.codec import from_plain
-from demur.core.drafts import EarlierDraft, EarlierFault, is_fault, text_digest
 from demur.core.entries import Entry, sentence_of
 from demur.core.errors import InputError
 from demur.core.items import Item, Kind
@@ -20,6 +19,7 @@ from demur.manuscripts.screening import ScannedPaper, ScanSettings, screen_one
 from demur.manuscripts.tiers import fingerprints
 from demur.masking import Masker
 from demur.reports.attention import grounds
+from demur.reports.draft_comparison import EarlierDraft, EarlierFault, is_fault, text_digest
 from demur.reports.explanations import finding_in_words
 from demur.workspace import Workspace
 

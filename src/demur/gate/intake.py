@@ -12,16 +12,16 @@ from demur.agents.records import read_items
 from demur.agents.records.fields import EmptyFileError, NoItemsError
 from demur.agents.records.options import ReadOptions
 from demur.codec import from_json, to_json
-from demur.core.documents import DocumentAccount
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.location import Location
 from demur.core.names import checked_name
 from demur.core.unread import Unread
-from demur.core.waivers import Waiver
 from demur.gate.inputs import Inputs, inputs_at, is_manuscript
 from demur.gate.options import PLAIN, CheckOptions
 from demur.gate.trust import guard_manuscripts
+from demur.manuscripts.waivers import Waiver
+from demur.reports.document_rows import DocumentAccount
 from demur.workspace import Workspace
 
 FILES_NAMED = 5

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from demur.core.documents import NOTHING_FOUND, DocumentAccount
 from demur.core.items import Item
 from demur.core.location import Location
 from demur.core.runs import full_stop
@@ -17,6 +16,7 @@ from demur.manuscripts.items import manuscript_items, record_draft
 from demur.manuscripts.results import ResultFiles, read_results
 from demur.manuscripts.screening import ScannedPaper, ScanSettings, UnreadablePaper, screen_all, screen_one
 from demur.manuscripts.waiver_files import unnamed_file_notes
+from demur.reports.document_rows import NOTHING_FOUND, DocumentAccount
 from demur.workspace import Workspace
 
 

@@ -15,12 +15,12 @@ from demur.core.identity import record_lineage
 from demur.core.items import Item
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
-from demur.core.waivers import Waiver, after_waivers, with_fingerprints, with_waivers
 from demur.gate.cases import CaseProber
 from demur.gate.notify import announce_entries
 from demur.gate.probing import Prober
 from demur.judges.functions import FunctionJudges, JudgeFunction
 from demur.judges.panel import Panel
+from demur.manuscripts.waivers import Waiver, after_waivers, with_fingerprints, with_waivers
 from demur.masking import Masker
 from demur.risk.alarms import AlarmMonitor
 from demur.risk.router import Router

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from demur.core.drafts import ChangedFigures, text_digest
 from demur.core.manuscript import Fragment, Manuscript
 from demur.manuscripts.scanning import LONGEST_QUOTE
 from demur.manuscripts.statistics.samples import sizes_in
+from demur.reports.draft_comparison import ChangedFigures, text_digest
 
 _FIGURE = re.compile(
     r"""

@@ -12,7 +12,7 @@ from demur.core.entries import Entry
 from demur.core.errors import InputError
 from demur.core.evidence import Finding
 from demur.core.location import Location
-from demur.core.waivers import FINGERPRINT_DIGITS, Waiver
+from demur.manuscripts.waivers import FINGERPRINT_DIGITS, Waiver
 from demur.reports.terminal import one_line
 
 _KEYS = ("finding", "reason", "text", "found")

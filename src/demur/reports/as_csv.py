@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from typing import IO
 
-from demur.core.documents import DocumentRow
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
 from demur.reports import documents
 from demur.reports.attention import by_urgency, grounds
+from demur.reports.document_rows import DocumentRow
 from demur.reports.explanations import finding_in_words, votes_in_words
 from demur.reports.run import RunReport
 from demur.reports.terminal import one_line

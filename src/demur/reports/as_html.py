@@ -8,7 +8,6 @@ from typing import IO
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from demur.core.documents import weight_of
 from demur.core.entries import Entry
 from demur.core.items import Kind
 from demur.core.routing import Outcome
@@ -16,6 +15,7 @@ from demur.core.runs import counted
 from demur.reports import documents
 from demur.reports.attention import NOTHING_CHECKED, OPEN, by_weight, grounds, open_entries, opinions
 from demur.reports.changes import change_lists, changes_heading, size_changes
+from demur.reports.document_rows import weight_of
 from demur.reports.run import RunReport
 from demur.reports.terminal import printable
 from demur.reports.text import TITLES

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import IO
 
 from demur.codec import to_plain
-from demur.core.drafts import DraftChanges, FaultHistory
 from demur.core.entries import Entry
 from demur.core.evidence import Finding, Vote
 from demur.core.items import Json
@@ -15,6 +14,7 @@ from demur.core.routing import Outcome
 from demur.core.subjects import subject_fields
 from demur.reports.changes import change_row, size_changes
 from demur.reports.documents import document_json
+from demur.reports.draft_comparison import DraftChanges, FaultHistory
 from demur.reports.explanations import why
 from demur.reports.run import RunReport
 from demur.reports.times import timestamp

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from demur.core.documents import weight_of
 from demur.core.entries import Entry
 from demur.core.evidence import ProbeResult, Verdict
 from demur.core.reasons import Reason
 from demur.core.routing import Outcome
+from demur.reports.document_rows import weight_of
 from demur.reports.explanations import (
     failed_criteria,
     finding_in_words,

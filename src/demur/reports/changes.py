@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from demur.core.documents import weight_of
-from demur.core.drafts import ChangedFigures, DraftChanges, FaultHistory
 from demur.core.location import Location
 from demur.reports.attention import grounds
+from demur.reports.document_rows import weight_of
+from demur.reports.draft_comparison import ChangedFigures, DraftChanges, FaultHistory
 
 _MOST_SIZES = 8
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from demur.core.documents import DocumentRow, weight_of
 from demur.core.items import Json
 from demur.core.routing import Outcome
 from demur.core.runs import counted
 from demur.reports.attention import grounds
+from demur.reports.document_rows import DocumentRow, weight_of
 
 _NOUNS = {"references": "reference", "claims": "cited claim", "statistics": "statistic", "numbers": "number"}
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from demur.core.documents import DocumentAccount, DocumentRow, document_rows
-from demur.core.drafts import DraftChanges
 from demur.core.entries import Entry
 from demur.core.evidence import Finding
 from demur.core.routing import Outcome
 from demur.outbound import Withheld
 from demur.outbound.spending import Usage
+from demur.reports.document_rows import DocumentAccount, DocumentRow, document_rows
+from demur.reports.draft_comparison import DraftChanges
 
 
 @dataclass(frozen=True, slots=True)

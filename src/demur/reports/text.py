@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import IO
 
-from demur.core.drafts import DraftChanges
 from demur.core.entries import Entry
 from demur.core.routing import Outcome
 from demur.core.runs import counted
@@ -13,6 +12,7 @@ from demur.core.subjects import ReferenceStatus, ReferenceSubject
 from demur.reports import documents
 from demur.reports.attention import NOTHING_CHECKED, grounds, opinions
 from demur.reports.changes import change_lists, changes_heading, size_changes
+from demur.reports.draft_comparison import DraftChanges
 from demur.reports.run import RunReport
 from demur.reports.terminal import OUTCOME_STYLES, Page, one_line
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from demur.core.documents import weight_of
 from demur.core.entries import Entry
 from demur.core.evidence import Weight
 from demur.core.location import Location
 from demur.core.routing import Outcome
 from demur.core.runs import full_stop
+from demur.reports.document_rows import weight_of
 from demur.reports.explanations import why
 from demur.reports.terminal import one_line
 

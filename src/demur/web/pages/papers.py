@@ -7,11 +7,11 @@ from pathlib import PurePath
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from demur.core import limits
-from demur.core.documents import DocumentRow, document_rows, weight_of
 from demur.core.routing import Outcome
 from demur.gate.check import report_of
 from demur.ledger import Ledger
 from demur.manuscripts.items import JOURNAL_TOPIC as MANUSCRIPT_TOPIC
+from demur.reports.document_rows import DocumentRow, document_rows, weight_of
 from demur.reports.documents import checked_in_words, unchecked_in_words
 from demur.reports.run import RunReport
 from demur.web import uploads

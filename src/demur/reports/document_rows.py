@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from demur.core.drafts import EarlierDraft
 from demur.core.entries import Entry
 from demur.core.evidence import Weight
 from demur.core.routing import Outcome
+from demur.reports.draft_comparison import EarlierDraft
 
 NOTHING_FOUND = "nothing-found"
 """The code of the item that stands for a paper in which there was nothing to check."""
