@@ -53,17 +53,19 @@ def _lineage(manuscript: Manuscript, ledger: Ledger, run: str) -> str:
     path = str(Path(manuscript.file).resolve())
     prints = {content_key(text)[:8] for text in _texts(manuscript)}
     lineage = _known_lineage(path, ledger)
-    if record := ledger.journal.latest(_PATH_TOPIC, path):
+    if record := ledger.journal.latest(_PATH_TOPIC, content_key(path)):
         before = record.body["sample"]
         shared = len(prints.intersection(before))
         if min(len(before), len(prints)) >= _FEWEST_TO_TELL and shared * _FEWEST_TO_TELL < len(before):
             lineage = manuscript_lineage(path, run)
-    ledger.journal.append(_PATH_TOPIC, path, {"lineage": lineage, "sample": sorted(prints)[:_SAMPLE]})
+    ledger.journal.append(
+        _PATH_TOPIC, content_key(path), {"lineage": lineage, "sample": sorted(prints)[:_SAMPLE]}
+    )
     return lineage
 
 
 def _known_lineage(path: str, ledger: Ledger) -> str:
-    record = ledger.journal.latest(_PATH_TOPIC, path)
+    record = ledger.journal.latest(_PATH_TOPIC, content_key(path))
     return record.body["lineage"] if record else manuscript_lineage(path)
 
 
