@@ -2,11 +2,13 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from demur.codec import from_plain
+from demur.core.entries import Entry
 from demur.core.errors import InputError
 from demur.core.items import Item
 from demur.core.routing import Outcome
@@ -24,6 +26,8 @@ from demur.reports.document_rows import DocumentAccount
 from demur.reports.run import RunReport
 from demur.workspace import Workspace
 
+MOST_KEPT = 20
+"""A run of so few items is reported from memory, since reading it back would be much of its cost."""
 CLOSING_NOTES = "run-notes"
 """The journal's topic for what is known only when a run ends, such as the checks that applied to nothing."""
 
@@ -50,6 +54,18 @@ async def check_items(
 
 async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckOptions) -> RunReport:
     ledger, tally = workspace.ledger, Tally()
+    kept: list[Entry] | None = [] if intake.total <= MOST_KEPT else None
+
+    def settled(entries: list[Entry]) -> None:
+        tally.add(entries)
+        if kept is not None:
+            kept.extend(entries)
+
+    def entries(outcome: Outcome | None) -> Iterator[Entry]:
+        if kept is None:
+            return ledger.entries.of_run(run, outcome)
+        return (entry for entry in kept if outcome in (None, entry.outcome))
+
     async with Pipeline(
         workspace,
         options.prober,
@@ -60,13 +76,13 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
     ) as gate:
         if not workspace.dry_run:
             record_run(run, intake, workspace)
-        await gate.run(run, advised(intake, workspace), tally.add)
+        await gate.run(run, advised(intake, workspace), settled)
     spending = workspace.outbound.spending
     closing = [*gate.notes, *gate.prober.idle.notes(), *gate.panel.notes()]
     if closing and not workspace.dry_run:
         ledger.journal.append(CLOSING_NOTES, run, {"notes": closing})
     notes = [*intake.notes, *tally.notes(workspace.config.routing.policy), *closing]
-    notes += idle_waiver_notes(_places(intake), ledger.entries.of_run(run))
+    notes += idle_waiver_notes(_places(intake), entries(None))
     if spending.capped:
         notes.append(
             "The cap on calls or spending stopped the run. Run it again to go on; votes are kept."
@@ -76,8 +92,8 @@ async def _check(run: str, intake: Intake, workspace: Workspace, options: CheckO
         )
     return RunReport(
         run,
-        ledger.entries.summary(run),
-        partial(ledger.entries.of_run, run),
+        ledger.entries.summary(run) if kept is None else Counter(entry.outcome for entry in kept),
+        entries,
         tally.audits,
         intake.counts,
         notes,

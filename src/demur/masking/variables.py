@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Set
+from functools import lru_cache
 from urllib.parse import unquote
 
 from demur.config import Config
@@ -33,8 +34,14 @@ _ORDINARY = re.compile(
 
 def secret_values(config: Config) -> dict[str, str]:
     """Gives each value that is to be masked, with its variable's name. An ordinary word is left alone."""
-    own, values = _judges_variables(config), {}
-    for name, value in sorted(os.environ.items()):
+    return dict(_secrets_among(tuple(os.environ.items()), frozenset(_judges_variables(config))))
+
+
+@lru_cache(maxsize=1)
+def _secrets_among(variables: tuple[tuple[str, str], ...], own: frozenset[str]) -> dict[str, str]:
+    """An open gate asks before every run, and the environment seldom changes between two."""
+    values = {}
+    for name, value in sorted(variables):
         if name in own or (_SECRET_NAME.search(name) and not _ORDINARY.fullmatch(value.strip())):
             values[value.strip()] = name
         elif "://" in value and (address := _IN_ADDRESS.search(value)):
