@@ -65,6 +65,7 @@ def test_a_kill_during_the_first_migration_leaves_a_ledger_that_opens(demur, eit
         "demur.cli.run(['reversals', 'add', 'refund', '--as', 'first'])"
     )
     assert subprocess.run([sys.executable, "-c", die_midway], check=False).returncode == -signal.SIGKILL
+    assert demur("reversals", "add", "refund", "--as", "first").status == 0
     assert demur("ledger", "verify").status == 0
 
 
