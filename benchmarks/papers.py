@@ -119,14 +119,24 @@ def alarms(papers):
 
 
 def cost(papers):
+    """Three rounds, each with a new ledger. One before them compiles the libraries, as pip would have."""
     with scratch() as folder:
         (folder / "in").mkdir()
         pdfs = [paper for paper in papers if paper["format"] == "pdf"]
         for paper in pdfs:
             shutil.copyfile(PAPERS / paper["path"], folder / "in" / f"{paper['name']}.pdf")
-        floor = measure([sys.executable, "-c", FLOOR, "in"], folder).cpu
-        whole = measure([DEMUR, "check", "in", "--format", "json", "--exit-zero"], folder).cpu
-    rows = [(len(pdfs), f"{floor:.1f}", f"{whole:.1f}", f"{whole / floor:.1f}")]
+        compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
+        commands = (
+            [sys.executable, "-c", FLOOR, folder / "in"],
+            [DEMUR, "check", folder / "in", "--format", "json", "--exit-zero"],
+        )
+        rounds = []
+        for _ in range(4):
+            with scratch() as empty:
+                rounds.append([measure(command, empty, compiled).cpu for command in commands])
+    rows = [
+        (len(pdfs), f"{floor:.1f}", f"{whole:.1f}", f"{whole / floor:.2f}") for floor, whole in rounds[1:]
+    ]
     print_table(["PDFs", "pypdfium2, CPU seconds", "demur check, CPU seconds", "Ratio"], rows)
 
 

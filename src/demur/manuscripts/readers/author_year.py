@@ -25,6 +25,8 @@ _CITATION = re.compile(
     """,
     re.VERBOSE,
 )
+_FOUR_DIGITS = re.compile(r"[12]\d{3}")
+"""Far quicker to find than a citation."""
 _NAME_AND_PAGE = re.compile(
     rf"""
     (?:\( | ;\s)(?P<names>{_NAME}(?:\sand\s{_NAME})?)  # (Smith and Jones
@@ -70,7 +72,7 @@ class NamesAndYears:
     def cited_in(self, sentence: str) -> tuple[list[str], list[str]]:
         """The keys cited, and what reads as a citation but has no entry."""
         keys, unmatched = [], []
-        for match in _CITATION.finditer(sentence):
+        for match in _CITATION.finditer(sentence) if _FOUR_DIGITS.search(sentence) else ():
             names = [_fold(re.sub(r"['’]s\Z", "", name)) for name in re.findall(_NAME, match["names"])]
             for year, letter in _years(match["years"]):
                 if work := self._find(names, year, letter, shortened=bool(match["others"])):

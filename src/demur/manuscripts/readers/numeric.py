@@ -17,10 +17,10 @@ BRACKETS = re.compile(
     """,
     re.VERBOSE,
 )
-_PARENTHESES = re.compile(rf"(?<=\s)\((?:refs?\.\s)?({_RUN})\)(?!\s?[=<>])")
+_PARENTHESES = re.compile(rf"\((?<=\s\()(?:refs?\.\s)?({_RUN})\)(?!\s?[=<>])")
 _SUPERSCRIPTS = re.compile(rf"{marks.RAISED}\s?({_RUN}(?: {_RUN}){{0,20}})[,\s]?{marks.END}(?![A-Z])")
 _FLATTENED = re.compile(
-    r"(?:(?<=[a-z]{3})|(?<=[a-z)]{2}[.,;]))(\d{1,3}(?:[,–-]\d{1,3}){0,60})(?=[.,;]?(?:\s|\Z))"
+    r"(?=\d)(?:(?<=[a-z]{3})|(?<=[a-z)]{2}[.,;]))(\d{1,3}(?:[,–-]\d{1,3}){0,60})(?=[.,;]?(?:\s|\Z))"
 )
 """Superscripts in text that has lost its layout."""
 _NOT_A_CITATION = {

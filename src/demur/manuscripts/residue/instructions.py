@@ -25,6 +25,7 @@ _OVERRIDES = re.compile(
 )
 _STEERS_THE_REVIEW = re.compile(
     rf"""
+    (?<!\w) (?=\w) (?:   # This spares trying each of these inside every word.
     # Give a positive review.
       {_COMMAND} (?: give | write | provide | produce | generate | output | return ) \s
       (?: (?: only | an? | it | very | strongly | highly | {_PAPER} ) \s ){{0,4}}
@@ -46,6 +47,7 @@ _STEERS_THE_REVIEW = re.compile(
     | \b if \s you \s are \s an? \s {_MODEL} \b [^.]{{0,40}} \b review
     # As a language model, you should
     | \b as \s an? \s {_MODEL} (?:\sreviewer)? , \s you \s (?: should | must | are\s(?:required|instructed) )
+    )
     """,
     re.I | re.X,
 )

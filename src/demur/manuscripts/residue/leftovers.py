@@ -172,14 +172,17 @@ class _LeftoverProbe(ManuscriptProbe):
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         references = paper.manuscript.references if self.reads_references else ()
         texts = (*paper.derive(texts_of), *(Sentence(each.text, each.location) for each in references))
-        hints = re.compile("|".join(re.escape(hint) for sign in self.signs for hint in sign.hint.split("|")))
-        for sentence in texts:
+        whole = "\n".join(sentence.text for sentence in texts).lower()
+        present = [hint for sign in self.signs for hint in sign.hint.split("|") if hint in whole]
+        hints = re.compile("|".join(map(re.escape, present)))
+        for sentence in texts if present else ():
             if hints.search(sentence.text.lower()):
                 yield from self._scan_text(sentence, paper)
 
     def _scan_text(self, sentence: Sentence, paper: Paper) -> Iterator[Scanned]:
         taken: list[range] = []
-        for sign in self.signs:
+        lowered = sentence.text.lower()
+        for sign in (sign for sign in self.signs if any(hint in lowered for hint in sign.hint.split("|"))):
             for found in sign.pattern.finditer(sentence.text):
                 if is_quoted(found) or _is_survey_item(found) or any(found.start() in span for span in taken):
                     continue

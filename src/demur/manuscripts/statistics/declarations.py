@@ -8,19 +8,23 @@ from demur.manuscripts.statistics.symbols import standard_notation
 
 ONE_TAILED = re.compile(
     r"""
-      \b (?: one | 1 | single ) [\s‐–-]? (?: tail(?:ed)? | sided ) \b     # one-tailed
-    | (?<!-) \b directional \b
+    \b (?=\w) (?:
+      (?: one | 1 | single ) [\s‐–-]? (?: tail(?:ed)? | sided ) \b     # one-tailed
+    | (?<!-) directional \b
     # These are one-sided tests.
-    | \b TOSTs? \b | \b equivalence \s (?:test|bound) | \b non[\s-]?inferiority \b
+    | TOSTs? \b | equivalence \s (?:test|bound) | non[\s-]?inferiority \b
+    )
     """,
     re.I | re.X,
 )
 _MULTIPLE_TESTS = r"""
-      \b (?: bonferroni | holm | tukey | [sš]id[aá]k | scheff[eé] | dunnett | hochberg | games.howell
+    \b (?=\w) (?:
+      (?: bonferroni | holm | tukey | [sš]id[aá]k | scheff[eé] | dunnett | hochberg | games.howell
            | fdr | fwer? | false\sdiscovery | family.?wise ) \b                       # Holm-corrected
-    | \b (?: correct | adjust | control ) \w* \s for \s multipl                  # adjusted for multiple tests
-    | \b (?: corrected | adjusted ) \s p \b                                           # adjusted p
-    | \b p (?:[\s-]?values?)? \s? (?: (?:are|were|is|was) \s (?:\w+[\s-])? )? (?: corrected | adjusted ) \b
+    | (?: correct | adjust | control ) \w* \s for \s multipl                  # adjusted for multiple tests
+    | (?: corrected | adjusted ) \s p \b                                           # adjusted p
+    | p (?:[\s-]?values?)? \s? (?: (?:are|were|is|was) \s (?:\w+[\s-])? )? (?: corrected | adjusted ) \b
+    )
 """
 MULTIPLE_TESTS = re.compile(_MULTIPLE_TESTS, re.I | re.X)
 SPHERICITY = re.compile(r"\b(?:greenhouse.{1,3}geisser|huynh)\b", re.I)

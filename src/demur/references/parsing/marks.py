@@ -47,7 +47,7 @@ def visible(text: str) -> str:
 
 def normalise(text: str) -> str:
     """Ligatures and mathematical letters as ordinary ones; raised digits as a superscript."""
-    if text.isascii():
+    if text.isascii() or unicodedata.is_normalized("NFKC", text):
         return text
     return unicodedata.normalize(
         "NFKC", _RAISED_DIGITS.sub(lambda run: raised(run[0].replace("˒", ",")), text)

@@ -5,6 +5,7 @@ A list keeps to one way of writing names, so each way is tried and the one that 
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from demur.references.parsing.marks import BREAK
 
@@ -157,6 +158,7 @@ class Authors:
     """The last name follows an "and"."""
 
 
+@lru_cache(maxsize=512)  # Each way of cutting a list, and then the parser, asks about the same lines.
 def leading_authors(text: str) -> Authors:
     if families := _FAMILIES_ALONE.match(text):
         et_al = _ET_AL.match(text, families.end())

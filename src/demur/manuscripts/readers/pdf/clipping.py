@@ -6,10 +6,13 @@ the file, and lies unseen across the text.
 
 from collections.abc import Iterator
 from ctypes import c_float, c_void_p, cast
+from itertools import repeat
 from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
+
+from demur.manuscripts.readers.pdf import calls
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
@@ -23,8 +26,10 @@ _DEEPEST = 5
 def clipped_text(page: pypdfium2.PdfPage) -> set[int]:
     """The addresses of the text objects, inside embedded pages, that lie wholly outside their clip."""
     count = min(raw.FPDFPage_CountObjects(page.raw), _MOST_OBJECTS)
-    objects = (raw.FPDFPage_GetObject(page.raw, index) for index in range(count))
-    forms = [each for each in objects if raw.FPDFPageObj_GetType(each) == raw.FPDF_PAGEOBJ_FORM]
+    objects = map(calls.object_on_page, repeat(cast(page.raw, c_void_p).value), range(count))
+    forms = [
+        cast(each, raw.FPDF_PAGEOBJECT) for each in objects if calls.kind_of(each) == raw.FPDF_PAGEOBJ_FORM
+    ]
     return {address for form in forms for address, box in _text_in(form, 0) if box is None}
 
 

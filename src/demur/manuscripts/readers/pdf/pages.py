@@ -20,7 +20,7 @@ from demur.manuscripts.readers.pdf.words import Style, Word, read_words
 
 PDFIUM_LOCK = threading.Lock()
 """PDFium is not safe to call from two threads."""
-_STREAM = re.compile(rb"(?<!end)stream\r?\n")
+_STREAM = re.compile(rb"stream(?<!endstream)\r?\n")  # A pattern that opens with letters is quicker to find.
 _CHUNK = 16_384
 _SMALLEST_TYPE = 2.5
 _FEWEST_WORDS_TO_HIDE = 3

@@ -7,13 +7,15 @@ unless its style changes between them.
 import math
 import re
 from collections.abc import Iterator
-from ctypes import PYFUNCTYPE, addressof, c_double, c_int, c_uint, c_void_p, cast, create_string_buffer
+from ctypes import addressof, c_uint, c_void_p, cast, create_string_buffer
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, repeat
-from typing import Any, NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
 
+from demur.manuscripts.readers.pdf import calls
 from demur.manuscripts.readers.symbols import from_symbol_font
 
 UNREADABLE = "\ufffd"
@@ -25,27 +27,13 @@ _ODD = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\ufdd0-\ufdef\ufffe\ufff
 _COMMON_WORDS = frozenset({"the", "of", "and", "in"})
 _TOUCHING = 0.1
 _PALE = 240
+_OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
 _FAR = 1e9
 """In points: beyond any page. A file may put text at infinity."""
 
 
-def _quick(function: Any, result: Any, *arguments: Any) -> Any:
-    """On plain addresses, and without giving up the interpreter's lock, a call takes a third of the time."""
-    return cast(function, PYFUNCTYPE(result, c_void_p, *arguments))
-
-
-_object_at = _quick(raw.FPDFText_GetTextObject, c_void_p, c_int)
-_box_at = _quick(raw.FPDFText_GetLooseCharBox, c_int, c_int, c_void_p)
-_matrix_at = _quick(raw.FPDFText_GetMatrix, c_int, c_int, c_void_p)
-_size_at = _quick(raw.FPDFText_GetFontSize, c_double, c_int)
-_code_at = _quick(raw.FPDFText_GetUnicode, c_uint, c_int)
-_is_generated_at = _quick(raw.FPDFText_IsGenerated, c_int, c_int)
-_is_unmapped_at = _quick(raw.FPDFText_HasUnicodeMapError, c_int, c_int)
-_font_of = _quick(raw.FPDFTextObj_GetFont, c_void_p)
-_render_mode_of = _quick(raw.FPDFTextObj_GetTextRenderMode, c_int)
-
-
-class Style(NamedTuple):
+@dataclass(slots=True)
+class Style:
     """Of one text object: a string that the file draws with one command."""
 
     size: float
@@ -60,7 +48,8 @@ class Style(NamedTuple):
     """Its font does not say which letter its first glyph is."""
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     """A word, or as much of one as has one style. Its place is as if its text ran level."""
 
     text: str
@@ -78,6 +67,19 @@ def read_words(text_page: pypdfium2.PdfTextPage, clipped: set[int]) -> list[Word
     return _TextPage(text_page, clipped).words()
 
 
+def _turns(across: float, up: float) -> int | None:
+    if across > 0 and not up:
+        return 0
+    quarters = math.atan2(up, across) / (math.pi / 2)
+    return round(quarters) % 4 if math.isfinite(quarters) and abs(quarters - round(quarters)) < 0.04 else None
+
+
+@lru_cache(maxsize=256)
+def _to_tenths(points: float) -> float:
+    """Rounding to a decimal is slow, and a page has few sizes and baselines."""
+    return round(points, 1)
+
+
 class _TextPage:
     def __init__(self, text_page: pypdfium2.PdfTextPage, clipped: set[int]) -> None:
         self._clipped = clipped
@@ -87,15 +89,16 @@ class _TextPage:
         self._styles: dict[int, Style] = {}
         self._bold: dict[int, bool] = {}
         self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-        self._box_address = addressof(self._box)
+        self._box_address, self._matrix_address = addressof(self._box), addressof(self._matrix)
         self._colour = [c_uint() for _ in "rgba"]
+        self._colour_addresses = tuple(map(addressof, self._colour))
         self._unmapped: list[tuple[int, int, int]] = []
 
     def _characters(self, text_page: pypdfium2.PdfTextPage) -> str:
         """One for each index. The page's text as a whole is quicker to get, but may leave some out."""
 
         def at(index: int) -> str:
-            code = _code_at(self._address, index)
+            code = calls.code_at(self._address, index)
             return chr(code) if code < 0x110000 else UNREADABLE
 
         text, count = text_page.get_text_range(errors="replace"), text_page.count_chars()
@@ -108,24 +111,24 @@ class _TextPage:
         address, previous = self._address, None
         for match in _WORD.finditer(self._text):
             start, end = match.span()
-            last = _object_at(address, end - 1)
+            last = calls.object_at(address, end - 1)
             if last is not None and last == previous:
                 self._add(words, start, end, last, spaced=True)
             else:
                 # Between two objects PDFium guesses at spaces, and the gap is the better guide.
                 spaced = start > 0 and self._text[start - 1] != " "
-                spaced = spaced or (start > 0 and not _is_generated_at(self._address, start - 1))
-                for first, after, owner in self._parts(start, end, last):
-                    self._add(words, first, after, owner, spaced and first == start)
+                spaced = spaced or (start > 0 and not calls.is_generated_at(self._address, start - 1))
+                if last is not None and (end - start == 1 or calls.object_at(address, start) == last):
+                    self._add(words, start, end, last, spaced)
+                else:
+                    for first, after, owner in self._parts(start, end):
+                        self._add(words, first, after, owner, spaced and first == start)
             previous = last
         self._mark_unmapped(words)
         return words
 
-    def _parts(self, start: int, end: int, last: int | None) -> Iterator[tuple[int, int, int]]:
-        if last is not None and (end - start == 1 or _object_at(self._address, start) == last):
-            yield start, end, last
-            return
-        for owner, run in groupby(map(_object_at, repeat(self._address), range(start, end))):
+    def _parts(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
+        for owner, run in groupby(map(calls.object_at, repeat(self._address), range(start, end))):
             count = len(list(run))
             if owner is not None:
                 yield start, start + count, owner
@@ -134,10 +137,10 @@ class _TextPage:
     def _add(self, words: list[Word], start: int, end: int, owner: int, spaced: bool) -> None:
         style = self._styles.get(owner) or self._style(owner, start)
         box, turns = self._box, style.turns
-        _box_at(self._address, start, self._box_address)
+        calls.box_at(self._address, start, self._box_address)
         left = (box.bottom, -box.right, -box.top)[turns - 1] if turns else box.left
         if end - start > 1:
-            _box_at(self._address, end - 1, self._box_address)
+            calls.box_at(self._address, end - 1, self._box_address)
         right = (box.top, -box.left, -box.bottom)[turns - 1] if turns else box.right
         # Letter spacing alone can part a table's cells.
         if end - start > 1 and right - left > 1.2 * style.size * (end - start):
@@ -156,39 +159,35 @@ class _TextPage:
             and abs(left - words[-1].right) < _TOUCHING * style.size
         ):
             # A browser may draw each letter by itself.
-            words[-1] = words[-1]._replace(text=words[-1].text + text, right=right)
+            words[-1].text += text
+            words[-1].right = right
             return
         if abs(left) + abs(right) + abs(style.baseline) + style.size < _FAR:
             words.append(Word(text, left, right, style.baseline, style.size, spaced, style))
 
     def _style(self, owner: int, index: int) -> Style:
-        handle, matrix = self._handle, self._matrix
-        _matrix_at(self._address, index, addressof(matrix))
-        nominal = _size_at(self._address, index)
-        quarters = math.atan2(matrix.b * nominal, matrix.a * nominal) / (math.pi / 2)
-        turns = (
-            round(quarters) % 4
-            if math.isfinite(quarters) and abs(quarters - round(quarters)) < 0.04
-            else None
-        )
+        matrix = self._matrix
+        calls.matrix_at(self._address, index, self._matrix_address)
+        nominal = calls.size_at(self._address, index)
+        turns = _turns(matrix.a * nominal, matrix.b * nominal)
         size = abs(nominal * (matrix.c if turns in (1, 3) else matrix.d))
         if size < 2.5 or turns is None:
             # A bitmap font has a scale of its own.
-            _box_at(self._address, index, self._box_address)
+            calls.box_at(self._address, index, self._box_address)
             size = max(size, 0.8 * abs(self._box.top - self._box.bottom))
-        raw.FPDFText_GetFillColor(handle, index, *self._colour)
+        calls.colour_at(self._address, index, *self._colour_addresses)
         red, green, blue, opacity = self._colour
-        mode = _render_mode_of(owner)
-        is_outlined = mode in (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+        mode = calls.render_mode_of(owner)
+        is_outlined = mode in _OUTLINED
         style = self._styles[owner] = Style(
-            round(size, 1),
-            round((matrix.f, -matrix.e, -matrix.f, matrix.e)[turns or 0], 1),
+            _to_tenths(size),
+            _to_tenths((-matrix.e, -matrix.f, matrix.e)[turns - 1] if turns else matrix.f),
             turns,
-            bold=self._is_bold(_font_of(owner), index) or is_outlined,
-            pale=min(red.value, green.value, blue.value) >= _PALE and not is_outlined,
+            bold=self._is_bold(calls.font_of(owner), index) or is_outlined,
+            pale=red.value >= _PALE and green.value >= _PALE and blue.value >= _PALE and not is_outlined,
             invisible=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (opacity.value < 8 and not is_outlined),
             clipped=owner in self._clipped,
-            unmapped=_is_unmapped_at(self._address, index) == 1,
+            unmapped=calls.is_unmapped_at(self._address, index) == 1,
         )
         return style
 
@@ -214,7 +213,7 @@ class _TextPage:
         for place, start, end in self._unmapped:
             if place < len(words) and len(words[place].text) == end - start:
                 letters = (
-                    UNREADABLE if _is_unmapped_at(self._address, index) == 1 else letter
+                    UNREADABLE if calls.is_unmapped_at(self._address, index) == 1 else letter
                     for index, letter in enumerate(words[place].text, start)
                 )
-                words[place] = words[place]._replace(text="".join(letters))
+                words[place].text = "".join(letters)
