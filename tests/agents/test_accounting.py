@@ -115,13 +115,31 @@ def test_the_remedies_for_an_unknown_key_work(demur):
     assert demur("check", path, "--field", "ignore=notes, trajectory").status == 0
 
 
-def test_a_class_under_another_name_does_not_escape_its_checks(demur):
+@pytest.mark.parametrize(
+    ("members", "name"),
+    [
+        ({"category": "Refund"}, "category"),
+        ({"tags": ["nightly", "refund"]}, "tags.1"),
+        ({"metadata": {"suite": {"kind": "refund"}}}, "metadata.suite.kind"),
+    ],
+)
+def test_a_class_under_another_name_does_not_escape_its_checks(demur, members, name):
     configure(table("[[check]]", **{"class": "refund*", "contains": "Goodbye"}))
     plain = {name: value for name, value in item("a", "ppp").items() if name != "class"}
-    ran = demur("check", write_items(plain | {"category": "Refund"}), "--format", "json")
-    assert (ran.status, "--field class=category" in ran.out) == (3, True)
-    assert demur("check", "runs.jsonl", "--field", "class=category").status == 1
-    assert demur("check", write_items(plain | {"category": "greeting"})).status == 0
+    ran = demur("check", write_items(plain | members), "--format", "json")
+    assert (ran.status, f"--field class={name}" in ran.out) == (3, True)
+    assert demur("check", "runs.jsonl", "--field", f"class={name}").status == 1
+    assert demur("check", write_items(plain | {"category": "greeting", "tools": ["refund"]})).status == 0
+
+
+def test_a_key_with_two_values_is_refused_with_its_line(demur):
+    good, twice = json.dumps(item("a", "ppp")), json.dumps(item("b", "ppp", messages=[]))
+    hiding = twice.replace('"messages"', f'"messages": {json.dumps(TURNS)}, "messages"')
+    Path("runs.jsonl").write_text(f"{good}\n{hiding}\n")
+    ran = demur("check", "runs.jsonl")
+    assert (ran.status, "runs.jsonl:2: the key 'messages' has two" in ran.err) == (2, True)
+    Path("runs.jsonl").write_text(good.replace('"id"', '"id": "a", "id"'))
+    assert demur("check", "runs.jsonl").status == 0
 
 
 def outputs(name, text):

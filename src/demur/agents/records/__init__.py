@@ -35,7 +35,7 @@ from demur.files import decode, unreadable
 STANDARD_INPUT = Path("-")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj")
 LOOK_AHEAD = 50
-"""Records. A log may open with some that say nothing of its format."""
+"""This many records are read ahead, since a log may open with some that say nothing of its format."""
 
 _PLAIN = ReadOptions()
 _CONVERT_FIRST = {

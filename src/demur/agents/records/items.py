@@ -179,15 +179,7 @@ def _is_blank(value: Any) -> bool:
 
 def _misplaced_fields(others: Json, work: Work, location: Location, options: ReadOptions) -> Iterator[Unread]:
     """A class or a diff under another name would escape the checks that are meant for it."""
-    nested = {
-        f"{name}.{key}": inner
-        for name, value in others.items()
-        if isinstance(value, dict)
-        for key, inner in value.items()
-    }
-    for name, value in (others | nested).items():
-        if not isinstance(value, str):
-            continue
+    for name, value in _texts_in(others):
         key = one_line(name, 60)
         remedy = f"add --field {{}}={key}, or --field ignore={key.partition('.')[0]}"
         if work.item_class == DEFAULT_CLASS and _has_checks(value, options):
@@ -198,6 +190,17 @@ def _misplaced_fields(others: Json, work: Work, location: Location, options: Rea
         elif work.diff is None and value.startswith(_DIFF_START) and value != work.output:
             problem = f"{key!r} holds a diff that no check or judge has seen"
             yield unread("misplaced-diff", problem, remedy.replace("{}", "diff", 1), location, value)
+
+
+def _texts_in(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Gives each text in objects and in lists of tags, with the dotted name by which `--field` reaches it."""
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _texts_in(inner, f"{path}.{name}" if path else name)
+    elif isinstance(value, list) and "tool" not in path.lower():
+        yield from ((f"{path}.{place}", tag) for place, tag in enumerate(value) if isinstance(tag, str))
 
 
 def _has_checks(value: str, options: ReadOptions) -> bool:

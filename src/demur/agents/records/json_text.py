@@ -6,9 +6,9 @@ from typing import Any
 
 from demur.core import limits
 from demur.core.errors import InputError
+from demur.core.excerpts import one_line as shortened
 from demur.core.location import Location
 
-_DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*")
 _ESCAPES = re.compile(
     r"""
@@ -19,6 +19,22 @@ _ESCAPES = re.compile(
     re.VERBOSE,
 )
 _TOO_DEEP = f"nested more deeply than the limit of {limits.NESTING}"
+
+
+class _RepeatedKeyError(Exception):
+    """An object gives one key two values, and a parser would silently keep the last."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        for key, value in pairs:
+            if value is not members[key] and value != members[key]:
+                raise _RepeatedKeyError(key)
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)
 
 
 def parse_json(text: str, location: Location) -> Any:
@@ -44,6 +60,9 @@ def value_at(text: str, start: int, location: Location, *, one_line: bool = Fals
         found = text[error.pos : error.pos + 20].partition("\n")[0]
         problem = error.msg.removesuffix(" at").lower() + (f" at {found!r}" if found.strip() else "")
         raise InputError(f"not valid JSON: {problem}", where) from error
+    except _RepeatedKeyError as error:
+        key = shortened(error.args[0], 60)
+        raise InputError(f"the key {key!r} has two different values in one object", location) from error
     except RecursionError as error:
         raise InputError(_TOO_DEEP, location) from error
     except ValueError as error:
