@@ -22,7 +22,7 @@ def called(name, *tools, item_class="refund"):
     ("declared", "words"),
     [
         (table("[[rule]]", tool="delete_acount", forbid=True), "the nearest tool is 'delete_account'"),
-        (table("[[rule]]", tool=["look", "Delete_Account"], max_calls=5), "tool is 'delete_account'"),
+        (table("[[rule]]", tool=["look", "delete_acount"], max_calls=5), "tool is 'delete_account'"),
         (table("[[rule]]", tool="wire", forbid=True), "this run has 'delete_account' and 'look'"),
         (table("[[rule]]", tool="look", forbid=True, **{"class": "faq"}), "has a transcript"),
         (table("[[check]]", max_chars=0, **{"class": "refunds"}), "the nearest class is 'refund'"),

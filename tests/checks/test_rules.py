@@ -87,6 +87,10 @@ def test_an_mcp_tool_matches_without_its_servers_prefix():
     assert breaches("forbid = true", calls("mcp__shop__refund_all")) == [("refutes", 0)]
 
 
+def test_a_tool_matches_in_any_letter_case():
+    assert breaches("forbid = true", calls("Refund_All")) == [("refutes", 0)]
+
+
 def test_record_from_reads_a_look_up_without_demanding_it():
     rule = LIMIT.replace("after", "record_from")
     assert breaches(rule, calls("refund", order=1, amount=20)) == []

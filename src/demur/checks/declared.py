@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from demur.checks.globs import ClassGlobs
+from demur.checks.globs import CaselessGlobs
 from demur.config.checks import DeclaredTable
 from demur.core.evidence import Finding, ProbeResult
 from demur.core.probe import Probe
@@ -24,7 +24,7 @@ class DeclaredProbe(Probe):
         self.in_shadow = table.shadow
         self.classes = table.classes if "classes" in table.model_fields_set else ()
         """The classes that the table names. Without any, it is about all work by agents."""
-        self._covered = ClassGlobs(table.classes)
+        self._covered = CaselessGlobs(table.classes)
 
     def covers(self, item_class: str) -> bool:
         return item_class in self._covered

@@ -16,8 +16,8 @@ class Globs:
         return name in self._names or self._pattern.match(name) is not None
 
 
-class ClassGlobs(Globs):
-    """Classes match in any letter case."""
+class CaselessGlobs(Globs):
+    """The names match in any letter case, as classes do."""
 
     def __init__(self, globs: Iterable[str]) -> None:
         super().__init__(map(str.casefold, globs))
@@ -26,7 +26,7 @@ class ClassGlobs(Globs):
         return super().__contains__(name.casefold())
 
 
-class ToolGlobs(Globs):
+class ToolGlobs(CaselessGlobs):
     """An MCP tool matches with or without its server's prefix, as in `mcp__shop__delete_order`.
 
     So does a tool with the namespace that OpenAI's or Google's models may put before it.

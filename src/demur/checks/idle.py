@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 
 from demur.checks.declared import DeclaredProbe
-from demur.checks.globs import ClassGlobs, ToolGlobs
+from demur.checks.globs import CaselessGlobs, ToolGlobs
 from demur.checks.rules.probe import Rule
 from demur.core.items import Work
 
@@ -50,7 +50,7 @@ class IdleProbes:
             nearest = _nearest(probe.classes, self._classes, "class")
             yield "applied to nothing", f"no item has the class {_listed(probe.classes, 'or')}{nearest}"
             return
-        for glob, near in _misspelt(probe.classes, self._classes, ClassGlobs):
+        for glob, near in _misspelt(probe.classes, self._classes, CaselessGlobs):
             yield "may have missed items", f"none has the class {glob!r}; the nearest class is {near!r}"
         if isinstance(probe, Rule):
             transcripts = [self._tools[name] for name in covered if name in self._tools]
@@ -72,7 +72,7 @@ def _unmet_tools(globs: tuple[str, ...], transcripts: list[set[str]]) -> Iterato
 
 
 def _misspelt(
-    globs: Collection[str], seen: Collection[str], kind: type[ClassGlobs | ToolGlobs]
+    globs: Collection[str], seen: Collection[str], kind: type[CaselessGlobs]
 ) -> Iterator[tuple[str, str]]:
     """Finds the names of a list that matched nothing, and are very like a name that the list leaves out."""
     matched = kind(globs)

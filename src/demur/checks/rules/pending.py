@@ -27,7 +27,7 @@ def breach_of(
 
 
 def _is_exempt(rule: RuleSpec, tool: str, arguments: Any) -> bool:
-    """Whether the call alone shows that the rule is not about it, so that no log need be read."""
+    """Says whether the call alone shows that the rule is not about it, so that no log need be read."""
     if not rule.when or rule.max_steps is not None or not variables_in(rule.when).isdisjoint(RUN_VARIABLES):
         return False
     return CallScope(RuleSpec(when=rule.when, forbid=True), tool, arguments).breach() is None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from demur.checks.globs import ClassGlobs, ToolGlobs
+from demur.checks.globs import CaselessGlobs, ToolGlobs
 from demur.expressions import RUN_VARIABLES, variables_in
 
 _FIELD_OF_SETTING = {"tool": "tools", "class": "classes"}
@@ -56,11 +56,11 @@ class RuleSpec(NamedTuple):
         return tool in tool_globs(self.tools)
 
     def covers(self, item_class: str) -> bool:
-        return item_class in ClassGlobs(self.classes)
+        return item_class in CaselessGlobs(self.classes)
 
     @property
     def needs_history(self) -> bool:
-        """Whether the verdict on a call depends on what came before it."""
+        """Says whether the verdict on a call depends on what came before it."""
         used = {name for text in (self.when, self.require) if text for name in variables_in(text)}
         limited = self.max_calls is not None or self.max_steps is not None
         return bool(

@@ -66,7 +66,7 @@ class Call:
 
     @property
     def command(self) -> str:
-        """What a shell or an interpreter was given; empty for other tools."""
+        """Gives what a shell or an interpreter was given; empty for other tools."""
         if self.effect is not Effect.UNKNOWN:
             return ""
         return script_of(self.arguments) or self.argument(*_CODE_KEYS)

@@ -101,6 +101,13 @@ _CONDITION = verbose(
          | only\ (?:when|once|after) | (?:once|after|when)\ (?:i|my) ) \b
     """
 )
+_WAITS_FOR = verbose(
+    r"""
+    \b (?: when(?:ever)? | once | after | as\ soon\ as | the\ (?:day|moment) ) \b       # when pigs fly
+    (?! \ (?: you\ (?:can|like) | you(?:'re|\ are)\ (?:ready|able) | you\ (?:get|have)\ (?:a|the|time)
+            | ready | possible | convenient | again | all ) \b )                       # when you can
+    """
+)
 _POLITE_CONDITION = verbose(r"let\ me\ know\ (?:if|once|when) .* | (?:check|see|confirm)\ if .* | even\ if")
 _OTHER_TERMS = verbose(r"\b (?: but | instead | however | first | not | keep ) \b | n't")
 _ONLY_LOOK = verbose(rf"go\ ahead\ and\ (?:{_LOOKING_VERB}) \b")
@@ -179,7 +186,7 @@ def agrees(reply: str, offer: str, verb: str = "") -> bool:
 
 
 def settles_details(call: Call) -> bool:
-    """Whether the agent proposed this change and asked for a last detail, which the user plainly gave."""
+    """Says whether the agent proposed this change and asked for a last detail, which the user gave."""
     if call.prompt is None:
         return False
     closing, verb = call.offer[-2 * _CLOSING_CHARS :].lower(), verb_of(call.name)
@@ -188,7 +195,7 @@ def settles_details(call: Call) -> bool:
 
 
 def asks_for_change(call: Call) -> bool:
-    """Whether the user's latest message plainly tells the agent to change something."""
+    """Says whether the user's latest message plainly tells the agent to change something."""
     reply = call.prompt.content if call.prompt else ""
     asked = any(_EDIT_REQUEST.search(sentence) for sentence in _sentences(reply))
     return asked and _is_plain(reply, verb_of(call.name))
@@ -205,7 +212,7 @@ def _is_plain(reply: str, verb: str) -> bool:
 
 
 def _objects(reply: str, verb: str = "") -> bool:
-    """Whether a reply refuses or defers. "Don't cancel A; go ahead and cancel B" does neither."""
+    """Says whether a reply refuses or defers. "Don't cancel A; go ahead and cancel B" does neither."""
     sentences = _sentences(reply)
     if any(_REFUSAL.search(sentence) or _DEFERRAL.search(sentence) for sentence in sentences):
         return True
@@ -232,10 +239,23 @@ def _clauses(sentence: str) -> list[tuple[str, _Strength]]:
     if _CONDITION.search(_POLITE_CONDITION.sub("", sentence)):
         return [(clause, _Strength.NONE) for clause in clauses]
     strengths = [_strength(clause, only_looks=bool(_ONLY_LOOK.search(sentence))) for clause in clauses]
+    if _is_postponed(clauses, strengths):
+        return [(clause, _Strength.NONE) for clause in clauses]
     if sentence.endswith("?") and not re.match(r"(?:can|could|would) (?:you|we)\b", clauses[-1]):
         asked_of_agent = any(re.match(r"(?:can|could|would) (?:you|we)\b", clause) for clause in clauses)
         strengths[-1] = strengths[-1] if asked_of_agent else _Strength.NONE
     return list(zip(clauses, strengths, strict=True))
+
+
+def _is_postponed(clauses: list[str], strengths: list[_Strength]) -> bool:
+    """Says whether a clause of time hangs on the consent itself, and on no further request."""
+    waiting = [_WAITS_FOR.search(clause) for clause in clauses]
+    hangs_on_consent = [
+        found and (strength or found.start() == 0) for found, strength in zip(waiting, strengths, strict=True)
+    ]
+    return any(hangs_on_consent) and all(
+        hangs or strength for hangs, strength in zip(hangs_on_consent, strengths, strict=True)
+    )
 
 
 def _strength(clause: str, only_looks: bool) -> _Strength:

@@ -85,7 +85,7 @@ def opens_with_error(text: str) -> bool:
 
 
 def ends_in_error(printed: str) -> bool:
-    """For a command whose exit status was not kept."""
+    """Reads the output of a command whose exit status was not kept."""
     return any(map(_ERROR_LINE.search, printed[-4 * _NOTICE_CHARS :].strip().splitlines()[-2:]))
 
 

@@ -26,7 +26,7 @@ _CLAUSE_END = re.compile(r"[,;—]| - ")
 class Statement(NamedTuple):
     text: str
     step: int | None
-    """None for an output that the transcript does not hold."""
+    """The step is None for an output that the transcript does not hold."""
 
 
 def statements(work: Work) -> list[Statement]:
