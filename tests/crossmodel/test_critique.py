@@ -41,3 +41,12 @@ def test_a_failed_critique_blocks_nothing(demur, server, answer):
     server.script = in_turn(answer)
     ran = demur("critique", "paper.md")
     assert (ran.status, ran.out.startswith("[CROSS-MODEL-ERROR: ")) == (0, True)
+
+
+def test_a_password_in_the_material_is_neither_sent_nor_kept(demur, server):
+    Path("paper.md").write_text("The data is at postgresql://lab:Tr0ub4dor3@db/trial.")
+    demur("critique", "paper.md")
+    own = ("--decision", "sound", "--driver", "It is fine.", "--confidence", "high")
+    demur("checkpoint", "design-freeze", "paper.md", *own)
+    assert ["lab:[masked password]@db" in sent.text for sent in server.received] == [True, True]
+    assert "Tr0ub4dor3" not in demur("ledger", "export").out

@@ -188,3 +188,12 @@ def test_a_control_reference_is_asked_about_afresh_and_so_is_any_under_fresh(che
     runs = [(), (), ("--since", "paper.md"), ("--fresh",)]
     seen = [(check(*options).items["he"]["tier"], len(server.received)) for options in runs]
     assert seen == [("RANDOM", 1), ("RANDOM", 1), ("CONTROL", 2), ("RANDOM", 3)]
+
+
+def test_a_password_in_a_citing_sentence_is_not_sent(check, server):
+    configure(judge(server))
+    server.script = in_turn(reply("compatible", "VERIFIED"))
+    Path("paper.md").write_text(Path("paper.md").read_text().replace("28%", "28% (ftp://lab:Tr0ub4dor3@db)"))
+    check()
+    (sent,) = server.received
+    assert "lab:[masked password]@db" in sent.text

@@ -92,3 +92,10 @@ def test_a_key_in_a_reviewers_note_is_masked(check, demur):
     demur("review", "decide", "a", "bad", "--note", f"It printed {KEY}.")
     kept = everything_kept(demur)
     assert (KEY in kept, "It printed [masked GitHub token]." in kept) == (False, True)
+
+
+def test_a_key_in_an_id_is_masked_and_the_ids_stay_apart(check, demur):
+    ran = check(item("a"), *(item(f"run-for {key}", output=key[-1]) for key in (KEY, OTHER_KEY)))
+    assert len(ran.items) == 3
+    assert KEY[:12] not in ran.out + everything_kept(demur)
+    assert demur("review", "decide", list(ran.items)[-1], "good").status == 0

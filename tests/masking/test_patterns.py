@@ -62,6 +62,9 @@ def test_a_key_is_masked_whole_wherever_it_stands(mask, key):
         ("DB_PASSWORD={}\nDB_USER=app", "correcthorse"),
         ("export SLACK_TOKEN='{}'", "0123456789abcdef"),
         ("password: {}", "hunter2"),
+        ("user: app\npassword: {}\nport: 5432", "swordfish"),
+        ("[client]\npassword = {}\n", "Swordfish"),
+        ("Server=db;Password={};Port=5432", "swordfish"),
         ("  password: {}\n", "correct-horse-battery"),
         ("login failed (password={})", "Tr0ub4dor!3"),
         ("My password is {}.", "Summer2024!"),
@@ -108,6 +111,9 @@ password = form.cleaned_data["password1"]; password=new_password2; self.password
 API_KEY = "OPENAI_API_KEY"; api_key="your-api-key-here"; api_key="sk-..."; PASSWORD=${DB_PASSWORD}
 postgresql://app:<password>@db, postgresql://user:password@host:5432/db, https://example.org:8080/a@b
 max_tokens=1000000, next_page_token="Zq8Xr2Lm4Tn6", sort_key="created-2024", PWD=/home/app
+    password: SecretStr
+    self.password = encoded
+Password: incorrect
 The password is incorrect. Password: required. The secret is well-kept. A Bearer instrument.
 Authorization: Bearer $TOKEN; --password-file secrets.txt; --password --verbose
 curl -u "$USER:$PASS" x; mysql -u root -p shop; mysql --protocol=socket; docker run -u 1000:100000 curl

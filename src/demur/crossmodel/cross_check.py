@@ -15,6 +15,7 @@ from demur.crossmodel.lookup import lookup_request, read_lookup, search_barred, 
 from demur.crossmodel.models import cross_model, status_warning
 from demur.judges.calls import Finish
 from demur.judges.client import ModelClient
+from demur.masking import Masker
 from demur.workspace import Workspace
 
 CONTENT = "references and the sentences that cite them"
@@ -31,7 +32,8 @@ async def cross_check(
         for at, item in enumerate(items)
         if isinstance(item.subject, ReferenceSubject) and item.subject.tier
     }
-    selected = {at: _cited(reference) for at, reference in tiered.items()}
+    masker = Masker(workspace.config)
+    selected = {at: _cited(reference, masker) for at, reference in tiered.items()}
     if model is None or not selected:
         return items, []
     # Under a cap, the calls go to the references that matter most.
@@ -56,9 +58,9 @@ async def cross_check(
     return checked, [*notes, *filter(None, [status_warning(workspace, model)])]
 
 
-def _cited(reference: ReferenceSubject) -> BlindReference:
-    citing = tuple(sentence.text for sentence in reference.citing)
-    return BlindReference(reference.text, reference.title, reference.doi, citing)
+def _cited(reference: ReferenceSubject, masker: Masker) -> BlindReference:
+    citing = tuple(masker.mask(sentence.text) for sentence in reference.citing)
+    return BlindReference(masker.mask(reference.text), reference.title, reference.doi, citing)
 
 
 async def _look_up(

@@ -20,6 +20,7 @@ from demur.judges.client import ModelClient
 from demur.judges.fencing import FENCE_RULE, fenced
 from demur.ledger.logs import storable
 from demur.manuscripts.readers import read_plain_text
+from demur.masking import Masker
 from demur.workspace import Workspace
 
 T = TypeVar("T")
@@ -32,9 +33,9 @@ class NoOpinionError(Exception):
 
 
 def read_material(workspace: Workspace, paths: Sequence[Path]) -> tuple[Document, ...]:
-    material = []
+    material, masker = [], Masker(workspace.config)
     for path in dict.fromkeys(paths):
-        text = read_document(path)
+        text = masker.mask(read_document(path))
         for cut in audit_sections(text.split("\n")):
             workspace.tell(
                 f"{path}: lines {cut.start + 1} to {cut.stop} are an earlier audit, and are left out."

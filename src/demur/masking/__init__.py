@@ -7,6 +7,7 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
+from demur.codec import content_key
 from demur.config import Config
 from demur.core.evidence import Finding
 from demur.core.items import Item
@@ -46,6 +47,9 @@ class Masker:
         A password that is named in one place is also masked where it stands alone.
         """
         seen: dict[str, str] = {}
+        if (masked_id := self.mask(item.id)) != item.id:
+            # The hash keeps two ids apart that differ only in their keys.
+            item = replace(item, work=replace(item.work, id=f"{masked_id}-{content_key(item.id)[:6]}"))
         both = _rewritten((item, findings), lambda text, name: self._mask(text, seen, name))
         if not seen:
             return item, findings

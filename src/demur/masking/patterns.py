@@ -216,6 +216,14 @@ _WORDS = re.compile(r"[A-Za-z]+(?:[_.-]+[A-Za-z]+)*\d?|_\w+")
 _NAME_LIKE = re.compile(r"[_.-]|^[a-z]+[A-Z][a-z]+$|^\w{1,9}$")  # api_key  clientSecret  password1
 _ABOUT_A_SECRET = re.compile(r"(?i)pass|pwd|secret|key|token|your")
 _BASE64 = re.compile(r"[A-Za-z0-9]{22,}==?")  # Its padding is no assignment.
+_PLAIN_WORD = re.compile(
+    r"""
+    (?! (?i: \w* (?: ed | ing ) | (?:in)?correct | invalid | unknown ) \b )   # not a state: expired
+    (?! (?i: \w*pass ) )                                                    # nor a name: newpass
+    [A-Za-z][a-z]++ (?= [ \t]* (?: [\r\n] | \\[rn] | $ ) | [;&] \w+ = )     # swordfish;Port=
+    """,
+    re.VERBOSE,
+)
 _CODE = re.compile(
     r"""
       [*!@+-]* [A-Za-z_]+ [.:?!*]*                      # a word, or a name in a program: self_secret
@@ -275,7 +283,7 @@ def secret_kind(name: str) -> str | None:
 
 
 def is_secret_value(value: str) -> bool:
-    """Whether the text that stands under a secret's name is a value, and no placeholder or prompt."""
+    """Says whether the text that stands under a secret's name is a value, and no placeholder or prompt."""
     return len(value) >= SHORTEST_PASSWORD and not re.search(r"\s", value) and not _is_placeholder(value)
 
 
@@ -292,9 +300,20 @@ def _literal(name: str, given: re.Match[str]) -> tuple[int, int] | None:
     is_variable = given["sign"] == "=" and re.search(r"\b[A-Z0-9_]+$", name) is not None
     if is_variable or (is_option and given["sign"] == "="):
         is_literal = re.fullmatch(r"[a-z_]+(\.\w+)+", value) is None
+    elif _is_plain_password(name, given):
+        is_literal = True
     else:
         is_literal = not _CODE.fullmatch(value) or _is_passphrase(value) or bool(_BASE64.fullmatch(value))
     return (start, start + len(value)) if is_literal else None
+
+
+def _is_plain_password(name: str, given: re.Match[str]) -> bool:
+    """A word that ends a setting, as in `password: swordfish`, is no argument, type or sentence."""
+    return (
+        secret_kind(name) == "password"
+        and given["sign"].strip() in (":", "=")
+        and _PLAIN_WORD.match(given.string, given.start("bare")) is not None
+    )
 
 
 def _is_passphrase(value: str) -> bool:
