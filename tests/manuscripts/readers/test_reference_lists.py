@@ -128,3 +128,26 @@ def test_a_run_is_not_taken_for_a_publication():
 def test_a_field_that_is_repeated_with_another_value_is_not_verified(demur, second, doubted):
     Path("a.bib").write_text(f"@article{{a, title = {{Tides}}, year = 2014, {second}}}")
     assert ("two different values for year" in demur("check", "a.bib", "--format", "json").out) == doubted
+
+
+@pytest.mark.parametrize(
+    ("year", "doubted"),
+    [
+        ("yr", True),
+        ("{2O14}", True),
+        ("20014", True),
+        ("known", False),
+        ("{in press}", False),
+        ("{tba}", False),
+    ],
+)
+def test_a_year_that_cannot_be_read_is_not_dropped_in_silence(year, doubted):
+    paper = read("a.bib", f'@string{{known = "2014"}}\n@article{{a, title = {{Tides}}, year = {year}}}')
+    assert (len(paper.references), [part.code for part in paper.unread]) == (
+        (0, ["damaged-entry"]) if doubted else (1, [])
+    )
+
+
+def test_a_garbled_year_in_ris_is_unread():
+    paper = read("a.ris", "TY  - JOUR\nTI  - Tides\nPY  - 2O14\nER  - \n")
+    assert (paper.references, [part.code for part in paper.unread]) == ((), ["damaged-entry"])

@@ -11,13 +11,14 @@ from bibtexparser.model import Block, Entry, ImplicitComment
 
 from demur import files
 from demur.core.errors import InputError
+from demur.core.excerpts import one_line
 from demur.core.location import Location
 from demur.core.manuscript import Reference
 from demur.core.unread import Unread
 from demur.manuscripts.readers.accounting import unread
 from demur.manuscripts.readers.draft import Draft
 from demur.manuscripts.readers.latex.text import plain_text
-from demur.references.parsing.fields import structured
+from demur.references.parsing.fields import is_garbled_year, structured
 from demur.references.parsing.identifiers import year_in
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
@@ -36,6 +37,7 @@ _WELL_FORMED = re.compile(
 """An entry between its outer braces, with each value's braces emptied."""
 _FIELD = re.compile(r"""\b(?:author|title|year|journal|booktitle|doi|pages|volume|url)\s*=\s*[{"\w]""", re.I)
 _JOINED = re.compile(r"""["}]\s+#\s|\s#\s+["{]""")
+_YEAR_AS_MACRO = re.compile(r",\s*(?:year|date)\s*=\s*([a-z][\w.:-]*)", re.I)  # year = yr
 _URL_MARKUP = re.compile(r"\\url|[\\{}]")
 _DBLP_NUMBER = re.compile(r" \d{4}\Z")
 _VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "publisher", "howpublished")
@@ -103,7 +105,7 @@ def _entries(text: str, start: Location) -> Iterator[tuple[str, Reference | Unre
             if parent := parents.get(fields.get("crossref", "").casefold()):
                 inherited = _fields(parent, strings, enclosed=False)
                 fields = {"booktitle": inherited.get("title", ""), "year": inherited.get("year", "")} | fields
-            if doubt := _doubt_about(entry, strings):
+            if doubt := _doubt_about(entry, strings) or _doubt_about_year(fields, raw):
                 problem = f"the entry {entry.key} {doubt}, so it was not checked"
                 yield entry.key, unread("damaged-entry", problem, "mend that field", location, raw)
             else:
@@ -117,6 +119,14 @@ def _doubt_about(entry: Entry, strings: Mapping[str, str]) -> str | None:
         if len({" ".join(re.findall(r"\w+", value.casefold())) for value in given} - {""}) > 1:
             return f"gives two different values for {name}"
     return None
+
+
+def _doubt_about_year(fields: Mapping[str, str], entry: str) -> str | None:
+    """An entry without a year is matched on its other fields, so a lost year would pass unseen."""
+    given = fields.get("year") or fields.get("date", "")
+    if year_in(given) is None and (macro := _YEAR_AS_MACRO.search(_outline(entry))) and macro[1] == given:
+        return f"has {given} for its year, which no @string defines"
+    return f"has a year that cannot be read, {one_line(given, 20)!r}" if is_garbled_year(given) else None
 
 
 def _is_cut_off(block: Block | None) -> bool:

@@ -11,7 +11,7 @@ from demur.core.manuscript import Reference
 from demur.manuscripts.readers.accounting import unread
 from demur.manuscripts.readers.draft import Draft
 from demur.references.parsing import marks
-from demur.references.parsing.fields import structured
+from demur.references.parsing.fields import is_garbled_year, structured
 from demur.references.parsing.identifiers import YEAR, year_in
 
 _TAGGED = re.compile(
@@ -44,6 +44,9 @@ def read(path: Path) -> Draft:
         if any(len({" ".join(value).strip() for value in tags[tag]}) > 1 for tag in _GIVEN_ONCE):
             problem = "this record has two titles or years, so two records may have run together"
             remedy = 'end each with "ER  -", and start the next with "TY  -"'
+            draft.unread.append(unread("damaged-entry", problem, remedy, location, _shown(tags)))
+        elif any(is_garbled_year(" ".join(value)) for value in tags["PY"] or tags["Y1"]):
+            problem, remedy = "this record's year cannot be read", "write it with four digits"
             draft.unread.append(unread("damaged-entry", problem, remedy, location, _shown(tags)))
         else:
             draft.references.append(_reference(tags, location, len(draft.references) + 1))

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 from demur.core.location import Location
 from demur.core.manuscript import Reference
-from demur.references.parsing.identifiers import arxiv_in, doi_in, url_in
+from demur.references.parsing.identifiers import arxiv_in, doi_in, url_in, year_in
+
+
+def is_garbled_year(field: str) -> bool:
+    """A field such as "2O19" or "20019" states a year that cannot be compared. "In press" states none."""
+    return year_in(field) is None and any(map(str.isdigit, field))
 
 
 def structured(
