@@ -49,7 +49,9 @@ def matching_seconds(manuscript, folder):
 
     async def timed():
         started = time.process_time()
-        await check_references(manuscript, config, Outbound(), today=today, cache=folder / "cache")
+        await check_references(
+            manuscript, config, Outbound(), today=today, cache=folder / "cache", read_bibtex=read_manuscript
+        )
         return time.process_time() - started
 
     return asyncio.run(timed())

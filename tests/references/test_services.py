@@ -39,7 +39,14 @@ REGISTERED = Answer([{"DOI": DOI["doi"], "RA": "Crossref"}])
 def run_flow(consent):
     manuscript, config = read_manuscript(Path("references.bib")), load_config().registries
     return asyncio.run(
-        check_references(manuscript, config, Outbound(consent), today=date(2026, 1, 1), cache=Path())
+        check_references(
+            manuscript,
+            config,
+            Outbound(consent),
+            today=date(2026, 1, 1),
+            cache=Path(),
+            read_bibtex=read_manuscript,
+        )
     )
 
 

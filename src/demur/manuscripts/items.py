@@ -13,6 +13,7 @@ from demur.manuscripts.cited_claims import cited_claims
 from demur.manuscripts.impact import Impact
 from demur.manuscripts.order import arrange
 from demur.manuscripts.outlines import outline_of
+from demur.manuscripts.readers import read_manuscript
 from demur.manuscripts.results import ResultFiles
 from demur.manuscripts.revisions import follow_revision
 from demur.manuscripts.screening import ScannedPaper
@@ -48,6 +49,7 @@ async def manuscript_items(
         workspace.outbound,
         today=datetime.now(UTC).date(),
         cache=workspace.cache,
+        read_bibtex=read_manuscript,
     )
     references = _with_tiers(checked.items, manuscript, config, marks, earlier, run)
     claims = cited_claims(manuscript, config.sources, checked.sources)

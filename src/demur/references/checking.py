@@ -1,9 +1,10 @@
 """Checks a manuscript's references: registry files first, then the services, then for retractions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from demur.config.registries import RegistriesConfig
@@ -36,19 +37,29 @@ _NO_NOTICES_KNOWN = (
 class CheckedReferences:
     items: list[Item] = field(default_factory=list)
     sources: dict[str, tuple[str, bytes]] = field(default_factory=dict)
-    """By citation key, the content type and body of a verified work's abstract or of the cited page."""
+    """Each citation key has the content type and body of a verified abstract, or of the cited page."""
     notes: list[str] = field(default_factory=list)
     """What was not consulted, and why."""
 
 
 async def check_references(
-    manuscript: Manuscript, config: RegistriesConfig, outbound: Outbound, *, today: date, cache: Path
+    manuscript: Manuscript,
+    config: RegistriesConfig,
+    outbound: Outbound,
+    *,
+    today: date,
+    cache: Path,
+    read_bibtex: Callable[[Path], Manuscript],
 ) -> CheckedReferences:
+    """`read_bibtex` reads a .bib file that serves as a registry."""
     lookups = [ReferenceLookup(reference, today.year) for reference in manuscript.references]
     if not lookups:
         return CheckedReferences()
     for path in dict.fromkeys(config.files):
-        _consult_file(path, cache, lookups)
+        is_bibtex = path.suffix.lower() in (".bib", ".bibtex")
+        read = partial(_records_of_entries, read_bibtex) if is_bibtex else read_csl
+        with closing(OfflineRegistry(path, cache, read)) as registry:
+            _consult_offline(registry, lookups)
     notes, could_ask = await consult_online(lookups, config, outbound, cache)
     if config.retractions:
         add_retractions(config.retractions, lookups)
@@ -58,20 +69,16 @@ async def check_references(
     return CheckedReferences([_item(lookup) for lookup in lookups], sources, notes)
 
 
-def _consult_file(path: Path, cache: Path, lookups: Sequence[ReferenceLookup]) -> None:
-    read = _read_bibtex if path.suffix.lower() in (".bib", ".bibtex") else read_csl
-    with closing(OfflineRegistry(path, cache, read)) as registry:
-        for lookup in lookups:
-            if not lookup.settled:
-                lookup.add(registry.look_up(lookup.reference))
-            if not lookup.settled:
-                lookup.add_if_new(registry.search(lookup.reference))
+def _consult_offline(registry: OfflineRegistry, lookups: Sequence[ReferenceLookup]) -> None:
+    for lookup in lookups:
+        if not lookup.settled:
+            lookup.add(registry.look_up(lookup.reference))
+        if not lookup.settled:
+            lookup.add_if_new(registry.search(lookup.reference))
 
 
-def _read_bibtex(path: Path) -> Iterable[Record]:
-    from demur.manuscripts.readers import read_manuscript
-
-    return [record_from_entry(path.name, entry) for entry in read_manuscript(path).references]
+def _records_of_entries(read: Callable[[Path], Manuscript], path: Path) -> Iterable[Record]:
+    return [record_from_entry(path.name, entry) for entry in read(path).references]
 
 
 def _item(lookup: ReferenceLookup) -> Item:
