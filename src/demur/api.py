@@ -61,7 +61,7 @@ class Result:
     outcome: Literal["pass", "reject", "review", "unchecked"]
     reasons: tuple[str, ...]
     why: str
-    """For people to read; its wording may change."""
+    """This text is for people to read, and its wording may change."""
     audit: bool
     file: str
     line: int | None
@@ -80,7 +80,7 @@ class Report:
 
     run: str
     items: tuple[Result, ...] = field(repr=False)
-    """In the order of the input."""
+    """The results are in the order of the input."""
     notes: tuple[str, ...]
     """What was not checked, and why."""
 

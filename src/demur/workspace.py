@@ -30,7 +30,7 @@ class Workspace:
     tell: Callable[[str], None] = lambda message: None
     """Gives the user a warning or a notice, at once."""
     creates_ledger: bool = True
-    """False for a command that only reads the ledger, or acts on what it already holds."""
+    """This is false for a command that only reads the ledger, or acts on what it already holds."""
     project: Project = field(default_factory=find_project)
     _open: ExitStack = field(default_factory=ExitStack, repr=False)
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
@@ -74,7 +74,7 @@ class Workspace:
 
     @property
     def cache(self) -> Path:
-        """Indexes and look-ups. Unlike the ledger, it can be deleted."""
+        """The cache holds indexes and look-ups. Unlike the ledger, it can be deleted."""
         if named := os.environ.get("DEMUR_CACHE"):
             return Path(named)
         with suppress(OSError):  # Whoever writes to the cache reports a folder that cannot be made.
@@ -82,7 +82,7 @@ class Workspace:
         return self.project.cache
 
     def for_next_run(self, config: Config | None = None) -> "Workspace":
-        """The same open ledger with fresh caps, for a process that serves many runs."""
+        """Gives the same open ledger with fresh caps, for a process that serves many runs."""
         fresh = replace(self, config=config or self.config)
         fresh.ledger = self.ledger
         return fresh

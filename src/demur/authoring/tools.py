@@ -20,7 +20,7 @@ _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSche
 class ToolDefinition(NamedTuple):
     name: str
     arguments: frozenset[str] | None
-    """None where the definition does not list them."""
+    """The arguments are None where the definition does not list them."""
     definition: Json
 
 

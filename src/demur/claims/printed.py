@@ -8,10 +8,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,20})?|\d{1,18}(?:\.\d{1,20})?|\.\d{1,20})"
-POWER = r"(?:[eE][-+]?\d{1,3}|\s?[×x*]\s?10(?:\^\s?\(?[-+]?|-)\d{1,3}\)?)"
-NUMBER = rf"(?<![\w.,^/])(?<![^\W\d]-)(?:(?<![%)\]])-)?{DIGITS}{POWER}?(?![.,]?\d)"
-"""Not a part of a name, such as GPT-4 or v1.2.3. The dash of a range is no minus."""
+# These parts carry their own verbose flag, so that they fit into any pattern.
+DIGITS = r"""(?x:
+      \d{1,3} (?: ,\d{3} ){1,5} (?!\d) (?: \.\d{1,20} )?    # 12,345.6
+    | \d{1,18} (?: \.\d{1,20} )?                            # 12345.6
+    | \.\d{1,20}                                            # .05
+)"""
+POWER = r"""(?x:
+      [eE] [-+]? \d{1,3}                                    # e-5
+    | \s? [×x*] \s? 10 (?: \^ \s? \(? [-+]? | - ) \d{1,3} \)?   # × 10^-5
+)"""
+NUMBER = rf"""(?x:
+    (?<! [\w.,^/] ) (?<! [^\W\d]- )      # not a part of a name, as in GPT-4 or v1.2.3
+    (?: (?<! [%)\]] ) - )?               # a minus, and not the dash of 5%-10%
+    {DIGITS} {POWER}? (?! [.,]?\d )
+)"""
 PERCENT = r"\s?(?:%|per\s?cent\b)"
 HEDGE_WORDS = (
     r"(?:about|around|approximately|approx\.|roughly|nearly|almost|some|over|under|above|below|close\sto"
@@ -34,9 +45,13 @@ _HEDGE = re.compile(
     re.IGNORECASE,
 )
 _POINTER = re.compile(
-    r"(?:\b(?:tables?|fig(?:ure)?s?|sec(?:tion)?s?|eq(?:uation|n)?s?|appendix|chapters?|algorithm|theorem|runs?"
-    r"|experiments?|study|pp?|pages?|version|no)\.?|[§#]) ?\(?(?:[\d.]+(?:, | and |-))*$",
-    re.IGNORECASE,
+    r"""
+    (?: \b (?: tables? | fig(?:ure)?s? | sec(?:tion)?s? | eq(?:uation|n)?s? | appendix | chapters? | algorithm
+             | theorem | runs? | experiments? | study | pp? | pages? | version | no ) \.?     # Figs.
+      | [§#] ) [ ]? \(?
+    (?: [\d.]+ (?: ,[ ] | [ ]and[ ] | - ) )* $                                               # 2, 3 and
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _SLACK = 1 + 1e-9
 """Lets a tie round either way, in spite of floating point."""

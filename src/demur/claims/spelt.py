@@ -13,9 +13,13 @@ _VALUES = {word: value for value, word in enumerate(_SMALL.split())} | {
 _DIGIT = "|".join(_SMALL.split()[1:10])
 _BELOW_100 = rf"(?:{_TENS.replace(' ', '|')})[ -](?:{_DIGIT})|{'|'.join(_VALUES)}"
 _SPELT = re.compile(
-    rf"\b(?:(?P<hundreds>{_DIGIT}) hundred(?:(?: and)? (?P<rest>{_BELOW_100}))?|(?P<small>{_BELOW_100}))"
-    r"(?=\b|fold)",
-    re.IGNORECASE | re.ASCII,
+    rf"""
+    \b (?: (?P<hundreds> {_DIGIT} ) [ ]hundred                      # two hundred
+           (?: (?: [ ]and )? [ ] (?P<rest> {_BELOW_100} ) )?        # and twenty-eight
+         | (?P<small> {_BELOW_100} ) )                              # twelve
+    (?= \b | fold )
+    """,
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
 
 

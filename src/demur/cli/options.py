@@ -79,7 +79,7 @@ def new_app(*, no_args_is_help: bool = True) -> typer.Typer:
 
 
 def pass_on(context: typer.Context, **given: object) -> bool:
-    """Whether a subcommand follows. Options given before it then count as its own."""
+    """Says whether a subcommand follows. Options given before it then count as its own."""
     if context.invoked_subcommand:
         context.default_map = {
             context.invoked_subcommand: {name: value for name, value in given.items() if value}

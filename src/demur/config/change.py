@@ -24,9 +24,9 @@ class ChangeConfig(Section):
     keep_env: Texts = ()
     """Variables that the tests get although they look like secrets."""
     timeout: float = Field(default=600, gt=0, le=86_400)
-    """Seconds for one run of the tests."""
+    """One run of the tests may take this many seconds."""
     hunk_budget: float = Field(default=30, ge=0, le=86_400)
-    """Seconds for running the tests with each hunk reverted."""
+    """Running the tests with each hunk reverted may take this many seconds in all."""
 
     @field_validator("link")
     @classmethod

@@ -126,7 +126,7 @@ class Advice:
     objects: bool
     message: str
     risk: float
-    """From 0 to 1; it orders the queue."""
+    """The risk runs from 0 to 1, and orders the queue."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,9 +38,9 @@ class LoggedRun:
     case: str | None = None
     """The tool's own name for the task, if it runs that task again and again."""
     task: str | None = None
-    """By default, the user's first message."""
+    """The task is by default the user's first message."""
     output: str | None = None
-    """By default, the assistant's last text."""
+    """The output is by default the assistant's last text."""
     diff: str | None = None
     model: str | None = None
     grades: Sequence[Grade] = ()

@@ -104,7 +104,7 @@ class Item:
     """Votes that came with the item. They stand in for a panel only where there is none."""
     truth: Truth | None = None
     findings: tuple[Finding, ...] = ()
-    """From the probes that need a whole manuscript, and so run before the gate."""
+    """These findings come from the probes that need a whole manuscript, and so run before the gate."""
     advice: tuple[Advice, ...] = ()
     subject: Subject | None = None
     case: str | None = None

@@ -49,7 +49,7 @@ class Reference:
 @dataclass(frozen=True, slots=True)
 class Sentence:
     text: str
-    """Without numeric and key-based citation markers; mathematics as plain text."""
+    """The text has no numeric or key-based citation markers, and its mathematics is plain text."""
     location: Location
     part: Part = Part.OTHER
     cites: tuple[str, ...] = ()
@@ -102,7 +102,7 @@ class UnseenText:
 class Caption:
     kind: Literal["table", "figure"]
     label: str
-    """As the text would call it: "2", "S1" or "IV". LaTeX's captions are counted in their order."""
+    """The text would call it so: "2", "S1" or "IV". LaTeX's captions are counted in their order."""
     text: str
     location: Location
 
@@ -111,7 +111,7 @@ class Caption:
 class Manuscript:
     file: str
     references: tuple[Reference, ...] = ()
-    """In the order of their list, those that could not be parsed included."""
+    """The references keep the order of their list, and include those that could not be parsed."""
     uncited: tuple[str, ...] = ()
     """Keys in a .bib file that the text never cites. They are not among `references`."""
     missing: tuple[Fragment, ...] = ()
@@ -126,6 +126,6 @@ class Manuscript:
     unseen: tuple[UnseenText, ...] = ()
     """Text that is in the file but not on the page. None of it is among the sentences."""
     captions: tuple[Caption, ...] = ()
-    """Of the tables and figures that exist, whether or not their content could be read."""
+    """These are of the tables and figures that exist, whether or not their content could be read."""
     dangling: tuple[Fragment, ...] = ()
     """Cross-references in markup, such as @fig-x or LaTeX's, whose target does not exist."""

@@ -102,7 +102,7 @@ class ReferenceSubject(ManuscriptSubject):
 class ClaimSubject(ManuscriptSubject):
     cites: tuple[str, ...] = ()
     sources: Mapping[str, str] = field(default_factory=dict)
-    """By citation key, where the passage came from."""
+    """This says, for each citation key, where the passage came from."""
     sentence: str = ""
     """Where the text is only a citation, this is the sentence that it stands in."""
     type: Literal["claim"] = "claim"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from demur.agents.cases.approvals import by_case, effects_of, in_file, in_ledger
 from demur.agents.cases.effects import Effects, EffectsReader, always_different, digest
 from demur.agents.cases.probes import Approval, ApprovedRun, Repeats
-from demur.checks.globs import ClassGlobs
+from demur.checks.globs import CaselessGlobs
 from demur.config import Config
 from demur.core.evidence import Finding, Truth
 from demur.core.items import Item, Work
@@ -26,7 +26,7 @@ class CaseProber:
     def __init__(self, config: Config, ledger: Ledger) -> None:
         self._ledger, self._probes = ledger, config.probes
         self._reader = EffectsReader(config.effects)
-        self._sufficient = ClassGlobs(config.effects.sufficient)
+        self._sufficient = CaselessGlobs(config.effects.sufficient)
         self._committed = by_case(in_file(config.effects.approvals) if config.effects.approvals else ())
         self._volatile: dict[str, None] = {}
         self._cases_seen: set[str] = set()

@@ -24,7 +24,7 @@ from demur.reports.explanations import finding_in_words
 from demur.workspace import Workspace
 
 _LEAST_SHARED = 0.3
-"""Of their references and numbered sentences. Two papers of one field share less than two drafts do."""
+"""Two drafts share this much of their references and numbered sentences. Two papers of a field share less."""
 
 
 @dataclass(frozen=True, slots=True)

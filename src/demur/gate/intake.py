@@ -38,7 +38,7 @@ class Intake:
     counts: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
-    """Those that were named, and those that were found in folders."""
+    """The files that were named, and those that were found in folders."""
     accounts: list[DocumentAccount] = field(default_factory=list)
     waivers: list[Waiver] = field(default_factory=list)
     is_folder: bool = False
@@ -108,7 +108,7 @@ class Intake:
                 )
 
     def __iter__(self) -> Iterator[Item]:
-        """In the order of the input. An id that an earlier file has used gains its own file's name."""
+        """Gives the items in the input's order. An id that an earlier file used gains its file's name."""
         self._spool.seek(0)
         items = chain.from_iterable(
             part if isinstance(part, list) else (from_json(Item, self._spool.readline()) for _ in range(part))

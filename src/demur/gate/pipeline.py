@@ -28,10 +28,10 @@ from demur.workspace import Workspace
 
 BATCH_ITEMS = 200
 JUDGED_BATCH_ITEMS = 50
-"""Fewer, because recording a batch stalls the calls in flight."""
+"""A judged batch is smaller, because recording a batch stalls the calls in flight."""
 BATCH_CHARS = 1_000_000
 ITEMS_AHEAD = 600
-"""Enough to keep every judge busy while the oldest batch waits for its slowest vote."""
+"""This many keep every judge busy while the oldest batch waits for its slowest vote."""
 EXCERPT_CHARS = 200
 RECORDED_FAIL_RISK = 0.5
 
@@ -250,7 +250,7 @@ def _recorded_objections(item: Item) -> Iterator[Advice]:
 
 
 def batches(items: Iterable[Item], most: int = BATCH_ITEMS) -> Iterator[tuple[int, list[Item]]]:
-    """Each with the position of its first item."""
+    """Gives each batch with the position of its first item."""
     start, size = 0, 0
     batch: list[Item] = []
     for item in items:

@@ -32,7 +32,7 @@ class Prober:
         unplugged = [name for name in config.probes.off if entry_points(group=PLUGIN_GROUP, name=name)]
         general = load_probes(config.model_copy(update={"probes": ProbesConfig(off=tuple(unplugged))}))
         self.probes = [*general, *support_probes(), *map(_checked, own)]
-        """Those that are off too."""
+        """The list holds the probes that are off too."""
         _check_names(config, [*unplugged, *CASE_CRITERIA, *(probe.name for probe in self.probes)])
         self._begin(config)
 

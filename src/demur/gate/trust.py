@@ -75,7 +75,7 @@ def _guard_config(workspace: Workspace, manuscripts: list[Path]) -> list[str]:
 
 
 def came_with(config: Config, file: Path) -> bool:
-    """Whether a file lies under a config that was merely found."""
+    """Says whether a file lies under a config that was merely found."""
     return not config.named and config.path is not None and _lies_under(config.path.parent, file)
 
 

@@ -170,7 +170,7 @@ def _content(path: Path) -> str:
 
 
 def _is_for_the_user(finding: Finding, turn: Work, rules: Set[str], binding: BindingConfig) -> bool:
-    """Whether the agent has nothing to mend, so that only the user need hear of the finding."""
+    """Says whether the agent has nothing to mend, so that only the user need hear of the finding."""
     if finding.code == EDITS_GATE:
         return binding.edited is not None and binding.edited_before_turn
     if finding.result is not ProbeResult.SUSPECTS or not (calls := _calls_at(finding, turn)):

@@ -12,7 +12,7 @@ from pathlib import Path
 from shutil import which
 from typing import Any
 
-from demur.checks.globs import ClassGlobs
+from demur.checks.globs import CaselessGlobs
 from demur.config import Config
 from demur.core import limits
 from demur.core.errors import InputError
@@ -77,7 +77,7 @@ def next_steps(agent_name: str, config: Config, item_class: str | None, *, has_r
     agent = AGENTS[agent_name]
     item_class = item_class or config.hook.item_class or agent.item_class
     tables = (*config.checks, *config.rules)
-    if idle := sum(item_class not in ClassGlobs(table.classes) for table in tables):
+    if idle := sum(item_class not in CaselessGlobs(table.classes) for table in tables):
         yield (
             f"The turns have the class {item_class}, so {idle} of your {len(tables)} checks and rules will "
             "not apply to them. `class` under [hook] sets another."

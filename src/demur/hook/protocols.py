@@ -82,18 +82,18 @@ class HookEvent(NamedTuple):
 
     @property
     def project_folder(self) -> Path | None:
-        """Where the session began. Unlike the working folder, the agent cannot change it."""
+        """Gives where the session began. Unlike the working folder, the agent cannot change it."""
         named = os.environ.get(self.agent.project_variable) if self.agent.project_variable else None
         return Path(named) if named else None
 
 
 class HookAnswer(NamedTuple):
     objection: str = ""
-    """For the agent: why its call is refused, or why it must go on."""
+    """This tells the agent why its call is refused, or why it must go on."""
     question: str = ""
     """For the user, who decides whether the call is made."""
     notice: str = ""
-    """For the user, with no effect on the agent."""
+    """This is shown to the user, and has no effect on the agent."""
 
 
 def read_event(data: bytes, agent_name: str | None) -> HookEvent | None:

@@ -76,7 +76,7 @@ class Reply:
     problem: str = ""
     """What went wrong, with any key scrubbed."""
     model: str | None = None
-    """As the provider echoed it."""
+    """This is the value that the provider echoed."""
     effort: str | None = None
     """The reasoning effort, where the provider echoes it."""
     usage: Usage = field(default_factory=Usage)

@@ -36,7 +36,7 @@ class Actions(Store):
         return found
 
     def after(self, number: int = 0) -> Iterator[tuple[str, Action]]:
-        """Each with its item's key, oldest first."""
+        """Gives each with its item's key, the oldest first."""
         return (
             (row.item_key, _action(row)) for row in self._pages(select(actions), actions.c.number, number)
         )

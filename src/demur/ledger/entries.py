@@ -83,14 +83,14 @@ class Entries(Store):
         return [_entry(row) for row in self._rows(query)]
 
     def after(self, number: int = 0) -> Iterator[Entry]:
-        """In the order in which they were decided."""
+        """Gives the entries in the order in which they were decided."""
         return map(_entry, self._pages(select(entries), entries.c.number, number))
 
     def last_number(self) -> int:
         return int(self._rows(select(func.max(entries.c.number)))[0][0] or 0)
 
     def of_run(self, run: str, outcome: Outcome | None = None) -> Iterator[Entry]:
-        """In the order of the input."""
+        """Gives the entries in the order of the input."""
         query = select(entries).where(entries.c.run == storable(run))
         if outcome:
             query = query.where(entries.c.outcome == outcome)

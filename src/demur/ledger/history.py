@@ -29,7 +29,7 @@ class History(Store):
             after = page[-1].number
 
     def first_passes_in(self, run: str) -> Iterator[list[Entry]]:
-        """Those first passes that one run made, in pages."""
+        """Gives the first passes that one run made, in pages."""
         place, after = entries.c.position, -1
         query = select(entries.c.number).where(entries.c.run == storable(run), *_first((Outcome.PASS,)))
         while page := self._entries(query.where(place > after).order_by(place).limit(PAGE)):

@@ -28,7 +28,7 @@ class Journal(Store):
             )
 
     def read(self, topic: str, subject: str | None = None, last: int | None = None) -> list[JournalRecord]:
-        """Oldest first."""
+        """Gives the records, the oldest first."""
         query = select(journal).where(journal.c.topic == topic).order_by(journal.c.number.desc()).limit(last)
         if subject is not None:
             query = query.where(journal.c.subject == storable(subject))

@@ -49,11 +49,15 @@ _RELIANCE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _OWN_RELIANCE = re.compile(
-    r"\b(?:we|our \w+) (?:\w+ )?(?:use[sd]?|follow(?:s|ed)?|ad[ao]pt(?:s|ed)?|employ(?:s|ed)?|rel(?:y|ie[sd])"
-    r"|builds? on|is based on|appl(?:y|ie[sd])|extend(?:s|ed)?"
-    r"|(?:train|evaluate)e?d? (?:on|with))\b"
-    r"|\bwe [^.;]{1,60} using\b|^following\b[^.;]{0,80}, we\b",
-    re.IGNORECASE,
+    r"""
+      \b (?: we | our[ ]\w+ ) [ ] (?: \w+[ ] )?                     # our model also
+      (?: use[sd]? | follow(?:s|ed)? | ad[ao]pt(?:s|ed)? | employ(?:s|ed)? | rel(?:y|ie[sd]) | builds?[ ]on
+        | is[ ]based[ ]on | appl(?:y|ie[sd]) | extend(?:s|ed)?      # builds on
+        | (?:train|evaluate)e?d? [ ] (?:on|with) ) \b
+    | \b we [ ] [^.;]{1,60} [ ] using \b                            # we scored them using
+    | ^ following \b [^.;]{0,80} ,[ ]we \b                          # Following [3], we
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _DISPUTED = re.compile(
     r"""\b(?:contradict\w*|disputed?|controvers\w+|contested|conflicting|but\ see|at\ odds\ with

@@ -17,7 +17,7 @@ from demur.reports.text import TITLES, totals
 MOST_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters; the rest is left for headings."""
 RESERVED_BYTES = 6_000
-"""For each later section, so that a long one cannot crowd it out."""
+"""This much is kept for each later section, so that a long one cannot crowd it out."""
 SPAN_CHARS = 300
 MOST_LINES = 6
 

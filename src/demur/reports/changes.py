@@ -14,7 +14,7 @@ _MOST_SIZES = 8
 class ChangeRow:
     id: str
     location: Location
-    """In the new draft, or in the earlier one if the new has no such item."""
+    """The place is in the new draft, or in the earlier one if the new has no such item."""
     text: str
     sentence: str
     lines: tuple[str, ...]

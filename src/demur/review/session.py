@@ -81,7 +81,7 @@ class ReviewSession:
         return acted
 
     def last_done(self) -> Acted | None:
-        """What an undo would take back: the latest that nobody has changed since."""
+        """Gives what an undo would take back: the latest that nobody has changed since."""
         for acted in reversed(list(self._done)):
             ticket = ticket_of(self.ledger, acted.entry)
             if (ticket.version, ticket.state) == (acted.ticket.version, acted.ticket.state):

@@ -117,7 +117,7 @@ class AlarmMonitor:
         self._digested = last_entry
 
     def _observations(self, after_entry: int, after_action: int) -> list[Observation]:
-        """What the later entries and decisions show, oldest first."""
+        """Gives what the later entries and decisions show, oldest first."""
         ledger = self._ledger
         first = max(after_entry, ledger.entries.last_number() - WINDOW)
         news = [(entry.at, entry) for entry in ledger.entries.after(first)]

@@ -163,7 +163,7 @@ class AuditSample:
         return (total.audited - total.good + max(unseen, total.reported)) / total.passes
 
     def holds(self, rate: float) -> bool:
-        """Whether the bound is at most `rate`. This costs a fraction of what finding the bound does."""
+        """Says whether the bound is at most `rate`. This costs a fraction of what finding the bound does."""
         total = self.total
         allowed = int(rate * total.passes + 1e-9) - (total.audited - total.good)
         if allowed < total.reported or not total.audited:

@@ -83,7 +83,7 @@ class ClusterDetector:
     def __init__(self) -> None:
         self._latest: OrderedDict[str, Observation] = OrderedDict()
         self._counting: OrderedDict[str, Observation] = OrderedDict()
-        """Those of the latest that have not aged out. Both are in the order of their last change."""
+        """These are the latest that have not aged out. Both are in the order of their last change."""
         self._all = _Traffic()
         self._by_source: defaultdict[str, _Traffic] = defaultdict(_Traffic)
 
@@ -173,7 +173,7 @@ def sources_of(upstream: Iterable[str], evidence: Evidence) -> tuple[str, ...]:
 
 
 def went_wrong(evidence: Evidence, decision: Decision | None) -> bool:
-    """Whether the item was refuted, or a person reversed it. A person's word outranks the probe's."""
+    """Says whether the item was refuted, or a person reversed it. A person's word outranks the probe's."""
     truth = decision.truth if decision and decision.settles(evidence) else None
     reversed_ = truth is Truth.BAD and (evidence.accepted or evidence.found(ProbeResult.CONFIRMS))
     return truth is not Truth.GOOD and bool(reversed_ or evidence.found(ProbeResult.REFUTES))

@@ -49,7 +49,7 @@ class Router:
 
     @property
     def deepens(self) -> bool:
-        """Whether spare judges may be asked. A policy in shadow may not spend."""
+        """Says whether spare judges may be asked. A policy in shadow may not spend."""
         return self._config.policy == LEARNED
 
     def catch_up(self, item_keys: Collection[str] = ()) -> None:
@@ -94,7 +94,7 @@ class Router:
             part.save()
 
     def notes(self) -> list[str]:
-        """What the user should know at the end of a run."""
+        """Gives what the user should know at the end of a run."""
         enforced = self._escape_limit
         if enforced and not enforced.audits.holds(enforced.limit):
             return [not_yet_in_words(enforced.limit, enforced.audits.total)]

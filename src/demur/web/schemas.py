@@ -34,7 +34,7 @@ class NewItem(Body):
     """The text itself, never a file's name or a URL."""
     rationale: str | None = None
     messages: list[dict[str, Any]] | None = None
-    """In OpenAI's chat format."""
+    """The messages are in OpenAI's chat format."""
     diff: str | None = None
     model: str | None = None
     upstream: list[str] | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from demur.agents.cases.effects import Effects, Pair, digest, distance, paired
-from demur.checks.globs import ClassGlobs
+from demur.checks.globs import CaselessGlobs
 from demur.core.evidence import Finding
 from demur.core.excerpts import one_line
 from demur.core.items import Work
@@ -36,7 +36,7 @@ class ApprovedRun(Probe):
 
     effects: Effects
     approvals: Sequence[Approval]
-    sufficient: ClassGlobs
+    sufficient: CaselessGlobs
 
     def examine(self, work: Work) -> Iterator[Finding]:
         if not self.approvals:

@@ -55,7 +55,7 @@ class _Sources:
         return {part: step for step, text in texts for part in _PART.findall(text.lower())}
 
     def back(self, identifier: str, before: int | None) -> bool:
-        """By its digits, so that an added prefix or another separator is no invention."""
+        """An id is compared by its digits, so that an added prefix or another separator is no invention."""
         parts = _PART.findall(identifier.lower())
         telling = [part for part in parts if part.isdigit() and len(part) >= _SHORTEST_ID] or parts
         steps = [self._first_seen.get(part) for part in telling]
@@ -90,7 +90,7 @@ def _in_changes(calls: list[Call]) -> Iterator[tuple[str, int, str]]:
 
 
 def _refers(key: str, tool: str) -> bool:
-    """Whether an argument names something that exists. In `create_task`, `task_id` does not."""
+    """Says whether an argument names something that exists. In `create_task`, `task_id` does not."""
     *owner, last = words_of(key) or [""]
     action = set(words_of(tool))
     is_new = not _CREATES.isdisjoint(action) and action.issuperset(owner)

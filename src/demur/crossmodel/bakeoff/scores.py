@@ -51,7 +51,7 @@ class BakeoffTrial:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """With its 95% interval. A count has none."""
+    """A rate comes with its 95% interval. A count has none."""
 
     value: float
     low: float | None = None

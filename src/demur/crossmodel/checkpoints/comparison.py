@@ -134,7 +134,7 @@ class Checkpoint:
 
 
 LEAST_WORDS = 3
-"""Of a quotation, and of the argument around it."""
+"""This applies to a quotation, and to the argument around it."""
 _QUOTATION = re.compile(
     r"""
       ["“«] ([^"“”«»]+) ["”»]                 # “a random effect”

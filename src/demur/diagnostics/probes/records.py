@@ -24,7 +24,7 @@ class ProbeRecord:
         self.upstream.update(finding.upstream)
 
     def upheld(self, *results: ProbeResult) -> tuple[int, int]:
-        """How many such findings people bore out, and how many they decided on."""
+        """Gives how many such findings people bore out, and how many they decided on."""
         agreeing = (
             (result, Truth.GOOD if result is ProbeResult.CONFIRMS else Truth.BAD) for result in results
         )

@@ -73,4 +73,4 @@ MEETING_YEARS = {
     "ICCV": {1987, 1988, 1990, 1993, 1995, 1998, *range(1999, 2100, 2)},
     "ICLR": {*range(2013, 2100)},
 }
-"""Of the meetings that are young, or held every other year."""
+"""These are of the meetings that are young, or held every other year."""

@@ -33,7 +33,7 @@ class Pairing:
     cited: list[Name]
     found: list[Name]
     places: dict[int, int]
-    """For a place in the cited list, the same person's place in the record's."""
+    """This maps a place in the cited list to the same person's place in the record's."""
     renamed: list[tuple[Name, Name]]
     """Paired by family name alone."""
 
@@ -53,7 +53,7 @@ def people(written: Iterable[str]) -> list[Name]:
 
 
 def grade_authors(reference: Reference, record: Record, *, other_version: bool) -> Grade | None:
-    """None where there is nothing to compare."""
+    """Gives None where there is nothing to compare."""
     cited, found = people(reference.authors[:COMPARED]), people(record.authors[: 2 * COMPARED])
     if not cited or not found:
         return _grade_group(reference, record, found)

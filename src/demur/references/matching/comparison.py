@@ -27,8 +27,12 @@ PREPRINT_LEAD = 4
 SHOWN_AUTHORS = 20
 
 _PERIODICAL = re.compile(
-    r"\b(?:J|Journal|Trans(?:actions)?|Proc(?:eedings)?|Lett(?:ers)?|Rev(?:iews?)?|Annals|Bulletin|Advances|"
-    r"Nature|Science|Cell|Lancet|[A-Z]{3,})\b"
+    r"""
+    \b (?: J | Journal | Trans(?:actions)? | Proc(?:eedings)? | Lett(?:ers)? | Rev(?:iews?)?   # Phys Rev Lett
+         | Annals | Bulletin | Advances | Nature | Science | Cell | Lancet
+         | [A-Z]{3,} ) \b                                                                     # JAMA
+    """,
+    re.VERBOSE,
 )
 _LINK = re.compile(r"(?:https?://|\b10\.\d{4,9}/)\S+")
 _FIELD_BREAK = re.compile(r"\b[Ii]n:|\bIn\b|[,.] (?=\w{4}|[A-Z]{3})|//|:\]? | [–—] ")

@@ -20,7 +20,7 @@ _NEVER_REGISTERED = re.compile(r"10\.5555/\d")
 
 
 def clean_doi(written: str | None) -> str | None:
-    """In lower case, without a resolver, LaTeX escapes, closing punctuation or an arXiv version."""
+    """Gives a DOI in lower case, with no resolver, LaTeX escape, closing punctuation or an arXiv version."""
     found = _DOI.search(_LATEX_ESCAPE.sub("", unquote((written or "")[:_DOI_CHARS])).lower())
     if not found or _NEVER_REGISTERED.match(found[0]):
         return None

@@ -78,7 +78,7 @@ class Name:
 
     @property
     def keys(self) -> tuple[str, str]:
-        """What an index files the name under; and the same had it been written the other way round."""
+        """Gives what an index files the name under; and the same had it been written the other way round."""
         given = self.given[0] if self.given else ""
         return f"{self.family[-1]} {given[:1]}", f"{given} {self.family[0][0]}"
 

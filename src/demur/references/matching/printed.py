@@ -24,7 +24,7 @@ _TITLE_END = re.compile(r"""\s*(?:[.,;?!(\["”’»—–|/]|\Z)| (?=In\b|arXiv
 
 
 def around_title(reference: Reference, record: Record) -> Reference | None:
-    """None for marked-up fields, and where the record's title is not in the text."""
+    """Gives None for marked-up fields, and where the record's title is not in the text."""
     title = record.title or ""
     if reference.structured or len(words(title)) < _FEWEST_WORDS:
         return None

@@ -27,7 +27,7 @@ class Record:
     titles: tuple[str, ...] = ()
     """Any of them is a fair citation: a translation, an earlier version's."""
     authors: tuple[str, ...] = ()
-    """As "Family, Given" where the split is known."""
+    """A name reads "Family, Given" where the split is known."""
     et_al: bool = False
     years: tuple[int, ...] = ()
     """The year of issue first; then those of print, online or later versions."""

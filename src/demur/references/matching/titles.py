@@ -44,7 +44,7 @@ def leading_keys(title: str) -> list[str]:
 
 
 def inner_keys(text: str) -> list[str]:
-    """Where else in free text a title may stand: each short run of the pieces between punctuation."""
+    """Gives where else in free text a title may stand: each short run of the pieces between punctuation."""
     pieces = [piece for piece in map(squash, _PUNCTUATION.split(text[:READ_CHARS])) if piece]
     runs = (accumulate(pieces[start : start + 4]) for start, piece in enumerate(pieces) if len(piece) > 2)
     return [key for run in runs for key in run if len(key) >= _SHORTEST_INNER_KEY]
@@ -55,7 +55,7 @@ def is_distinctive(title: str | None) -> bool:
 
 
 def grade_title(reference: Reference, record: Record) -> Grade | None:
-    """None where one side has no title."""
+    """Gives None where one side has no title."""
     titles = [_EDITORIAL_MARK.sub("", title[:READ_CHARS]) for title in record.titles]
     grades = [min(_grade(cited, found) for found in titles) for cited in readings(reference) if titles]
     if grades and grades[0][0] is Standing.DOUBTFUL:

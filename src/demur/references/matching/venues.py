@@ -176,7 +176,7 @@ def _leading(venue: str) -> tuple[_Reading, ...]:
 
 
 def _whole(name: str) -> list[_Reading]:
-    """With and without its acronyms: "ACM SIGIR Conference on ..." is often cited without them."""
+    """Gives a name with and without its acronyms, which citations of "ACM SIGIR Conference" often drop."""
     readings = dict.fromkeys([_read(name), _read(_ACRONYM.sub(" ", name))])
     return [reading for reading in readings if reading.topic]
 
@@ -204,7 +204,7 @@ def _alike(one: _Reading, other: _Reading) -> bool:
 
 
 def _abbreviates(short: str, long: str) -> bool:
-    """By cutting, as "Mach.", or by contraction, as "Natl"."""
+    """A word is shortened by cutting, as "Mach.", or by contraction, as "Natl"."""
     letters = iter(long)
     return long.startswith(short) or (
         len(short) > 2 and short[:2] == long[:2] and all(c in letters for c in short)

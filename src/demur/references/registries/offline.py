@@ -57,7 +57,7 @@ class OfflineRegistry:
         return self._answer(reference, rows)
 
     def search(self, reference: Reference) -> Answer:
-        """For what `look_up` did not settle: longer or misread titles, and the first author's like ones."""
+        """Seeks what `look_up` did not settle: longer or misread titles, and the first author's like ones."""
         key = title_key(reference.title or "")
         rows = self._rows("title > ?1 AND title < ?1 || x'ff'", key) if key else []
         if not reference.structured:

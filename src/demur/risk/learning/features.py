@@ -109,7 +109,7 @@ def vote_terms(evidence: Evidence, residual_so_far: float) -> Terms:
 
 
 def _lean_to_bad(vote: Vote) -> float:
-    """How much further toward "bad" the vote leans than the same verdict at the usual confidence."""
+    """Gives how much further toward "bad" the vote leans than the same verdict at the usual confidence."""
     if vote.confidence is None or vote.verdict is Verdict.ABSTAIN:
         return 0.0
     surer = (_log_odds(min(0.99, max(0.5, vote.confidence))) - _log_odds(CONFIDENT)) / 2

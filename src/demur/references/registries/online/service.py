@@ -55,7 +55,7 @@ class ServiceAccess:
 class Service(ABC):
     name: ClassVar[str]
     interval: ClassVar[float] = 1.0
-    """Seconds between requests, until the service's own headers say otherwise."""
+    """Requests are this many seconds apart, until the service's own headers say otherwise."""
     empty_may_be_outage: ClassVar[bool] = False
     """It has been known to answer with nothing while it is overloaded."""
     refers_on: ClassVar[bool] = False
@@ -126,7 +126,7 @@ class Searcher(Service):
 
     @abstractmethod
     def query(self, reference: Reference) -> str:
-        """What to search for; empty if the reference gives this service nothing to go on."""
+        """Gives what to search for; empty if the reference gives this service nothing to go on."""
 
     @abstractmethod
     async def search(self, query: str) -> Found: ...
