@@ -8,6 +8,9 @@ COMPILE = $(or $(UV),uv) pip compile --quiet --universal --python-version 3.11 -
 	--custom-compile-command 'make lock' $(UPGRADE)
 DEMO := DEMUR_LEDGER=.demur/demo/ledger.db $(BIN)/demur
 
+# Many images set this, and every process that a test starts would then compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint docs lock
 
 demo: .venv/installed
