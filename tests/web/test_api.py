@@ -137,6 +137,15 @@ def test_pages_answer_while_a_run_waits_for_its_judges(serve):
         assert [run.result().json()["summary"]["pass"] for run in runs] == [1, 1]
 
 
+def test_the_start_line_names_the_ledger_and_says_whether_tokens_are_on():
+    with start("serve", "--port", 0) as server:
+        try:
+            said = server.stdout.readline() + server.stdout.readline()
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert f"Its ledger is {Path('.demur/ledger.db').absolute()}. Tokens are off" in said
+
+
 def test_the_command_serves_until_it_is_interrupted():
     with start("serve", "--port", 0, "--as", "first", "--format", "json") as server:
         try:

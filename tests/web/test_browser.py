@@ -319,6 +319,18 @@ def test_claim_and_assign_keep_a_typed_note(window, desk):
     assert (desk.story("a")["held_by"], actions(desk, "a")) == ("second", ["assign"])
 
 
+def test_undoing_the_last_item_keeps_the_note_on_this_one(window, desk):
+    desk.submit(*split("a", "b"))
+    page = at_first_item(window, desk)
+    assert go(page, "g") == "b"
+    page.get_by_label("Note").fill("See line 3.")
+    click(page, "Undo")
+    expect(page.get_by_label("Note")).to_have_value("")
+    page.goto(f"{desk.url}/items/2")
+    expect(page.get_by_label("Note")).to_have_value("See line 3.")
+    assert "See line 3." not in str(desk.story("a"))
+
+
 def test_going_back_to_the_queue_keeps_an_assignment(window, desk, command):
     desk.submit(*split("a"))
     page = at_first_item(window, desk)

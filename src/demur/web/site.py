@@ -84,10 +84,12 @@ async def _posting(
     csrf: Annotated[str, Form()] = "",
     item: Annotated[int, Form()] = 0,
     note: Annotated[str, Form()] = "",
+    draft: Annotated[str, Form()] = "",
     reviewer: Annotated[str, Form()] = "",
     only: str = "",
 ) -> BrowserSession:
     """Whichever button of an item's page was pressed, the note that was typed there is kept."""
+    note = note or draft
     if session is None or not session.gave(csrf):
         raise StaleFormError(link(f"/items/{item}" if item else "/", only=only), item, note, reviewer)
     if item:

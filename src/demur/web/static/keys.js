@@ -67,5 +67,13 @@ document.addEventListener("keydown", (event) => {
 
 if (!document.querySelector("[autofocus]")) focusWork();
 
+// The strip's Undo is about the last item, and carries this item's note only so that it is kept.
+document.querySelector(".strip form")?.addEventListener("formdata", ({ formData }) => {
+  const note = document.querySelector(".side [name=note]");
+  if (!note) return;
+  formData.set("item", document.querySelector(".side [name=item]").value);
+  formData.set("draft", note.value);
+});
+
 document.addEventListener("submit", () => (leaving = true));
 window.addEventListener("pageshow", () => (leaving = false));
