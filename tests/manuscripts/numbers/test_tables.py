@@ -122,3 +122,19 @@ def test_a_summary_that_names_its_source_must_agree_with_it(alarms, abstract, al
 )
 def test_a_true_summary_and_other_peoples_figures_raise_no_alarm(alarms, section, summary):
     assert alarms(f"# {section}\n\n{summary}\n{SCORES}") == []
+
+
+@pytest.mark.parametrize(("share", "flagged"), [("51.83", 0), ("52.41", 1)])
+def test_a_summary_may_give_the_share_of_all_groups_together(alarms, share, flagged):
+    rows = table(
+        "Trait | Early | Late", "Male sex, n (%) | 45 (51.14) | 40 (52.63)", "Fever | 8 (9.09) | 9 (11.84)"
+    )
+    text = f"# Abstract\n\nMost were young ({share}% male).\n\n# Results\n\n{rows}"
+    assert len(alarms(text)) == flagged
+
+
+@pytest.mark.parametrize(("claim", "flagged"), [("rose from 70.4 to 78.9", False), ("rose to 77.4", True)])
+def test_a_table_need_not_show_where_a_result_started(alarms, claim, flagged):
+    said = f"For Sparse the accuracy {claim}."
+    found = alarms(f"# Abstract\n\n{said}\n{SCORES}\n{said}")
+    assert any(alarm.startswith("table: ") for alarm in found) is flagged

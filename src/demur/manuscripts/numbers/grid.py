@@ -199,3 +199,15 @@ def _labels(row: Row, count: int, above: tuple[str, ...]) -> tuple[str, ...]:
     """A blank label repeats the one above it."""
     inherited = above if len(above) == count else ("",) * count
     return tuple(cell[:_LABEL_CHARS] or label for cell, label in zip(row.cells, inherited, strict=False))
+
+
+def pooled_share(row: GridRow) -> tuple[float, float] | None:
+    """The least and the most that a row's "n (%)" cells come to together. Each implies its group's size."""
+    groups = [(cell.figure.value, cell.share) for cell in row.cells if cell.share and cell.share.low > 0]
+    total = sum(count for count, _ in groups)
+    if len(groups) < 2 or min(count for count, _ in groups) <= 0:
+        return None
+    return (
+        total / sum(count / share.low for count, share in groups),
+        total / sum(count / share.high for count, share in groups),
+    )

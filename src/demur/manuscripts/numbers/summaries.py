@@ -19,7 +19,7 @@ from demur.manuscripts.numbers.echoes import (
     mentions_in,
 )
 from demur.manuscripts.numbers.figure_sets import MOST_CELLS, FigureSet, pair_behind, stated_changes
-from demur.manuscripts.numbers.grid import GridLine, grids_of, lines_of, words
+from demur.manuscripts.numbers.grid import GridLine, grids_of, lines_of, pooled_share, words
 from demur.manuscripts.numbers.named_rows import other_cell, other_gap
 from demur.manuscripts.numbers.own_results import is_own
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned, context_of, table_context
@@ -37,6 +37,7 @@ _NOT_A_CELL = re.compile(
 _DIFFERENCE = re.compile(r" ?(?:[×x]\b|×|-?fold|times|(?:\w+ )?points?|pp\b|CI\b|confidence|of\b)", re.I)
 _WITH_UNIT = re.compile(r"[A-Za-z]{1,3}\b| (?:thousand|[mb]illion|trillion)\b")  # 14.8T
 _OF_OTHERS = re.compile(r"\b(?:discussion|(?:previous|prior|earlier|other) (?:stud|work|report)\w*)\b", re.I)
+_STARTS_FROM = re.compile(r"\bfrom (?:an? (?:\w+ )?(?:of )?)?$")
 _POOLED_OVER_CELLS = re.compile(r"\b(?:average[ds]?|across|combined|pooled)\b", re.I)
 _POOLED = re.compile(r"\b(?:average[ds]?|mean|median|overall|total|combined|pooled)\b", re.I)
 
@@ -101,6 +102,11 @@ class _Sources:
             re.search(r"\bTable \d", each.text) for each in self.body_sentences
         )
         return MentionIndex(self.body_sentences, self._grids, only_stages=tables_unread)
+
+    def pools_to(self, figure: Figure) -> bool:
+        """Tells whether the groups of some row, taken together, have this percentage."""
+        spans = (pooled_share(row) for grid in self._grids for row in grid.rows)
+        return figure.percent and any(figure.meets(*span) for span in spans if span)
 
     def has_together(self, some: Sequence[Figure]) -> bool:
         """Tells whether one sentence of the body, or one row of a table, holds all these figures."""
@@ -183,7 +189,7 @@ def _check_echo(
     if is_known and not (ends and not figure.decimals and not sources.has_together((figure, *ends))):
         return None
     rival = sources.mentions.rival(mentions[figure], mentions.keys())
-    if not rival or (rival.in_table and _POOLED_OVER_CELLS.search(around)):
+    if not rival or (rival.in_table and _POOLED_OVER_CELLS.search(around)) or sources.pools_to(figure):
         return None
     what = f"{figure} ({ends[0]} to {ends[1]})" if ends else figure
     message = f"{what} is in neither the body nor a table; {rival.location} has {rival.figure}"
@@ -274,6 +280,8 @@ def _check_value(figure: Figure, text: str, part: Part, sources: _Sources) -> _H
     is_new_result = not sources.body.holds(figure) and (part is Part.ABSTRACT or METRIC.search(clause))
     if not is_new_result and not _crossing(_named(f"{lead} {tail}", sources)):
         return None
+    if _STARTS_FROM.search(lead) and sources.body.holds(figure):
+        return None  # A table of results need not show where they started.
     line, cell = min(candidates, key=lambda pair: _distance(figure, *pair))
     if _distance(figure, line, cell) > _NEAR or not (cell.decimals or cell.percent):
         return None
