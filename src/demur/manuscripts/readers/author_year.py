@@ -57,9 +57,13 @@ class NamesAndYears:
     def __init__(self, references: Sequence[Reference]) -> None:
         self._works: dict[tuple[str, int], list[Reference]] = defaultdict(list)
         self._by_year: dict[int, list[Reference]] = defaultdict(list)
+        self._undated: dict[str, Reference] = {}
+        """By their first authors. The line that had the year may have been lost in reading."""
         for reference in references:
             for year in dict.fromkeys(YEAR.findall(reference.text)):
                 self._by_year[int(year)].append(reference)
+            if not YEAR.search(reference.text) and reference.authors:
+                self._undated.setdefault(_fold(reference.authors[0].split(",")[0]), reference)
             keys = [(name, reference.year or 0) for name in _known_as(reference)]
             family, _, given = next(iter(reference.authors), "").partition(", ")
             if len(given) > 2 and "." not in given[:3] and not reference.structured:
@@ -104,7 +108,12 @@ class NamesAndYears:
             rest = _letters(YEAR.split(work.text, maxsplit=1)[-1].rpartition(str(year))[0])
             if (len(lead) > 2 and lead in cited) or (len(names[0]) > 3 and names[0] in f"{opening} {rest}"):
                 return work
-        return None
+            if len(names) > 1 and _letters(work.text[:200]).startswith(_letters(match["names"])):
+                return work
+            # The earlier names of a citation that opens its text may be in another cell, or on another page.
+            if not (match.start() or match["others"]) and names[-1] == _last_family(work):
+                return work
+        return next(filter(None, map(self._undated.get, names)), None)
 
     def _find(self, names: list[str], year: int, letter: str, *, shortened: bool) -> Reference | None:
         """The capitalised words may begin before the first author's name, so each is tried."""
@@ -118,6 +127,10 @@ def _fit(work: Reference, names: list[str], year: str, shortened: bool) -> tuple
     families = {_fold(author.split(",")[0]) for author in work.authors}
     as_many = len(work.authors) > 2 or work.et_al if shortened else len(work.authors) == len(names)
     return year in work.text, len(families.intersection(names)), as_many
+
+
+def _last_family(work: Reference) -> str:
+    return _fold(work.authors[-1].split(",")[0]) if work.authors else ""
 
 
 def _years(text: str) -> Iterator[tuple[int, str]]:

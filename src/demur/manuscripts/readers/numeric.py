@@ -8,7 +8,7 @@ from demur.references.parsing import marks
 
 _DASH = r"\s?[-–—−‐]{1,2}\s?"
 _RUN = rf"\d{{1,5}}(?:(?:{_DASH}|\s?[,;，]\s{{0,2}})\d{{1,5}}){{0,60}}"
-_ALPHA = r"[A-Z][A-Za-z+]{1,7}\d\d[a-z]?"
+_ALPHA = r"[^\W\d](?:[^\W\d]|\+){1,9}\d\d[a-z]?"
 BRACKETS = re.compile(
     rf"""
     [\[【]\^?\s?({_RUN} | {_ALPHA}(?:,\s?{_ALPHA}){{0,30}})          # [1, 3-5
@@ -24,7 +24,13 @@ _FLATTENED = re.compile(
 )
 """Superscripts in text that has lost its layout."""
 _NOT_A_CITATION = {
-    BRACKETS: re.compile(r"(?:\bCIs?|\bIQR|interval|range|shape|[∈=×]|\b[tFχ]2?(?=\Z))[\s:=]{0,3}\Z"),
+    BRACKETS: re.compile(
+        r"""
+          (?: \bCIs? | \bIQR | interval | range | shape | [∈=×] | \b[tFχ]2?(?=\Z) ) [\s:=]{0,3} \Z
+        | (?: (?<![\w'’-]) [a-z] | [\\$_][A-Za-z]\w* | \} ) \Z    # An index in code: x[4], fit$coef[4]
+        """,
+        re.VERBOSE,
+    ),
     _PARENTHESES: re.compile(
         r"""
         (?: \b (?: [Ee]q\w*\.? | [tFrQ] ) | χ\W?2\W? | :              # Eq. (2), t (28)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 from demur.core.evidence import ProbeResult
 from demur.core.items import Kind
@@ -23,7 +24,8 @@ _ELSEWHERE_BEFORE = re.compile(
       (?: \b (?: extended\sdata | source\sdata | online | web | SI | their | his | her | ref\w* | cf
         | insert )
         # Roe (2019, Table 7)
-        | \b (?:19|20)\d\d [a-z]? \)? | \b et\sal | ['’]s | \be- | \[, ) [\s.,:;(]{0,3} $
+        | \b (?:19|20)\d\d [a-z]? (?: \) | (?! \s\( ) ) | \b pp?\. \s \d+ (?=,)
+        | \b et\sal | ['’]s | \be- | \[, ) [\s.,:;(]{0,3} $
     | \b (?: suppl\w* | supp\. | supporting | appendix | additional\sfile | chapter ) [^()]{0,45} $
     """,
     re.I | re.X,
@@ -86,9 +88,11 @@ def _survey(paper: Paper) -> tuple[dict[str, set[int]], dict[str, dict[int, list
             lead, tail = text[: found.start()][-60:], text[found.end() :]
             if _is_caption(lead, tail):
                 existing[kind].add(numbers[0])
-            elif not (_ELSEWHERE_BEFORE.search(lead) or _ELSEWHERE_AFTER.match(tail)):
+            elif not (_ELSEWHERE_BEFORE.search(lead) or _ELSEWHERE_AFTER.match(tail) or _is_example(found)):
                 # In "Table 2, 14 patients", only the first number is a table's.
                 is_plural = found[0].split()[0].rstrip(".").lower().endswith("s")
+                if len(numbers) == 2 and re.search("[–-]", found["numbers"]):
+                    numbers[1:] = range(numbers[0] + 1, numbers[1] + 1)
                 for number in numbers if is_plural else numbers[:1]:
                     if 0 < number <= _HIGHEST:
                         mentions[kind][number].append(sentence)
@@ -102,6 +106,11 @@ def _is_caption(lead: str, tail: str) -> bool:
     )
 
 
+def _is_example(found: re.Match[str]) -> bool:
+    """A quotation speaks of another text's tables."""
+    return found.string[: found.start()].endswith(("“", '"', "‘"))
+
+
 def _is_absent(number: int, existing: set[int], mentioned: dict[int, list[Sentence]]) -> bool:
     """Tells a missing one from one whose caption was not read, or that was sent in a file of its own."""
     if number < max(existing, default=0):
@@ -110,7 +119,6 @@ def _is_absent(number: int, existing: set[int], mentioned: dict[int, list[Senten
         return True
     if not existing or existing != set(range(1, number)) or number + 1 in mentioned:
         return False
-    # A PDF may hold its last caption as a picture. A real one is first mentioned after the one before it.
-    order = list(mentioned)
-    is_in_turn = number - 1 not in order or order.index(number - 1) < order.index(number)
+    # A PDF may hold its last caption as a picture. A real one is first mentioned after all the others.
+    is_in_turn = existing <= set(takewhile(lambda other: other != number, mentioned))
     return not (is_in_turn and mentioned[number][0].location.page)

@@ -94,9 +94,10 @@ def _marks(entry: Reference) -> Iterator[str]:
 
 def _agree(one: Reference, other: Reference) -> bool:
     """Editions, yearly reports and the parts of a series share a title, but differ in one of these."""
-    names = [set(re.findall(r"\w{2,}", " ".join(each.authors[:1]).casefold())) for each in (one, other)]
-    if all(names) and names[0].isdisjoint(names[1]):
-        return False
+    for mine, theirs in zip(one.authors[:2], other.authors[:2], strict=False):
+        names = [set(re.findall(r"\w{2,}", name.casefold())) for name in (mine, theirs)]
+        if all(names) and names[0].isdisjoint(names[1]):
+            return False
     # What was taken for a title in free text may be an agency's name, which its different reports share.
     if not one.structured and token_set_ratio(one.text, other.text, processor=default_process) < _ALIKE:
         return False
