@@ -84,3 +84,10 @@ def test_a_mark_in_the_margin_does_not_merge_hanging_entries():
     ]
     paper = read("a.pdf", pdf(column(72, listed) + text_at(30, 640, "*")))
     assert [work.title for work in paper.references] == ["On sleep", "On naps"]
+
+
+def test_a_caption_under_a_picture_is_not_more_of_the_last_pages_sentence():
+    prose = ["The trial went on for a year in all of the clinics that took part in it, and"] * 9
+    caption = text_at(72, 400, "Figure 1. The hours of sleep in each of the two groups over the whole year.")
+    paper = read("a.pdf", pdf(column(72, prose), caption, column(72, prose[:5], 698)))
+    assert [each.label for each in paper.captions] == ["1"]

@@ -8,7 +8,7 @@ from demur.references.parsing.imprint import EDGES
 from demur.references.parsing.marks import BREAK
 from demur.references.parsing.names import UPPER, Authors, leading_authors
 
-DITTO = re.compile(r"[-–—_]{2,}(?:,? et al\.)?")
+DITTO = re.compile(r"[-–—_]{2,}(?:,? et al\.)?|[–—](?=[.,]? \(?\d{4}[a-z]?[).,:])")
 """Stands for the authors of the entry above."""
 _REAL_NAME = rf"\ \([{UPPER}][^()\d]{{1,40}}\)(?=[.,]\ |\ \(\d)"
 _GROUP_WORD = r"\b(?:Group|Investigators|Collaborat\w+|Consortium|Network|Team)"

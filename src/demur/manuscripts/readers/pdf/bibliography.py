@@ -21,6 +21,8 @@ from demur.references.parsing.names import leading_authors
 Reading = list[Printed]
 
 _STARTS_TRIED = 20
+_FEW_ENTRIES = 2
+_SHORTEST_ENTRY = 30
 _LONGEST_INTERRUPTION = 12
 """Paragraphs that are no entries, such as a sidebar's, after which an unnumbered list does not go on."""
 _UNDATED = re.compile(r"\b(?:in press|forthcoming|n\. ?d\.|submitted|in prep|unpublished|accepted)", re.I)
@@ -37,6 +39,8 @@ def find_lists(lines: Sequence[Line], face: Typeface) -> list[Reading]:
         if best := judge.best(_under_heading(lines, start, end, taken, face)):
             lists.append(best)
             taken.update(line for entry in best for line in entry.lines)
+    # A section that is about citations or sources has a heading like a list's.
+    lists = [found for found in lists if _names_authors(found)] or lists
     if sum(map(len, lists)) >= 3:
         return lists
     unheaded = [
@@ -105,6 +109,8 @@ class _Evidence:
         for reading in readings:
             if reading and not all(entry.label for entry in reading):
                 reading = self._works_among(reading)
+            if not _is_mostly_works(reading):
+                continue
             if self.score(reading) > self.score(best) * (1.1 if best and best[0].label else 1):
                 best = reading
             if self._is_borne_out(best):
@@ -112,7 +118,7 @@ class _Evidence:
         return best
 
     def score(self, reading: Reading) -> int:
-        return sum(map(self._worth_of, reading))
+        return sum(max(0, self._worth_of(entry)) for entry in reading)
 
     def _is_borne_out(self, reading: Reading) -> bool:
         """Its numbers run as far as any that the text cites, so no other reading could do better."""
@@ -131,7 +137,7 @@ class _Evidence:
         text = entry.text
         if opens_back_matter(text) and not entry.label:
             return -1
-        if not (YEAR.search(text) or SOURCE.search(text) or _UNDATED.search(text)):
+        if not _is_placed(entry):
             return 0 if entry.label or (len(text) > 50 and leading_authors(entry.opening).certain) else -1
         if self._is_cited(entry):
             return 2
@@ -151,10 +157,12 @@ class _Evidence:
         """Sidebars interrupt a list, and licences, biographies and appendices follow it."""
         works: Reading = []
         skipped = 0
-        for entry in reading:
+        for place, entry in enumerate(reading):
             worth = self._worth_of(entry)
             is_resumed = (skipped > 1 or entry.after_heading) and bool(works)
             if worth >= 0 and (not is_resumed or self._resumes(entry)):
+                if skipped == 1 and _stands_among(reading[place - 1], works[-1:], entry):
+                    works.append(reading[place - 1])
                 works.append(entry)
                 skipped = 0
             elif (skipped := skipped + 1 + entry.after_heading) > (_LONGEST_INTERRUPTION if works else 3):
@@ -169,7 +177,8 @@ class _Evidence:
         return works
 
     def _resumes(self, entry: Printed) -> bool:
-        return _is_plainly_work(entry) and (self._worth_of(entry) == 2 or describes_work(entry.text))
+        is_signed = leading_authors(entry.opening).certain and describes_work(entry.text)
+        return _is_plainly_work(entry) and (self._worth_of(entry) == 2 or is_signed)
 
     @cached_property
     def _text(self) -> str:
@@ -188,6 +197,35 @@ class _Evidence:
             for name in _NAME.findall(text[max(0, year.start() - 50) : year.start()].rpartition(";")[2])
             if name[0].isupper()
         }
+
+
+def _stands_among(entry: Printed, before: list[Printed], after: Printed) -> bool:
+    """What is set just like the works on both sides of it is one too, though it has no year."""
+    line = entry.lines[0]
+    drops = (*(each.lines[-1].drop_to(line) for each in before), entry.lines[-1].drop_to(after.lines[0]))
+    return (
+        (bool(before) or _is_placed(entry))  # A remark may open the list.
+        and any(abs(line.left - other.lines[0].left) < 1 for other in (*before, after))
+        and line.text[0].isupper()
+        and any(drop and drop < 3.5 for drop in drops)
+        and len(entry.text) > _SHORTEST_ENTRY
+        and not opens_back_matter(entry.text)
+    )
+
+
+def _is_placed(entry: Printed) -> bool:
+    return bool(YEAR.search(entry.text) or SOURCE.search(entry.text) or _UNDATED.search(entry.text))
+
+
+def _is_mostly_works(reading: Reading) -> bool:
+    """Affiliations, footnotes and steps are numbered too, and prose under "Citations" has a year or two."""
+    return 2 * sum(map(_is_placed, reading)) > len(reading)
+
+
+def _names_authors(reading: Reading) -> bool:
+    return len(reading) > _FEW_ENTRIES or any(
+        leading_authors(entry.opening).certain or describes_work(entry.text) for entry in reading
+    )
 
 
 def _is_plainly_work(entry: Printed) -> bool:

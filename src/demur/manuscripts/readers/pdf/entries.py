@@ -16,17 +16,21 @@ from demur.references.parsing import marks
 from demur.references.parsing.identifiers import YEAR
 from demur.references.parsing.names import leading_authors
 
-_INITIALS_AND_YEAR = rf"[A-Z][A-Za-z+{marks.RAISED}{marks.END}]{{1,9}}\d\d[a-z]?"
+_INITIALS = rf"[^\W\d](?:[^\W\d]|[+{marks.RAISED}{marks.END}]){{1,11}}"
 _LABEL = re.compile(
     rf"""
-      \[ \s? (?P<square> \d{{1,4}} | {_INITIALS_AND_YEAR} ) \s? \] \.?   # [12], [KB15]
+      \[ \s? (?P<square> \d{{1,4}} | {_INITIALS} \s? \d\d [a-z]? ) \s? \] \.?   # [12], [KB15]
+    | \[ (?P<undated> {_INITIALS} ) [\s–-]{{0,2}} \]                  # [Kin]
     | \( (?P<round> \d{{1,3}} ) \)                                  # (12)
     | {marks.RAISED} (?P<raised> \d{{1,3}} ) [.)]? {marks.END}
     | (?P<stopped> \d{{1,3}} ) \s? [.)] (?! \d | \Z )                # 12.
-    | (?P<bare> \d{{1,3}} ) (?= \s [^\d\s(:,.–-] | [A-Z][a-z.] )     # 12 Smith
+    | (?P<bare> \d{{1,3}} ) (?= \s [^\d\s(:,.–-] | [A-Z][a-z.]       # 12 Smith
+                            | \s \d+ (?: [A-Za-z] | \s [A-Z]{{2}} ) )   # 12 3D printing
     """,
     re.VERBOSE,
 )
+_NAMING_LABEL = re.compile(r"\A\[[^\[\]]{0,80}\d[a-z]?\)?\] ?")
+"""As in "[Doe and Roe(2020)]"."""
 _FINISHED = re.compile(r"(?:[.)\]]|://\S+|\b10\.\d+/\S+[^-/])\Z")
 _RULE_FOR_AUTHORS = re.compile(
     r"[,.]? ?\(?(?:1[6-9]|20)\d\d[a-z]?\)?[:.,] (?!DOI|PM[IC]|doi|http|URL|Avail|[Vv]ol|pp)\D"
@@ -36,6 +40,7 @@ _LONGEST_INTERRUPTION = 1_500
 _LONGEST_LIST = 6_000
 _LOST_LABELS = 2
 _INDENT = 0.4
+_FEWEST_LETTERS = 80
 
 
 class Label(NamedTuple):
@@ -68,7 +73,7 @@ class Printed:
 
     @cached_property
     def opening(self) -> str:
-        return marks.plain(self.text[:400].replace("-\n", ""))
+        return _NAMING_LABEL.sub("", marks.plain(self.text[:400].replace("-\n", "")))
 
 
 def label_of(line: Line) -> Label | None:
@@ -101,10 +106,16 @@ def _chain(lines: Sequence[Line]) -> list[tuple[int, Label]]:
         (place, label) for place, line in enumerate(lines[:_LONGEST_LIST]) if (label := label_of(line))
     ]
     chain, first = labelled[:1], labelled[0][1]
+    # Among labels such as [KB15], one with no year is told from "[Online]" by standing where they do.
+    edges = {
+        round(lines[place].left) for place, label in labelled if label.form == "square" and not label.number
+    }
+    form = "square" if first.form == "undated" else first.form
     alike = [
         (place, label)
         for place, label in labelled[1:]
-        if label.form == first.form and abs(lines[place].size - lines[0].size) < 0.2 * lines[0].size
+        if (label.form == form or (label.form == "undated" and round(lines[place].left) in edges))
+        and abs(lines[place].size - lines[0].size) < 0.2 * lines[0].size
     ]
     for index, (place, label) in enumerate(alike):
         distance, last = place - chain[-1][0], chain[-1][1].number
@@ -142,6 +153,10 @@ def _is_dated(lines: Sequence[Line]) -> bool:
     return any(YEAR.search(line.text) for line in lines)
 
 
+def _is_whole(entry: Sequence[Line]) -> bool:
+    return bool(_FINISHED.search(entry[-1].text)) and _is_dated(entry)
+
+
 def _names_work(lines: Sequence[Line], label: Label) -> bool:
     return _is_dated(lines) and leading_authors(marks.plain(lines[0].text[label.end :])).certain
 
@@ -168,9 +183,8 @@ def _own_lines(lines: Sequence[Line], following: Line | None, widest: float, fac
             leads_on = (
                 following and stretch[-1] is lines[-1] and (stretch[-1].drop_to(following) or 9) < 2 * widest
             )
-            is_finished = _FINISHED.search(own[-1].text) and _is_dated(own)
             is_link = re.match("doi|http|URL|PMID", stretch[0].text) and len(stretch) < 3
-            if (leads_on and not stretch[-1].bold) or (len(stretch) < 8 and (is_link or not is_finished)):
+            if (leads_on and not stretch[-1].bold) or (len(stretch) < 8 and (is_link or not _is_whole(own))):
                 own += stretch
     return own
 
@@ -194,7 +208,8 @@ def _stretches(lines: Sequence[Line], widest: float, face: Typeface) -> Iterator
             is_after_heading = (
                 len(stretch) == 1 and _is_foreign(stretch[0], face) and face.heading_level(stretch[0])
             )
-            if drop is None or drop > widest or not is_alike or _is_foreign(line, face) or is_after_heading:
+            most = min(widest, 1.6 * face.leading) if opens_caption(stretch[0].text) else widest
+            if drop is None or drop > most or not is_alike or _is_foreign(line, face) or is_after_heading:
                 yield stretch
                 stretch = []
         stretch.append(line)
@@ -224,9 +239,7 @@ def by_layout(lines: Sequence[Line], face: Typeface) -> Iterator[list[Printed]]:
 class _Layout:
     def __init__(self, lines: Sequence[Line], face: Typeface) -> None:
         self._face = face
-        sizes = Counter(line.size for line in lines[:12] if not _is_address(line)) or {lines[0].size: 1}
-        size = max(sizes, key=lambda size: sizes[size])
-        self._model = next(line for line in lines if line.size == size)
+        self._model = _model_line(lines, face)
         drops = sorted(drop for a, b in pairwise(lines[:80]) if (drop := a.drop_to(b)) and drop > 0.9)
         self._leading = drops[len(drops) // 8] if drops else 1.2
         self._stretches = list(_stretches(lines, 2.6 * self._leading, face))
@@ -256,8 +269,9 @@ class _Layout:
                 current = entries[-1] if place else open_entry
                 if (
                     not current
-                    or opens(stretch, place, current.lines)
+                    or (opens(stretch, place, current.lines) and not self._hangs_under(current.lines, line))
                     or _opens_with_rule(current.lines, line)
+                    or (after_heading and _is_whole(current.lines))
                 ):
                     label = label_of(line)
                     is_label = label and (label.form == "square" or (label.number == len(entries) + 1))
@@ -268,6 +282,15 @@ class _Layout:
             is_sidebar = self._margins[id(stretch)] is None and entries[-1].after_heading
             open_entry = open_entry if is_sidebar else entries[-1]
         return entries
+
+    def _hangs_under(self, entry: list[Line], line: Line) -> bool:
+        """It is indented as the list's wrapped lines are, however much it reads like a new entry."""
+        first = entry[0]
+        return (
+            _INDENT * line.size < line.left - first.left < 5 * line.size
+            and self._indents[round(line.left)] > 1
+            and (_names_follow(first) or bool(_NAMING_LABEL.match(first.text)))
+        )
 
     def hangs(self, stretch: list[Line], place: int, entry: list[Line]) -> bool:
         line, margin = stretch[place], self._margins[id(stretch)]
@@ -288,7 +311,11 @@ class _Layout:
     def is_spaced(self, stretch: list[Line], place: int, entry: list[Line]) -> bool:
         if place:
             return (stretch[place - 1].drop_to(stretch[place]) or 0) > 1.15 * self._leading
-        return self.reads_as_new(stretch, place, entry)
+        # No space shows at the top of a column.
+        line, width = stretch[0], self._right_edges[id(stretch)] - stretch[0].left
+        room = width - (entry[-1].right - entry[-1].left) - (line.words[0].right - line.left)
+        ends_early = room > 4 * line.size and _is_dated(entry[-60:]) and not _is_address(line)
+        return (ends_early and line.text[0].isupper()) or self.reads_as_new(stretch, place, entry)
 
     def follows_short_line(self, stretch: list[Line], place: int, entry: list[Line]) -> bool:
         """A line ends early by choice if the next word would have fitted on it."""
@@ -304,6 +331,17 @@ class _Layout:
         if not place and last.drop_to(line):  # A wide gap in one column.
             return True
         return _reads_as_new(entry, line)
+
+
+def _model_line(lines: Sequence[Line], face: Typeface) -> Line:
+    """One in the list's own type. A figure's labels, or the next section, may follow its first entries."""
+    sizes: Counter[float] = Counter()
+    for line in lines[:12]:
+        if sizes.total() > _FEWEST_LETTERS and face.heading_level(line):
+            break
+        sizes[line.size] += 0 if _is_address(line) or "://" in line.text else len(line.text)
+    size = sizes.most_common(1)[0][0]
+    return next(line for line in lines if line.size == size)
 
 
 def _margin(stretch: list[Line]) -> float | None:

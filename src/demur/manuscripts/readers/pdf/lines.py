@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from demur.manuscripts.readers.captions import opens_caption
 from demur.manuscripts.readers.pdf.pages import Sheet
-from demur.manuscripts.readers.pdf.words import Word
+from demur.manuscripts.readers.pdf.words import UNREADABLE, Word
 from demur.references.parsing import marks
 
 _SPACE, _GULF = 0.11, 0.8
@@ -94,7 +94,7 @@ def _numbers_apart(run: list[Word]) -> Sequence[list[Word]]:
 
     def is_apart(number: Word, word: Word) -> bool:
         gap = max(word.left - number.right, number.left - word.right)
-        return number.text.isdecimal() and number.style is not word.style and gap > 0.45 * word.size
+        return _may_be_number(number.text) and number.style is not word.style and gap > 0.45 * word.size
 
     if len(run) > 1 and is_apart(run[0], run[1]):
         return run[:1], run[1:]
@@ -110,6 +110,10 @@ def line_of(run: Sequence[Word], page: int) -> Line:
             letters[word.size, word.baseline] += len(word.text)
         # A short word with a long superscript is still the line's own type.
         size, baseline = max(letters, key=lambda kind: letters[kind] * kind[0] ** (8 if len(run) < 4 else 1))
+        level = [word for word in run if word.baseline == baseline]
+        if all(word.text == word.text.upper() for word in level if word.size == size):
+            # Small capitals are set in the size of the full ones among them.
+            size = max(word.size for word in level if word.size < 1.5 * size or word.size == size)
     pieces, right, was_script = [], first.left, False
     for word in run:
         text, lift, gap = word.text, word.baseline - baseline, word.left - right
@@ -129,9 +133,14 @@ def line_of(run: Sequence[Word], page: int) -> Line:
     return Line(text, page, first.left, right, baseline, size, bold, run)
 
 
+def _may_be_number(text: str) -> bool:
+    """The font of the line numbers may not name its digits."""
+    return text.isdecimal() or not text.strip(UNREADABLE)
+
+
 def _margin(run: Line) -> int | None:
     """Where a number that stands alone is, across the page."""
-    return round(run.right / 12) if run.text.isdecimal() and len(run.text) < 6 else None
+    return round(run.right / 12) if len(run.text) < 6 and _may_be_number(run.text) else None
 
 
 def _counting_columns(runs: list[Line]) -> Iterator[tuple[int, float]]:
@@ -143,7 +152,10 @@ def _counting_columns(runs: list[Line]) -> Iterator[tuple[int, float]]:
     rows = len({round(run.baseline / 6) for run in runs})
     for place in numbers:
         column = sorted([*numbers[place], *numbers.get(place + 1, [])], key=lambda run: -run.baseline)
-        steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(column))
+        steps = Counter(
+            1 if UNREADABLE in above.text + below.text else int(below.text) - int(above.text)
+            for above, below in pairwise(column)
+        )
         close = sum(above.baseline - below.baseline < 2.2 * above.size for above, below in pairwise(column))
         if steps[1] >= max(5, 0.45 * rows) or min(steps[1], close) >= 30 or steps[5] >= max(3, 0.1 * rows):
             yield place, column[-1].right
@@ -210,10 +222,16 @@ def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
         apart.update(_set_apart(ordered), _set_apart(ordered[::-1]))
         edges.append({line: _shape(line) for line in (*ordered[:_EDGE_LINES], *ordered[-_EDGE_LINES:])})
         seen.update({(text, level + off) for text, level in edges[-1].values() for off in (-1, 0, 1)})
+    constants = Counter(
+        (shape[0], number) for edge in edges for line, shape in edge.items() for number in _numbers_in(line)
+    )
     often = max(2, 0.25 * len({page[0].page for page in pages if page}))
 
     def is_furniture(line: Line, shape: tuple[str, int], page: list[Line]) -> bool:
         if opens_caption(line.text):  # A manuscript's figures each open a page.
+            return False
+        # A head's numbers stay, but for the page's. Those of "2018;33:15-23." in two entries do not.
+        if len(numbers := _numbers_in(line)) > 2 and all(constants[shape[0], each] < 2 for each in numbers):
             return False
         if line in apart:
             return seen[shape] >= often or _is_folio(line, page) or (seen[shape] > 3 and len(shape[0]) > 15)
@@ -234,6 +252,10 @@ def _set_apart(lines: list[Line]) -> list[Line]:
 
 def _shape(line: Line) -> tuple[str, int]:
     return re.sub(r"[\d\s]+", "", line.text), round(line.baseline / 2)
+
+
+def _numbers_in(line: Line) -> set[str]:
+    return set(re.findall(r"\d+", line.text))
 
 
 def _is_folio(line: Line, page: list[Line]) -> bool:

@@ -16,7 +16,7 @@ from demur.core.errors import InputError
 from demur.core.location import Location
 from demur.core.manuscript import Concealment
 from demur.manuscripts.readers.pdf.clipping import clipped_text
-from demur.manuscripts.readers.pdf.words import Style, Word, read_words
+from demur.manuscripts.readers.pdf.words import Style, Word, WordReader
 
 PDFIUM_LOCK = threading.Lock()
 """PDFium is not safe to call from two threads."""
@@ -57,10 +57,10 @@ def read_pages(data: bytes, file: str) -> Contents:
         with PDFIUM_LOCK, closing(pypdfium2.PdfDocument(data)) as document:
             if len(document) > limits.PDF_PAGES:
                 raise InputError(f"more than the limit of {limits.PDF_PAGES:,} pages", Location(file))
-            contents = Contents(len(document))
+            contents, reader = Contents(len(document)), WordReader()
             for number in range(1, len(document) + 1):
                 with closing(document[number - 1]) as page:
-                    _read_page(page, Location(file, page=number), number, contents)
+                    _read_page(page, Location(file, page=number), number, reader, contents)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise InputError(
@@ -70,11 +70,13 @@ def read_pages(data: bytes, file: str) -> Contents:
     return contents
 
 
-def _read_page(page: pypdfium2.PdfPage, at: Location, number: int, contents: Contents) -> None:
+def _read_page(
+    page: pypdfium2.PdfPage, at: Location, number: int, reader: WordReader, contents: Contents
+) -> None:
     with closing(page.get_textpage()) as text:
         if text.count_chars() > limits.PDF_PAGE_CHARS:
             raise InputError(f"more than the limit of {limits.PDF_PAGE_CHARS:,} characters on a page", at)
-        words = read_words(text, clipped_text(page))
+        words = reader.read(text, clipped_text(page))
     directions: dict[int | None, list[Word]] = {}
     for how, passage in _passages(page, words):
         if how:

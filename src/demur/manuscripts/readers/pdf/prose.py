@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from demur.core.location import Location
 from demur.core.manuscript import Part
@@ -20,6 +20,7 @@ _RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:\s?[.:—–-]\s?(?=\S)|
 _DIVIDED = re.compile(r"\b([^\W\d]+)-\Z")
 _OPEN_RANGE = re.compile(r"\d[–-]")
 _FLOATS_BETWEEN = 30
+_LINES_OF_A_FLOAT = 5
 _MAIN_SECTIONS = ("introduction", "discussion")
 _ABSTRACT_WORDS = 450
 _LAST_PAGE_OF_ABSTRACT = 6
@@ -43,6 +44,11 @@ class Typeface:
         self.leading = usual_drop([line for line in lines if line.size == self.size])
         widths = sorted(line.right - line.left for line in lines if line.size == self.size and line.runs == 1)
         self.width = widths[2 * len(widths) // 3] if widths else 0
+        tops = sorted(
+            max(line.baseline for line in page) for _, page in groupby(lines, key=lambda line: line.page)
+        )
+        self.top = tops[len(tops) // 2]
+        """Where a page's text starts."""
         hyphenated = (
             word.text for line in lines if "-" in line.text for word in line.words if "-" in word.text
         )
@@ -81,7 +87,12 @@ class Typeface:
     def _heading_level(self, line: Line) -> int | None:
         if len(line.text) >= 60 and line.size <= self.size + 0.9:
             return None
-        if len(line.text) > 90 or line.text[:1].islower() or opens_caption(line.text):
+        if (
+            len(line.text) > 90
+            or line.text[:1].islower()
+            or line.text.endswith(",")
+            or opens_caption(line.text)
+        ):
             return None
         text = marks.plain(line.text)
         if (opens_references(text) or is_heading(text)) and (line.bold or not text.endswith(".")):
@@ -103,6 +114,8 @@ def is_caption(line: Line, above: Line | None, face: Typeface) -> bool:
     if not opens_caption(line.text):
         return False
     if above is None or line.words[0].style.bold or not above.is_sized_like(line) or above.has_cells:
+        return True
+    if line.page != above.page and line.baseline < face.top - _LINES_OF_A_FLOAT * line.size:
         return True
     drop = above.drop_to(line)
     goes_on = face.is_running_text(above) and not _ENDED.search(above.text)

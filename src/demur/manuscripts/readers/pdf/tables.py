@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from demur.core.location import Location
 from demur.core.manuscript import Caption, Row, Table
@@ -13,6 +13,7 @@ from demur.manuscripts.readers.captions import caption_in, opens_caption
 from demur.manuscripts.readers.pdf.cells import Cells, is_numeric, pieces_by_row, read_cells
 from demur.manuscripts.readers.pdf.lines import Line
 from demur.manuscripts.readers.pdf.prose import Typeface, is_caption
+from demur.manuscripts.readers.sections import opens_references
 
 _WIDEST_GAP = 4.5
 """In ems, between two rows."""
@@ -95,15 +96,26 @@ def _captions(sheet: list[Line], face: Typeface, file: str) -> Iterator[tuple[Ca
 def _is_more_caption(lines: list[Line], below: Line, face: Typeface) -> bool:
     first, last = lines[0], lines[-1]
     drop = last.drop_to(below)
-    if drop is None or below.has_cells or opens_caption(below.text):
+    if drop is None or (below.has_cells and not _is_justified_like(below, last)) or opens_caption(below.text):
         return False
     if len(lines) == 1 and len(first.words) <= 3 and len(first.text) < 12:  # The title has a line of its own.
-        return drop < 3.2
+        return drop < 3.2 and not _heads_list(below, face)
     is_aligned = -1 < below.left - first.left < 6 * first.size
     is_centred = abs(below.left + below.right - first.left - first.right) < 2 * first.size
     was_full = last.right > below.right - 4 * last.size
     is_near = drop < max(1.45, 1.05 * face.leading) and below.is_sized_like(last)
     return is_near and was_full and (is_aligned or is_centred)
+
+
+def _heads_list(line: Line, face: Typeface) -> bool:
+    """A column may be headed "References" too, but not in larger type."""
+    return line.size > face.size and opens_references(line.text)
+
+
+def _is_justified_like(line: Line, above: Line) -> bool:
+    """Its one wide gap is the stretched space after a sentence."""
+    has_same_ends = abs(line.left - above.left) < 1 and abs(line.right - above.right) < 1
+    return has_same_ends and line.runs == 2 and ". " in line.text
 
 
 def _readings(caption: list[Line], sheet: list[Line], face: Typeface) -> dict[_Side, _Found]:
@@ -117,7 +129,8 @@ def _readings(caption: list[Line], sheet: list[Line], face: Typeface) -> dict[_S
     }
     readings = {}
     for side, (lines, start, *span) in searches.items():
-        if found := _table(_region(lines, start, span, sheet, face)):
+        region = _region(lines, start, span, sheet, face)
+        if found := _table(region) or _table(_in_first_size(region)):
             found.gap = min(abs(line.baseline - start) for line in found.lines)
             readings[side] = found
     beside = [line for line in downwards if line.baseline < top + 4 and line.left > right]
@@ -150,6 +163,11 @@ def _region(
     return taken
 
 
+def _in_first_size(lines: list[Line]) -> list[Line]:
+    """A listing or a figure next to a table has gaps like cells, but mostly a type of its own."""
+    return list(takewhile(lambda line: line.is_sized_like(lines[0]), lines))
+
+
 def _until_prose(lines: list[Line], start: float, face: Typeface) -> list[Line]:
     """Notes under a table are wide lines without cells, and two in a row end it."""
     taken: list[Line] = []
@@ -161,6 +179,7 @@ def _until_prose(lines: list[Line], start: float, face: Typeface) -> list[Line]:
             is_far
             or is_heading
             or opens_caption(line.text)
+            or _heads_list(line, face)
             or (face.is_running_text(line) and not _is_row(line, lines))
         ):
             break

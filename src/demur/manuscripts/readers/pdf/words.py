@@ -25,6 +25,14 @@ _WORD = re.compile(r"[^ \t\r\n\xa0\u2000-\u200b\u202f\u3000\x02]+\x02?|\x02")
 """PDFium writes a hyphen at the end of a line as U+0002."""
 _ODD = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\ufdd0-\ufdef\ufffe\uffff]")
 _COMMON_WORDS = frozenset({"the", "of", "and", "in"})
+_TEX_TEXT_SIGNS = dict(
+    zip(
+        b"\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f",
+        ("“", "”", "–", "—", "ff", "fi", "fl", "ffi", "ffl"),
+        strict=True,
+    )
+)
+"""Where TeX's bitmap fonts keep their quotation marks, dashes and ligatures."""
 _TOUCHING = 0.1
 _PALE = 240
 _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
@@ -62,9 +70,20 @@ class Word:
     style: Style
 
 
-def read_words(text_page: pypdfium2.PdfTextPage, clipped: set[int]) -> list[Word]:
-    """`clipped` has the addresses of the text objects that a clipping path cuts away."""
-    return _TextPage(text_page, clipped).words()
+@dataclass(slots=True)
+class WordReader:
+    """Reads the pages of one file."""
+
+    _codes_are_letters: bool = False
+    """For a glyph with no name PDFium gives its code, which is its letter only in some old fonts."""
+
+    def read(self, text_page: pypdfium2.PdfTextPage, clipped: set[int]) -> list[Word]:
+        """`clipped` has the addresses of the text objects that a clipping path cuts away."""
+        page = _TextPage(text_page, clipped)
+        words = page.words()
+        self._codes_are_letters = self._codes_are_letters or page.codes_spell_words()
+        (page.spell_unmapped if self._codes_are_letters else page.mark_unmapped)(words)
+        return words
 
 
 def _turns(across: float, up: float) -> int | None:
@@ -124,7 +143,6 @@ class _TextPage:
                     for first, after, owner in self._parts(start, end):
                         self._add(words, first, after, owner, spaced and first == start)
             previous = last
-        self._mark_unmapped(words)
         return words
 
     def _parts(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
@@ -206,10 +224,16 @@ class _TextPage:
             lambda odd: from_symbol_font(odd[0]) if "\uf020" < odd[0] < "\uf100" else UNREADABLE, text
         )
 
-    def _mark_unmapped(self, words: list[Word]) -> None:
-        """For a glyph with no name PDFium gives its code, which is its letter only in some old fonts."""
-        if sum(self._text[start:end] in _COMMON_WORDS for _, start, end in self._unmapped) >= 3:
-            return
+    def codes_spell_words(self) -> bool:
+        return sum(self._text[start:end] in _COMMON_WORDS for _, start, end in self._unmapped) >= 3
+
+    def spell_unmapped(self, words: list[Word]) -> None:
+        """A sign that stands alone may be of a mathematics font, whose codes differ."""
+        for place, start, end in self._unmapped:
+            if place < len(words) and UNREADABLE in words[place].text and end - start > 2:
+                words[place].text = self._mended(self._text[start:end].translate(_TEX_TEXT_SIGNS), end)
+
+    def mark_unmapped(self, words: list[Word]) -> None:
         for place, start, end in self._unmapped:
             if place < len(words) and len(words[place].text) == end - start:
                 letters = (
