@@ -1,5 +1,7 @@
 """The probes of a manuscript on figures and sentences that nobody would write."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -46,6 +48,15 @@ def test_any_figure_in_any_place_gives_findings_with_a_message_or_none(form, num
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_sentence_that_never_ends_is_read_to_its_end(form):
-    text = form.format(28, 2.25, 0.04) * 300 + "and 12/40 (35%)"
+def test_a_long_sentence_is_read_to_its_end(form):
+    text = form.format(28, 2.25, 0.04) * 60 + "and 12/40 (35%)"
     assert "12/40 (35%)" in [item.work.output for item in items(text)]
+
+
+@pytest.mark.parametrize("around", ["{}.", "| Model | Remarks |\n|---|---|\n| A | {} |"])
+def test_the_end_of_a_sentence_past_the_limit_stays_unchecked(demur, around):
+    endless = "It held, t(28) = 2.25, p = .03, " + "and so on " * 1000 + "but t(28) = 1.0, p = .001"
+    Path("a.md").write_text(around.format(endless))
+    ran = demur("check", "a.md", "--format", "json")
+    found = [(item["outcome"], item["findings"][0]["code"]) for item in ran.json["items"]]
+    assert (ran.status, found[0][0], found[1:]) == (3, "pass", [("unchecked", "long-sentence")])

@@ -27,6 +27,8 @@ MACRO_TOKENS_PER_CHAR = 3
 """Further tokens of macro expansion for each character of the source."""
 TABLE_COLUMNS = 500
 """Columns of a table in a manuscript."""
+SENTENCE_CHARS = 10_000
+"""One sentence or table cell. Probes hold its figures against each other, which takes quadratic time."""
 REFERENCES = 50_000
 """References in one manuscript or list."""
 REFERENCE_CHARS = 20_000

@@ -21,7 +21,15 @@ from demur.manuscripts.numbers import (
     tracing,
 )
 from demur.manuscripts.residue import cross_references, entries, instructions, leftovers, reworded_terms
-from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned, context_of
+from demur.manuscripts.scanning import (
+    LONG_SENTENCE,
+    CheckedText,
+    ManuscriptProbe,
+    Paper,
+    Remark,
+    Scanned,
+    context_of,
+)
 from demur.manuscripts.statistics import coefficients, grim, impossible, intervals, p_values, significance
 
 PROBES: tuple[ManuscriptProbe, ...] = (
@@ -66,14 +74,15 @@ class PaperScan:
     @property
     def statistics_left(self) -> int:
         """How many statistics were seen and could not be checked."""
-        damaged = (part.text.count("\n") + 1 for part in self.unread if part.code != _PROBE_BROKE)
+        tests = (part for part in self.unread if part.code not in (_PROBE_BROKE, LONG_SENTENCE))
+        damaged = (part.text.count("\n") + 1 for part in tests)
         return sum(remark.unchecked_statistics for remark in self.remarks) + sum(damaged)
 
 
 def scan_paper(
     paper: Paper, off: Collection[str] = (), probes: Iterable[ManuscriptProbe] = PROBES
 ) -> PaperScan:
-    scan = PaperScan()
+    scan = PaperScan(unread=list(dict.fromkeys(paper.unread)))
     by_text: dict[object, tuple[Kind, CheckedText]] = {}
     for probe in (probe for probe in probes if probe.name not in off):
         found = list(_scanned(probe, paper))

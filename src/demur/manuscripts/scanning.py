@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 from demur.claims.printed import plain
+from demur.core import limits
 from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind, Work
 from demur.core.location import Location
-from demur.core.manuscript import Manuscript, Sentence, Table
+from demur.core.manuscript import Manuscript, Row, Sentence, Table
 from demur.core.probe import Probe
 from demur.core.subjects import FigureTrace
 from demur.core.unread import Unread
@@ -20,6 +21,7 @@ from demur.core.unread import Unread
 T = TypeVar("T")
 
 LONGEST_QUOTE = 1000
+LONG_SENTENCE = "long-sentence"
 OUTSIDE_PARAGRAPHS = -1
 """The `paragraph` of a text that comes from a table."""
 
@@ -92,8 +94,30 @@ class Paper:
     def __init__(
         self, manuscript: Manuscript, alpha: float = 0.05, recorded: Sequence[Recorded] = ()
     ) -> None:
-        self.manuscript, self.alpha, self.recorded = manuscript, alpha, recorded
+        self.unread: list[Unread] = []
+        """The ends of the sentences and cells that are too long to probe."""
+        self.manuscript, self.alpha, self.recorded = self._within_limit(manuscript), alpha, recorded
         self._derived: dict[object, Any] = {}
+
+    def _within_limit(self, manuscript: Manuscript) -> Manuscript:
+        def cut(text: str, location: Location) -> str:
+            if len(text) <= limits.SENTENCE_CHARS:
+                return text
+            # It ends between two words, so that no figure loses its last digits.
+            kept = text[: limits.SENTENCE_CHARS].rpartition(" ")[0]
+            problem = f"a sentence or cell runs past the limit of {limits.SENTENCE_CHARS:,} characters"
+            rest = context_of(text[len(kept) :])
+            self.unread.append(Unread(LONG_SENTENCE, problem, "read its end yourself", location, rest))
+            return kept
+
+        def cut_row(row: Row) -> Row:
+            return replace(row, cells=tuple(cut(cell, row.location) for cell in row.cells))
+
+        return replace(
+            manuscript,
+            sentences=tuple(replace(one, text=cut(one.text, one.location)) for one in manuscript.sentences),
+            tables=tuple(replace(table, rows=tuple(map(cut_row, table.rows))) for table in manuscript.tables),
+        )
 
     def derive(self, work_out: "Callable[[Paper], T]") -> T:
         """Calls the function on this paper, once."""
