@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shlex
@@ -14,6 +15,8 @@ from support.gate import write_items
 from support.loopback import Answer, serving, vote
 from support.outside import service
 
+# As in the `demur` command. With the SDKs loaded, collecting at the usual rate takes a tenth of the time.
+gc.set_threshold(100_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 

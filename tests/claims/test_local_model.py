@@ -17,10 +17,14 @@ CLAIMS = [
 
 
 @pytest.fixture
-def cut_down(tmp_path):
-    """Saves the small model with only some rows of its last layer, under labels that say nothing."""
+def local_extra():
     if not (find_spec("torch") and find_spec("transformers")):
         unavailable("the extra demur[local]")
+
+
+@pytest.fixture
+def cut_down(tmp_path, local_extra):
+    """Saves the small model with only some rows of its last layer, under labels that say nothing."""
     import torch
     import transformers
 
@@ -35,6 +39,13 @@ def cut_down(tmp_path):
         configure(table("[manuscript]", local_model=True, entailment_model=str(tmp_path / "checker")))
 
     return save
+
+
+def test_the_local_model_objects_to_a_contradiction_and_passes_nothing(check, local_extra):
+    configure(table("[manuscript]", entailment_model=SMALL_MODEL))
+    opposite = {"id": "opposite", "claim": SOURCE.replace("lowered", "did not lower"), "source": SOURCE}
+    found = check(CLAIMS[0], opposite, options=["--local-model"]).items
+    assert (found["same"]["outcome"], found["opposite"]["outcome"]) == ("unchecked", "review")
 
 
 @pytest.mark.parametrize("labels", [("contradiction", "entailment"), ("entailment", "contradiction")])

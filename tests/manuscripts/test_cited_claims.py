@@ -1,11 +1,6 @@
-import json
-from importlib.util import find_spec
-from pathlib import Path
-
 import pytest
 from support.gate import configure, judges
 from support.loopback import serving, vote
-from support.outside import unavailable
 
 from demur.claims import support_probes
 from demur.claims.passages import SourceIndex
@@ -17,7 +12,6 @@ SOURCE = (
     "We enrolled 1,204 adults, and twenty-five left. Sleep im-\nproved in 61.8% of them. "
     "The drug is safe for most adults, though not for children. It cost $1,200,000."
 )
-SMALL_MODEL = '[manuscript]\nentailment_model = "cross-encoder/nli-deberta-v3-xsmall"'
 
 
 def probed(claim, source=SOURCE):
@@ -112,15 +106,3 @@ def test_a_source_that_cannot_be_read_sends_its_claims_to_review(check):
 def test_a_citation_without_an_entry_goes_to_review(check):
     (item,) = claims_of(check(HEAD + "Sleep improved [@trial; @nowhere].", files={"refs.bib": BIB}))
     assert (item["outcome"], item["text"]) == ("review", "nowhere")
-
-
-def test_the_local_model_objects_to_a_contradiction_and_passes_nothing(demur):
-    if not (find_spec("torch") and find_spec("transformers")):
-        unavailable("the extra demur[local]")
-    source = "The drug lowered blood pressure in adults."
-    claims = {"same": source, "opposite": "The drug did not lower blood pressure in adults."}
-    lines = (json.dumps({"id": name, "claim": claim, "source": source}) for name, claim in claims.items())
-    Path("claims.jsonl").write_text("\n".join(lines))
-    Path("demur.toml").write_text(SMALL_MODEL)
-    items = demur("check", "claims.jsonl", "--local-model", "--format", "json").items
-    assert (items["same"]["outcome"], items["opposite"]["outcome"]) == ("unchecked", "review")
