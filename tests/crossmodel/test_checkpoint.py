@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -265,6 +267,17 @@ def test_drivers_enter_no_file_queue_or_score(demur, diverged):
     assert Path("blueprint.md").read_text() == BLUEPRINT
     assert demur("review", "list", "--format", "json").json["items"] == []
     assert demur("reversals", "--format", "json").json["reversals"] == []
+
+
+def test_a_full_disk_leaves_the_document_as_it_was(hold, demur, monkeypatch):
+    held = hold().json
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", full)
+    ran = demur("checkpoint", "audit", held["id"], "--write", "blueprint.md")
+    assert (ran.status, Path("blueprint.md").read_text()) == (2, BLUEPRINT)
 
 
 def test_the_audit_is_written_on_request_in_place_of_the_last(hold, demur, server):

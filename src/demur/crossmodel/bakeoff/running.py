@@ -27,6 +27,7 @@ from demur.crossmodel.lookup import lookup_request, misfired, read_lookup
 from demur.crossmodel.model_status import Allowlist, Bakeoff, IdStatus, Smoke
 from demur.crossmodel.models import PROMOTIONS, allowlist
 from demur.crossmodel.smoke import searcher, smoke
+from demur.files import writing
 from demur.judges.calls import Finish
 from demur.judges.client import ModelClient
 from demur.workspace import Workspace
@@ -69,7 +70,8 @@ def record_bakeoff(result: Bakeoff) -> Path:
     path = AUDITS / f"bakeoff-{model}-{result.day}-{content_key(text)[:8]}.json"
     try:
         AUDITS.mkdir(exist_ok=True)
-        path.write_text(f"{text}\n", encoding="utf-8")
+        with writing(path) as file:
+            file.write(f"{text}\n")
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", Location(str(path))) from error
     return path

@@ -19,7 +19,7 @@ from demur.crossmodel.checkpoints.comparison import Checkpoint, Position, Ruling
 from demur.crossmodel.checkpoints.prompts import position_request, read_position
 from demur.crossmodel.material import with_audit
 from demur.crossmodel.opinion import NoOpinionError, cross_client, read_material, second_opinion
-from demur.files import read_bytes, read_text
+from demur.files import read_bytes, read_text, writing
 from demur.ledger import Ledger
 from demur.ledger.journal import JournalRecord
 from demur.ledger.logs import storable
@@ -83,10 +83,8 @@ def write_audit(path: Path, audit: str) -> None:
     saved = read_bytes(path) if path.exists() else b""
     text = with_audit(read_text(path), audit) if saved.strip() else f"{audit}\n"
     encoding = "utf-8-sig" if saved.startswith(b"\xef\xbb\xbf") else "utf-8"
-    try:
-        path.write_text(text, encoding, newline="\r\n" if b"\r\n" in saved else "\n")
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", Location(str(path))) from error
+    with writing(path, binary=True) as file:
+        file.write(text.replace("\n", "\r\n" if b"\r\n" in saved else "\n").encode(encoding))
 
 
 def list_checkpoints(ledger: Ledger) -> list[Checkpoint]:
