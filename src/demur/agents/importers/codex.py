@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from demur.agents.importers.codex_calls import SHELL, as_written, tool_name, with_command
+from demur.agents.importers.codex_scripts import with_inner_calls
 from demur.agents.importers.sessions import Session
 from demur.agents.records.dialects import is_message
 from demur.agents.records.leftovers import others
@@ -18,7 +20,14 @@ _PROJECT_INSTRUCTIONS = "# AGENTS.md instructions"
 _CONTEXT_TAG = re.compile(r"\s*<(?:skill|[a-z]+_\w+)[\s>]")
 """It matches the start of <environment_context>, <user_instructions> and their like."""
 _REQUEST_FROM_AN_EDITOR = "## My request for Codex:"
-_TOOLS_OF_EVENTS = {"exec_command": "exec_command", "patch_apply": "apply_patch", "mcp_tool_call": None}
+_FAILED = ("failed", "declined")
+_TOOLS_OF_EVENTS = {"exec_command": SHELL, "patch_apply": "apply_patch", "mcp_tool_call": None}
+_TOOLS_OF_ITEMS = {
+    "CommandExecution": SHELL,
+    "FileChange": "apply_patch",
+    "McpToolCall": None,
+    "DynamicToolCall": None,
+}
 
 
 class _Rollout(Session):
@@ -28,6 +37,7 @@ class _Rollout(Session):
         self.turn_is_complete = False
         self._typed: set[str] = set()
         self._call_ids: set[str] = set()
+        self._unlisted: set[str] = set()
         self._said: list[tuple[int, Message]] = []
 
     def add_item(self, item: Json, location: Location) -> None:
@@ -37,7 +47,7 @@ class _Rollout(Session):
             calls = tuple(call for call in turn.tool_calls if call.id not in self._call_ids)
             if calls or not turn.tool_calls:
                 self._call_ids.update(call.id for call in calls if call.id)
-                self.add(turn)
+                self.add(replace(turn, tool_calls=tuple(map(with_command, turn.tool_calls))))
                 self.turn_is_complete = False
 
     def add_event(self, event: Json, location: Location) -> None:
@@ -54,7 +64,10 @@ class _Rollout(Session):
         elif kind in ("task_complete", "turn_complete"):
             self.turn_is_complete = True
         elif kind.rpartition("_")[0] in _TOOLS_OF_EVENTS:
-            self._add_unlisted_call(event, kind.rpartition("_")[0])
+            self._add_unlisted_call(event.get("call_id"), _TOOLS_OF_EVENTS[kind.rpartition("_")[0]], event)
+        elif kind == "item_completed" and inside(event, "item", "type") in _TOOLS_OF_ITEMS:
+            item = event["item"]
+            self._add_unlisted_call(item.get("id"), _TOOLS_OF_ITEMS[item["type"]], item)
         elif not kind.startswith(("item_", "raw_", "collab_")):
             self.skip(event, location)
 
@@ -62,24 +75,29 @@ class _Rollout(Session):
         if not any(turn.content for turn in self.messages if turn.role in ("user", "assistant")):
             for step, turn in reversed(self._said):
                 self.messages.insert(step, turn)
-        self.messages = [self._from_its_author(turn) for turn in self.messages]
+        self.messages = [
+            self._from_its_author(turn) for turn in with_inner_calls(self.messages, self._unlisted)
+        ]
         request = next((turn.content for turn in self.messages if turn.role == "user"), "")
         self.task = request.rpartition(_REQUEST_FROM_AN_EDITOR)[2].strip() or None
 
-    def _add_unlisted_call(self, event: Json, kind: str) -> None:
+    def _add_unlisted_call(self, call_id: str | None, name: str | None, event: Json) -> None:
         """A tool that the agent's own script calls has an event and no item."""
-        call_id = event.get("call_id")
         if call_id in self._call_ids or event.get("source") == "user_shell":
             return
         self._call_ids.add(call_id or "")
-        name = _TOOLS_OF_EVENTS[kind] or str(inside(event, "invocation", "tool"))
-        arguments = inside(event, "invocation", "arguments") or {
-            key: event[key] for key in ("command", "changes") if key in event
+        self._unlisted.add(call_id or "")
+        invocation = event.get("invocation") or event
+        arguments = invocation.get("arguments") or {
+            key: as_written(event[key]) for key in ("command", "changes") if key in event
         }
-        self.add(call_message(call_id, name, arguments))
-        if (output := first_of(event, "aggregated_output", "stdout", "result")) is not None:
-            failed = bool(event.get("exit_code")) or event.get("success") is False
-            self.add(result_message(call_id, output, failed=failed))
+        # A command can outlast its turn, so its event does not show that the session went on.
+        self.messages.append(call_message(call_id, name or tool_name(invocation), arguments))
+        output = first_of(event, "aggregated_output", "stdout", "result", "error", "status")
+        if output is not None:
+            failed = event.get("exit_code") or event.get("success") is False or event.get("status") in _FAILED
+            said = inside(output, "content") or output
+            self.messages.append(result_message(call_id, said, failed=bool(failed)))
 
     def _from_its_author(self, turn: Message) -> Message:
         is_context = turn.role == "user" and turn.content not in self._typed and _is_context(turn.content)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from demur.agents.importers.codex_calls import SHELL, as_written, tool_name
 from demur.agents.importers.sessions import Session
 from demur.agents.records.messages import call_message, first_of, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
@@ -12,7 +13,7 @@ from demur.core.location import Location
 _UNFINISHED = "the stream ends before the turn is complete"
 _SILENT = ("reasoning", "todo_list", "error")
 _TOOLS = {
-    "command_execution": ("exec_command", "command"),
+    "command_execution": (SHELL, "command"),
     "file_change": ("apply_patch", "changes"),
     "web_search": ("web_search", "query"),
 }
@@ -65,9 +66,10 @@ def _turns(item: Json, location: Location, session: Session) -> list[Message]:
         return [Message("assistant", text_in(item.get("text")))]
     if kind in _TOOLS:
         name, argument = _TOOLS[kind]
-        call = call_message(item.get("id"), name, {argument: item.get(argument)})
+        given = as_written(item.get(argument)) if name == SHELL else item.get(argument)
+        call = call_message(item.get("id"), name, {argument: given})
     elif isinstance(item.get("tool"), str):
-        call = call_message(item.get("id"), item["tool"], item.get("arguments"))
+        call = call_message(item.get("id"), tool_name(item), item.get("arguments"))
     else:
         return [] if kind in _SILENT else session.read(item, location)
     if item.get("status") == "in_progress":
