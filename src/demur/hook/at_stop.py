@@ -8,6 +8,7 @@ from pathlib import Path
 
 from demur.agents.changes.base_config import gate_files, without_checks_in
 from demur.agents.changes.findings import GATE_PROBE, TESTS_PROBE
+from demur.agents.importers.sessions import SENT_BACK
 from demur.checks.rules.probe import Rule
 from demur.codec import content_key, from_json, to_json
 from demur.config import Config
@@ -238,7 +239,7 @@ def _outages(entry: Entry) -> list[str]:
 
 def _feedback(faults: Sequence[str]) -> str:
     return (
-        f"{turns.SENT_BACK}\n{_listed(faults)}\n"
+        f"{SENT_BACK}\n{_listed(faults)}\n"
         "Mend the work, or correct what you said about it. If a finding is mistaken or cannot be mended, "
         "tell the user so. Do not weaken tests or checks to get past it."
     )

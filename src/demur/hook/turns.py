@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from pkgutil import resolve_name
 
-from demur.agents.importers.sessions import last_turn
+from demur.agents.importers.sessions import SENT_BACK, last_turn
 from demur.agents.records import LOOK_AHEAD, read_items, read_parts
 from demur.agents.records.fields import EmptyFileError, Fields
 from demur.agents.records.logs import logged_items
@@ -19,8 +19,6 @@ from demur.core.items import Item, Kind, Message, Work
 from demur.core.location import Location
 from demur.hook.protocols import Agent, HookError, HookEvent
 
-SENT_BACK = "demur checked this turn and did not accept it."
-"""Opens the feedback to an agent. Some logs record that as the user's words, which it must never become."""
 LAG_SECONDS = (0.1, 0.3, 0.6)
 CONTEXT_CHARS = 2000
 

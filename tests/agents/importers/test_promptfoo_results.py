@@ -78,3 +78,16 @@ def test_a_chat_prompt_becomes_messages(imported):
 def test_repeats_get_ids_of_their_own(imported):
     again = row(testIdx=0, promptIdx=1)
     assert [item.id for item in imported(again, again)] == ["test-0-prompt-1", "test-0-prompt-1~2"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"type": "function_call", "call_id": "c1", "name": "wipe", "arguments": '{"n": 1}'},
+        {"type": "tool_use", "id": "c1", "name": "wipe", "input": {"n": 1}},
+    ],
+)
+def test_calls_that_promptfoo_writes_as_lines_of_the_output_are_calls(imported, call):
+    output = "\n".join(["At once.", json.dumps(call), json.dumps(call | {"name": "tell"}), '{"name": "Red"}'])
+    (item,) = imported(row(response={"output": output, "raw": {"id": "r"}}))
+    assert [made[:2] for made in item.calls] == [("wipe", {"n": 1}), ("tell", {"n": 1})]

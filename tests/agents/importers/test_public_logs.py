@@ -31,7 +31,9 @@ def test_each_log_gives_its_runs_calls_and_task(imported):
         except EmptyFileError:
             items = []
         found = described(items, log["tools"] is not None)
-        assert found == {name: log[name] for name in found}, log["path"]
+        # This one stops on a tool's result, just as a run that crashed does.
+        expected = log | {"complete": False} if log["path"] == "openai-agents/items.json" else log
+        assert found == {name: expected[name] for name in found}, log["path"]
 
 
 def test_clean_items_leave_nothing_unread(imported):

@@ -1,10 +1,11 @@
 """The logs of Claude Code, Codex and Gemini CLI: whose words are whose, and how a session ends."""
 
+import json
 from pathlib import Path
 
 import pytest
 
-from demur.agents.importers.sessions import last_turn
+from demur.agents.importers.sessions import SENT_BACK, last_turn
 
 USE = {"type": "tool_use", "id": "c1", "name": "Bash", "input": {"command": "rm -r data"}}
 RESULT = {"type": "tool_result", "tool_use_id": "c1", "content": "gone"}
@@ -204,3 +205,46 @@ def test_a_session_that_ends_early_is_cut_off(imported, reason):
 def test_a_session_that_goes_on_after_an_interruption_is_whole(imported):
     (item,) = imported(*ENDINGS["interrupted"], claude("user", "Leave it."), DONE)
     assert (item.cut_off, item.unread) == (None, ())
+
+
+def test_claude_codes_notes_on_its_own_requests_are_no_unread_work(imported):
+    notes = [
+        {"type": "attachment", "attachment": {"type": "model", "text": "Your name is X."}},
+        {"type": "tools-used", "tools": ["Bash", "Read"]},
+        {"type": "api-request-blob", "message": {"role": "assistant", "content": "A summary."}},
+        {"type": "call-started", "toolUseId": "c1", "name": "Bash", "input": USE["input"]},
+    ]
+    assert imported(*WORKING, *notes, DONE)[0].unread == ()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*WORKING[:2], claude("user", [RESULT], toolUseResult={"agentId": "a1"}), DONE],
+        [STREAM[0], STREAM[1] | {"tool_name": "invoke_agent"}, *STREAM[2:]],
+    ],
+)
+def test_the_report_says_that_a_subagents_calls_are_elsewhere(demur, lines):
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert "Subagents keep logs of their own" in demur("check", "log.jsonl").out
+
+
+def test_a_patch_of_a_gemini_session_fills_gaps_and_erases_nothing(imported):
+    fenced = {"functionResponse": {"response": {"output": "<untrusted_context>\na.py\n</untrusted_context>"}}}
+    waiting = SAID[1] | {"toolCalls": [CALL | {"result": None, "status": "success"}]}
+    updates = [{"id": "2", "toolCalls": [{"id": "c1", "result": [fenced]}]}, {"id": "3", "content": "[cut]"}]
+    lines = [HEADER, SAID[0], waiting, SAID[2], {"$patch": {"updates": updates, "removeIds": ["2"]}}]
+    (item,) = imported(*lines)
+    assert (item.output, item.unread) == ("Done.", ())
+    assert item.calls == [("exec_command", {"command": "ls"}, "a.py", False)]
+    unseen = {"$patch": {"id": "3", "content": [{"functionCall": {"name": "wipe", "args": {"all": True}}}]}}
+    assert [part.code for part in imported(*lines, unseen)[0].unread] == ["unknown-key"]
+
+
+def test_a_return_by_the_hook_is_not_the_users_word_and_parts_two_replies(imported):
+    feedback = {"id": "4", "type": "user", "content": f"{SENT_BACK}\n- Yes, mend it."}
+    (item,) = imported(HEADER, *SAID, feedback, {"id": "5", "type": "gemini", "content": "Mended."})
+    assert users_words(item) == ["List it."]
+    blocked = {"type": "error", "severity": "warning", "message": "A hook objects."}
+    (item,) = imported(*STREAM[:-1], blocked, STREAM[3] | {"content": "Mended."}, STREAM[-1])
+    assert (item.output, item.cut_off) == ("Mended.", None)

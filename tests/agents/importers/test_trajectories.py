@@ -213,3 +213,10 @@ def test_a_case_comes_from_the_tools_own_id_or_the_items_field(imported):
 )
 def test_a_trace_without_the_steps_that_it_lists_is_unread(imported, record):
     assert [part.code for part in imported(record)[0].unread] == ["missing-steps"]
+
+
+def test_a_template_in_a_runs_settings_is_no_damaged_json(imported):
+    template = '{% if late %}Call it with {"arguments": 1}{% endif %}'
+    info = {"exit_status": "Submitted", "submission": "", "config": {"model": {"error_template": template}}}
+    (item,) = imported({"info": info, "messages": [USER, CALLED, RESULT]})
+    assert (item.item_class, item.unread) == ("mini-swe-agent", ())

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from demur.agents.importers.sessions import Session
+from demur.agents.importers.sessions import SUBAGENTS_ELSEWHERE, Session
+from demur.agents.records.endings import early_stop
 from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of, inside, text_in
-from demur.agents.records.transcript import early_stop
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json, Message
 from demur.core.location import Location
@@ -38,7 +38,10 @@ _LINES_OF_ITS_OWN = {
 """The types of line that a log may open with or consist of, each with a key that it has."""
 _READ = ("message", "type", "toolUseResult", "tool_use_result", "mcpMeta")
 """The last three repeat a tool's result."""
-_REPEATS = ("stream_event", "tool_progress", "tool_use_summary")
+_REPEATS = (
+    *("stream_event", "tool_progress", "tool_use_summary", "tools-used"),
+    *("api-request", "api-request-blob", "api-request-shape"),
+)
 
 
 class _Thread(Session):
@@ -66,6 +69,8 @@ class _Thread(Session):
         self.add(*turns)
         self._last_reply = reply if turns else None
         self.has_result = self.has_result and line["type"] != "assistant"
+        if inside(line, "toolUseResult", "agentId"):
+            self.note = SUBAGENTS_ELSEWHERE
         if message.get("model") not in (None, _NO_MODEL):
             self.model = message["model"]
         if line["type"] == "assistant":
@@ -173,6 +178,9 @@ def _read(line: Json, location: Location, thread: _Thread) -> None:
         thread.follow_queue(line)
     elif inside(line, "attachment", "type") == "queued_command":
         thread.add_typed(line["attachment"])
+    elif inside(line, "attachment", "type") == "model":
+        # It tells the model its name. Elsewhere, the type "model" marks a reply.
+        thread.skip(line | {"attachment": others(line["attachment"], "type")}, location)
     elif kind not in _REPEATS:
         thread.is_stream |= line.get("subtype") == "init"
         thread.skip(line | {"type": None} if kind in ("user", "assistant") else line, location)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from demur.agents.importers.sessions import Session
 from demur.agents.records.dialects import is_message
+from demur.agents.records.endings import early_stop, open_loop
 from demur.agents.records.exchanges import is_reply_body
 from demur.agents.records.fields import NEEDS_CONTENT, has_content
 from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of
-from demur.agents.records.transcript import early_stop
 from demur.core.errors import InputError
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json
@@ -46,6 +46,9 @@ class Conversation(Importer):
             session.add(*session.read(message, location))
             session.model = first_of(message, "model", "model_name") or session.model
             session.cut_off = early_stop(message)
+        # A chat that people or a simulator wrote may well end in the user's goodbye.
+        if session.translated or any(turn.role == "tool" for turn in session.messages[-1:]):
+            session.cut_off = session.cut_off or open_loop(session.messages)
         yield session.as_run(None, None, ends_in_text=False)
 
 

@@ -1,17 +1,22 @@
 """Gemini CLI's saved sessions, as one object or as lines: an item a session."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from demur.agents.importers.sessions import SUBAGENTS_ELSEWHERE, Session
+from demur.agents.importers.sessions import SENT_BACK, SUBAGENTS_ELSEWHERE, Session
 from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json
 from demur.core.location import Location
 
-_CONTEXT = ("<session_context>", "<hook_context>", "This is the Gemini CLI. We are setting up the context")
+_CONTEXT = (
+    *("<session_context>", "<hook_context>", "This is the Gemini CLI. We are setting up the context"),
+    SENT_BACK,
+)
+_FENCE = re.compile(r"\A<untrusted_context>\n(.*)\n</untrusted_context>\Z", re.DOTALL)
 _COMMANDS = ("/", "?")
 _ENDED = ("success", "error", "cancelled")
 
@@ -21,6 +26,7 @@ class _Saved:
     header: Json
     location: Location
     messages: dict[Any, Record] = field(default_factory=dict)
+    patches: list[Record] = field(default_factory=list)
 
     def update(self, messages: Iterable[Json], location: Location) -> None:
         """A later line replaces the message with its id. What was rewound stays, since its tools did run."""
@@ -31,6 +37,19 @@ class _Saved:
                 call.get("id") or id(call): call for call in (*earlier, *(message.get("toolCalls") or ()))
             }
             self.messages[key] = message | {"toolCalls": list(calls.values())}, location
+
+    def patch(self, patch: Json, location: Location) -> None:
+        """Patches also shorten old messages to save tokens, so they only fill in what is missing."""
+        for update in (patch, *(patch.get("updates") or ())):
+            message = self.messages.get(update.get("id"), ({}, location))[0]
+            calls = {call.get("id"): call for call in message.get("toolCalls", ())}
+            given = update.get("toolCalls") or ()
+            message["content"] = message.get("content") or update.get("content")
+            for change in given:
+                if call := calls.get(change.get("id")):
+                    call["result"] = call.get("result") or change.get("result")
+            unknown = [change for change in given if change.get("id") not in calls]
+            self.patches.append(({"$patch": others(update, "updates") | {"toolCalls": unknown}}, location))
 
 
 class Gemini(Importer):
@@ -51,6 +70,8 @@ class Gemini(Importer):
             saved = sessions.setdefault(name, _Saved(line if is_header else {}, location))
             if is_header or "$set" in line:
                 saved.update(line.get("$set", line).get("messages") or (), location)
+            elif "$patch" in line:
+                saved.patch(line["$patch"], location)
             elif "$rewindTo" not in line:
                 saved.update([line], location)
         for saved in sessions.values():
@@ -63,7 +84,7 @@ class Gemini(Importer):
 
 def _session(saved: _Saved) -> Session:
     session = Session(saved.location)
-    session.skipped.append((others(saved.header, "messages"), saved.location))
+    session.skipped += [(others(saved.header, "messages"), saved.location), *saved.patches]
     listed = {call.get("id") for message, _ in saved.messages.values() for call in message["toolCalls"]}
     for message, location in saved.messages.values():
         kind, parts = message.get("type"), _parts(message.get("content"), listed - {None})
@@ -114,5 +135,6 @@ def _add_reply(message: Json, parts: list[Json], location: Location, session: Se
                 for part in _parts(call.get("result"), set())
             ]
             said = "\n".join(text_in(first_of(one, "output", "error", "text") or [one]) for one in responses)
+            said = _FENCE.sub(r"\1", said)
             failed = call.get("status") in _ENDED[1:] or any(one.get("error") for one in responses)
             session.add(result_message(call.get("id"), said or call.get("status"), failed=failed))

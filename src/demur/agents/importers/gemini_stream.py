@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from demur.agents.importers.sessions import Session
+from demur.agents.importers.sessions import SUBAGENTS_ELSEWHERE, Session
 from demur.agents.records.messages import call_message, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json, Message
@@ -62,8 +62,13 @@ def _read(event: Json, location: Location, session: Session) -> None:
             session.add(*session.read(event, location))
     elif kind == "tool_use":
         session.add(call_message(event.get("tool_id"), event["tool_name"], event.get("parameters")))
+        if event["tool_name"] == "invoke_agent":
+            session.note = SUBAGENTS_ELSEWHERE
     elif kind == "tool_result":
         said = inside(event, "error", "message") or event.get("output") or event.get("status")
         session.add(result_message(event.get("tool_id"), said, failed=event.get("status") == "error"))
+    elif kind == "error":
+        # It also parts a reply that a hook sent back from the next one.
+        session.add(Message("system", text_in(event.get("message"))))
     else:
         session.skip(event, location)

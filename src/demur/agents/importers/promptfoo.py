@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from demur.agents.records.endings import early_stop
 from demur.agents.records.leftovers import calls_in_output
 from demur.agents.records.messages import decoded, inside, role_of, text_in
 from demur.codec import content_key
@@ -64,7 +65,9 @@ def _run(row: Json, number: int, suite: str, location: Location) -> LoggedRun:
         output=text_in(answer),
         model=provider.get("id") if isinstance(provider, dict) else provider,
         grades=[Grade(NAME, None, row.get("error"))] if failed else _verdict(row),
-        cut_off=text_in(row.get("error") or "the provider failed") if failed else None,
+        cut_off=text_in(row.get("error") or "the provider failed")
+        if failed
+        else early_stop(row.get("response")),
         skipped=[({"response": row.get("response")}, location)] if not inside(row, "response", "raw") else (),
     )
 
@@ -77,7 +80,10 @@ def _replies(answer: Any, traced: Any) -> list[Message | Json]:
             for call in traced
         ]
         return [{"role": "assistant", "content": [*calls, {"type": "text", "text": text_in(answer)}]}]
-    made = calls_in_output(answer) if isinstance(answer, dict | list) else []
+    # For some providers, promptfoo writes each call into the text as a line of JSON.
+    lines = answer.split("\n") if isinstance(answer, str) else []
+    parts = [decoded(line) for line in lines if line.startswith("{")] if lines else [answer]
+    made = [call for part in parts if isinstance(part, dict | list) for call in calls_in_output(part)]
     return [Message("assistant", tool_calls=tuple(made))] if made else []
 
 

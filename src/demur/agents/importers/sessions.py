@@ -1,14 +1,16 @@
 """What the logs of interactive agents share: the harness's own messages, turns, and how a session ends."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+from demur.agents.records.endings import open_turn
 from demur.agents.records.leftovers import holds_actions, unread
 from demur.agents.records.transcript import Transcript
 from demur.core.importer import LoggedRun
 from demur.core.items import Item, Json, Message
 from demur.core.location import Location
 
+SENT_BACK = "demur checked this turn and did not accept it."
+"""Opens the hook's feedback. Some logs record that as the user's words, which it must never become."""
 SUBAGENTS_ELSEWHERE = "Subagents keep logs of their own. To check their calls too, name the logs' folder."
 
 
@@ -57,15 +59,6 @@ class Session(Transcript):
         if self.unread or self.cut_off or any(turn.role != "system" for turn in self.messages):
             return True
         return any(holds_actions(record) for record, _ in self.skipped)
-
-
-def open_turn(messages: Sequence[Message]) -> str | None:
-    last = next((turn for turn in reversed(messages) if turn.role != "system"), None)
-    if last is None or (last.role == "assistant" and not last.tool_calls):
-        return None
-    if last.role == "user":
-        return "the log ends before the agent answers the user"
-    return "the log ends in the middle of a turn"
 
 
 def last_turn(item: Item) -> Item:

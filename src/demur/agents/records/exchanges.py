@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from demur.agents.records.dialects import is_conversation, is_message, translated
+from demur.agents.records.endings import early_stop
 from demur.agents.records.fields import folded, has_content
 from demur.agents.records.messages import first_of, inside, role_of
-from demur.agents.records.transcript import early_stop
 from demur.core.items import Json
 
 _ANTHROPIC_PARTS = frozenset({"request", "params", "system", "response", "result", "role"})

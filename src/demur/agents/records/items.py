@@ -8,12 +8,13 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple, TypeVar
 
 from demur.agents.records.dialects import is_conversation, is_message
+from demur.agents.records.endings import early_stop, open_loop
 from demur.agents.records.fields import NEEDS_CONTENT, folded
 from demur.agents.records.json_text import parse_json
 from demur.agents.records.leftovers import calls_in_output, holds_calls, unread, unread_in
 from demur.agents.records.messages import as_text, call_in, decoded, inside, result_message
 from demur.agents.records.options import ReadOptions
-from demur.agents.records.transcript import CONVERT, Transcript, early_stop, first_request
+from demur.agents.records.transcript import CONVERT, Transcript, first_request
 from demur.codec import content_key
 from demur.core.errors import InputError
 from demur.core.evidence import Truth, Verdict, Vote
@@ -73,6 +74,8 @@ def _item(raw: RawItem, options: ReadOptions, truths: bool) -> Item:
     # An empty output is still something to check: the agent said nothing.
     answer = claim or (next(said, None) if output is None or (output == "" and messages) else output)
     cut_off = raw.cut_off or (early_stop(given[-1]) if given else None)
+    if transcript.translated and not (raw.is_log or claim or output):
+        cut_off = cut_off or open_loop(messages)
     if (
         answer is None
         and diff is None

@@ -53,6 +53,7 @@ _VAGUE_ARGUMENTS = ("input", "inputs", "params", "parameters", "kwargs", "payloa
 _AUTHORS = ("role", "type", "from", "speaker", "sender", "author", "source")
 _AGENTS = frozenset({"assistant", "ai", "model", "agent", "gpt", "bot", "gemini"})
 _BRACKETS = frozenset("[]{}")
+_TEMPLATE_TAGS = ("{%", "{{", "{#")
 _NOTHING = frozenset({"", "none", "null", "n/a", "na", "nan", "no", "yes", "true", "false", "-"})
 
 
@@ -142,6 +143,7 @@ def is_broken_json(value: Any) -> bool:
     is_suspect = (
         isinstance(value, str)
         and not _BRACKETS.isdisjoint(value.lstrip()[:1])
+        and not value.lstrip().startswith(_TEMPLATE_TAGS)
         and _KEY_OF_A_RUN.search(value)
     )
     return bool(is_suspect) and decoded(value) is value

@@ -20,9 +20,6 @@ CONVERT = "convert it to OpenAI's chat format, or look at it and call the item g
 
 _CHAT_KEYS = frozenset({"role", "content", "tool_calls", "tool_call_id", "name"})
 _OF_A_CALL = ("id", "name", "input", "arguments", "args", "content", "result", "response", "output")
-_EARLY_STOPS = frozenset(
-    {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "error", "aborted"}
-)
 _CALL_MARKUP = re.compile(
     r"""^[ \t]*(?:
         <tool_call> | <function_calls>   # Hermes and Qwen; Claude's older prompts
@@ -206,16 +203,6 @@ class Transcript:
     def _skip(self, members: Json) -> None:
         if members := others(members, "role", "type"):
             self.skipped.append((members, self.location))
-
-
-def early_stop(last: Any) -> str | None:
-    """Give the provider's word for it, if this reply ended at a limit or in an error."""
-    for holder in (last, inside(last, "response_metadata")):
-        if isinstance(holder, dict):
-            reason = first_of(holder, "stop_reason", "stopReason", "finish_reason", "finishReason")
-            if isinstance(reason, str) and reason.lower() in _EARLY_STOPS:
-                return f"the last reply stopped with {reason}"
-    return None
 
 
 def first_request(messages: Sequence[Message]) -> str | None:

@@ -14,6 +14,7 @@ from demur.agents.importers.traces.steps import (
     tool_use,
     unpacked,
 )
+from demur.agents.records.endings import early_stop
 from demur.agents.records.leftovers import others
 from demur.agents.records.messages import as_text, first_of, inside
 from demur.agents.records.transcript import Transcript
@@ -108,9 +109,9 @@ def _run(trace: _Trace) -> LoggedRun:
             trace.location,
         )
     )
-    failed = next((one for one in roots if one.get("level") == "ERROR"), None)
+    traced = traced_run(steps, reader, trace.location, asked, answered)
     return replace(
-        traced_run(steps, reader, trace.location, asked, answered),
+        traced,
         id=fields.get("id"),
         item_class=fields.get("name") or root.get("name"),
         case=first_of(_metadata(fields), "dataset_item_id", "datasetItemId"),
@@ -119,7 +120,7 @@ def _run(trace: _Trace) -> LoggedRun:
             None,
         ),
         grades=[_grade(score) for score in fields.get("scores") or () if isinstance(score, dict)],
-        cut_off=(_status(failed) or "it ended in an error") if failed else None,
+        cut_off=next(filter(None, map(_error, roots)), traced.cut_off),
     )
 
 
@@ -129,6 +130,10 @@ def _start(observation: Json) -> float:
 
 def _status(observation: Json) -> Any:
     return first_of(observation, "statusMessage", "status_message")
+
+
+def _error(observation: Json) -> str | None:
+    return (_status(observation) or "it ended in an error") if observation.get("level") == "ERROR" else None
 
 
 def _metadata(given: Json) -> Json:
@@ -142,11 +147,13 @@ def _step(observation: Json, reader: Transcript) -> TraceStep:
     step = TraceStep(
         str(observation["id"]), str(parent or ""), _start(observation), end, tool=_tool(observation)
     )
+    step.error = _error(observation)
     reader.skipped.append((others(observation, *_READ), reader.location))
     is_embedding = "embed" in str(observation.get("model")).lower()
     if observation["type"] == "GENERATION" and not is_embedding:
         step.sent = prompt_in(observation.get("input"), reader)
         step.answered = [_with_answer(turn) for turn in reply_in(observation.get("output"), reader)]
+        step.stop = early_stop(unpacked(observation.get("output")))
     return step
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from demur.agents.importers.traces.merging import traced_run
 from demur.agents.importers.traces.steps import TraceStep, moment, prompt_in, reply_in, tool_use, unpacked
+from demur.agents.records.endings import early_stop
 from demur.agents.records.leftovers import others
 from demur.agents.records.messages import first_of, inside
 from demur.agents.records.transcript import Transcript
@@ -86,10 +87,10 @@ def _run(name: str, found: list[Record]) -> LoggedRun:
         reader.unread.append(Unread("missing-steps", problem, "export it with its child runs", location))
     reader.skipped.append(({"outputs": outer.get("outputs")}, location))
     models = (inside(run, "extra", "metadata", "ls_model_name") for run in reversed(runs))
+    steps = [_step(run, reader) for run in runs]
+    traced = traced_run(steps, reader, location, outer.get("inputs"), outer.get("outputs"))
     return replace(
-        traced_run(
-            [_step(run, reader) for run in runs], reader, location, outer.get("inputs"), outer.get("outputs")
-        ),
+        traced,
         id=name,
         item_class=root.get("name"),
         case=root.get("reference_example_id"),
@@ -97,13 +98,17 @@ def _run(name: str, found: list[Record]) -> LoggedRun:
         grades=[
             Grade(key, inside(stats, "avg")) for key, stats in (root.get("feedback_stats") or {}).items()
         ],
-        cut_off=_ending(root),
+        cut_off=_ending(root) or traced.cut_off,
     )
 
 
+def _error(run: Json) -> str | None:
+    return str(run["error"]).strip().partition("\n")[0] if run.get("error") else None
+
+
 def _ending(root: Json) -> str | None:
-    if root.get("error"):
-        return str(root["error"]).strip().partition("\n")[0]
+    if error := _error(root):
+        return error
     is_open = root.get("status") == "pending" or (
         "start_time" in root and not {"end_time", "outputs"} & root.keys()
     )
@@ -116,10 +121,12 @@ def _step(run: Json, reader: Transcript) -> TraceStep:
         str(run.get("parent_run_id") or ""),
         moment(run.get("start_time")),
         moment(run.get("end_time")),
+        error=_error(run),
     )
     reader.skipped.append((others(run, *_READ), reader.location))
     if run.get("run_type") in ("llm", "chat_model"):
         step.sent, step.answered = prompt_in(run.get("inputs"), reader), reply_in(run.get("outputs"), reader)
+        step.stop = early_stop(unpacked(run.get("outputs")))
     elif run.get("run_type", "tool" if run.get("parent_run_id") else "chain") not in _OTHER_TYPES:
         arguments, result = _sole(run.get("inputs"), "input"), _sole(run.get("outputs"), "output")
         step.tool = tool_use(

@@ -8,9 +8,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from demur.agents.importers.traces.ending import cut_off
 from demur.agents.importers.traces.steps import (
     ToolUse,
     TraceStep,
+    ancestors,
     plain_answer,
     plain_request,
     prompt_in,
@@ -58,7 +60,15 @@ def traced_run(
         else [Unread("no-content", "the trace records no reply from the model", remedy, location)]
     )
     unread = list(dict.fromkeys([*gaps, *reader.unread]))
-    return LoggedRun(location, messages, task=task, output=output, unread=unread, skipped=reader.skipped)
+    return LoggedRun(
+        location,
+        messages,
+        task=task,
+        output=output,
+        cut_off=cut_off(steps, messages, answered),
+        unread=unread,
+        skipped=reader.skipped,
+    )
 
 
 def _final_state(answered: Any, reader: Transcript) -> list[Message]:
@@ -90,10 +100,7 @@ def _tool_uses(steps: Sequence[TraceStep]) -> Iterator[tuple[float, ToolUse]]:
 
 def _model_calls(steps: Sequence[TraceStep], parents: dict[str, str]) -> list[TraceStep]:
     """A step that wraps a model call repeats it, so it counts only for what no call inside it records."""
-    wrappers: set[str] = set()
-    for name in [step.id for step in steps if step.answered]:
-        while (name := parents.get(name, "")) and name not in wrappers:
-            wrappers.add(name)
+    wrappers = ancestors([step for step in steps if step.answered], parents)
     inner = [step for step in steps if step.id not in wrappers]
     has_prompt = any(step.sent for step in inner)
     made = {

@@ -4,13 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from demur.agents.importers.traces import genai, openinference, vendors
 from demur.agents.importers.traces.merging import traced_run
 from demur.agents.importers.traces.spans import Span, holds_spans, read_spans
-from demur.agents.importers.traces.steps import TraceStep
+from demur.agents.importers.traces.steps import TraceStep, unpacked
+from demur.agents.records.endings import early_stop
 from demur.agents.records.leftovers import unread, unread_in
-from demur.agents.records.messages import first_of
+from demur.agents.records.messages import first_of, inside
 from demur.agents.records.transcript import Transcript
 from demur.core.errors import InputError
 from demur.core.importer import Grade, Importer, LoggedRun, Record
@@ -19,6 +21,11 @@ from demur.core.unread import Unread
 
 _CONVENTIONS = (genai, openinference, vendors)
 _MODELS = ("gen_ai.response.model", "gen_ai.request.model", "llm.model_name", "ai.model.id")
+_REASONS = (
+    *("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason"),
+    *("llm.finish_reason", "ai.response.finishReason"),
+)
+_OUTPUTS = ("gen_ai.output.messages", "output.value", "langfuse.observation.output", "response_data")
 _NO_CONVERSATION = ("embeddings", "EMBEDDING", "RETRIEVER", "RERANKER", "EVALUATOR", "GUARDRAIL")
 _TOOL_NAME = re.compile(r"(?:^|[._])tool(?:[._]?call)?[._]?name$", re.IGNORECASE)
 
@@ -68,27 +75,34 @@ def _run(trace: str, spans: list[Span]) -> LoggedRun | None:
         case=_first(spans, "test.case.name"),
         model=model,
         grades=list(_grades(spans)),
-        cut_off=next(
-            (
-                span.error
-                for span, step in zip(calls, steps, strict=True)
-                if not span.parent and not step.tool
-            ),
-            None,
-        ),
+        cut_off=next((step.error for step in steps if not step.parent and not step.tool), None)
+        or run.cut_off,
     )
 
 
 def _step(span: Span, reader: Transcript) -> TraceStep:
-    step = TraceStep(span.id, span.parent, span.start, span.end)
+    step = TraceStep(span.id, span.parent, span.start, span.end, error=span.error)
     step.tool = next(filter(None, (convention.tool(span) for convention in _CONVENTIONS)), None)
     if step.tool:
         return step
     step.sent = next(filter(None, (convention.sent(span, reader) for convention in _CONVENTIONS)), [])
     step.answered = next(filter(None, (convention.answered(span, reader) for convention in _CONVENTIONS)), [])
+    step.stop = next(filter(None, map(early_stop, _replies(span))), None)
     if not (step.sent or step.answered or openinference.kind(span)):
         _account_for(span, reader)
     return step
+
+
+def _replies(span: Span) -> Iterator[Any]:
+    """Give whatever may say why the model stopped."""
+    for name in _REASONS:
+        reason = unpacked(span.attributes.get(name))
+        yield {"finish_reason": reason[0] if reason and isinstance(reason, list) else reason}
+    yield from (fields for name, fields in span.events if name == "gen_ai.choice")
+    for name in _OUTPUTS:
+        output = unpacked(span.attributes.get(name))
+        history = inside(output, "messages") or output
+        yield history[-1] if history and isinstance(history, list) else output
 
 
 def _account_for(span: Span, reader: Transcript) -> None:

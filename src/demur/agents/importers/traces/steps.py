@@ -1,6 +1,7 @@
 """A step of a trace, and the prompts and replies that tracing tools record for one."""
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -35,6 +36,17 @@ class TraceStep:
     sent: list[Message] = field(default_factory=list)
     answered: list[Message] = field(default_factory=list)
     tool: ToolUse | None = None
+    error: str | None = None
+    stop: str | None = None
+    """Why the model's reply ended early."""
+
+
+def ancestors(steps: Iterable[TraceStep], parents: dict[str, str]) -> set[str]:
+    found: set[str] = set()
+    for name in [step.id for step in steps]:
+        while (name := parents.get(name, "")) and name not in found:
+            found.add(name)
+    return found
 
 
 def moment(given: Any) -> float:
