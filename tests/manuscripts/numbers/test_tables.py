@@ -124,10 +124,10 @@ def test_a_true_summary_and_other_peoples_figures_raise_no_alarm(alarms, section
     assert alarms(f"# {section}\n\n{summary}\n{SCORES}") == []
 
 
-@pytest.mark.parametrize(("share", "flagged"), [("51.83", 0), ("52.41", 1)])
+@pytest.mark.parametrize(("share", "flagged"), [("46.43", 0), ("47.21", 1)])
 def test_a_summary_may_give_the_share_of_all_groups_together(alarms, share, flagged):
     rows = table(
-        "Trait | Early | Late", "Male sex, n (%) | 45 (51.14) | 40 (52.63)", "Fever | 8 (9.09) | 9 (11.84)"
+        "Trait | Early | Late", "Male sex, n (%) | 29 (45.31) | 36 (47.37)", "Fever | 8 (12.50) | 19 (25.00)"
     )
     text = f"# Abstract\n\nMost were young ({share}% male).\n\n# Results\n\n{rows}"
     assert len(alarms(text)) == flagged

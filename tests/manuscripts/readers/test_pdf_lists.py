@@ -45,9 +45,12 @@ def test_a_section_about_citations_adds_no_entry():
 
 
 def test_an_entry_with_no_year_counts_among_its_like():
-    undated = ["Howell, Donna. Maps lay it all out for the reader of the daily", "  press. Business Daily."]
+    undated = [
+        "Noe, Ada. A guide to a night of good sleep for the reader of the daily",
+        "  press. Evening Post.",
+    ]
     listed = ["References", *hanging("Doe"), *undated, *hanging("Poe"), *hanging("Roe")]
-    assert openings(column(72, listed)) == ["Doe", "Howell", "Poe", "Roe"]
+    assert openings(column(72, listed)) == ["Doe", "Noe", "Poe", "Roe"]
 
 
 def test_a_wrapped_line_at_the_top_of_a_page_opens_no_entry():
@@ -114,8 +117,8 @@ def test_last_lines_at_one_height_are_no_running_head():
         return "".join(column(72, [line], 600 - 24 * row) for row, line in enumerate(lines))
 
     first = column(72, [*PROSE, "References"]) + page("Doe", "2018;33:15-23.")
-    works = read("a.pdf", pdf(first, page("Roe", "2010;6:451-460."))).references
-    assert [work.year for work in works] == [2018, 2010]
+    works = read("a.pdf", pdf(first, page("Roe", "2011;7:41-49."))).references
+    assert [work.year for work in works] == [2018, 2011]
 
 
 def test_a_list_is_not_the_cells_of_a_table_that_is_named_above_it():

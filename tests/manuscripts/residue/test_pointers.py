@@ -23,7 +23,7 @@ ROE = "Roe A, Poe B. A trial of rest in long fevers. Lancet. 2011;377:100-108."
         ("See Figure 1 and Figure 2, which come in files of their own.", []),
         (TABLES + "See Supplementary Table 7, Table S9 and Appendix Table 8.", []),
         (TABLES + "See Table 7 of Roe (2011) and Poe (2012, Table 9).", []),
-        (TABLES + "It is the standard (ISO, 2011, p. 466, Table 22).", []),
+        (TABLES + "It is the standard (Roe, 2011, p. 46, Table 12).", []),
         (TABLES + "A caption opens as “Table 7” does.", []),
         (TABLES + "Visits rose until 2020 (Table 7).", ["no-such-table"]),
         (TABLES + "In Table 2, 14 patients are shown.", []),
@@ -81,7 +81,7 @@ def test_a_work_that_is_listed_twice_is_flagged(second, codes):
 
 
 @pytest.mark.parametrize(
-    ("text", "codes"), [("x[4]", []), ("fit$coef[4]", []), ("the trial[4]", ["no-entry"])]
+    ("text", "codes"), [("x[4]", []), ("fit$coef[4]", []), ("rate[4,1]", []), ("the trial[4]", ["no-entry"])]
 )
 def test_an_index_in_code_is_no_citation(text, codes):
     assert codes_in(f"Rest helps [1]. We took {text} as given.\n\n# References\n\n1. {ROE}") == codes
@@ -91,6 +91,8 @@ def test_an_index_in_code_is_no_citation(text, codes):
     ("citation", "entry", "codes"),
     [
         ("Zoe (2009) agrees.", "Moe, A., & Zoe, C. (2009). On naps. Rest, 2, 4-5.", []),
+        ("So it is (Zelaya, 2002).", "M. d. L. Zelaya. On naps. Rest, 2:4-5, 2002.", []),
+        ("Moe (2009) prints [1] and [2] and [7].", "Moe, A. (2009). On naps. Rest, 2, 4-5.", []),
         ("So says Zoe (2009).", "Moe, A., & Zoe, C. (2009). On naps. Rest, 2, 4-5.", ["no-entry"]),
         ("So say Moe et al. (2009).", "Moe, A., Poe, B., & Zoe, C. On naps. Rest, 2, 4-5.", []),
         (

@@ -57,6 +57,7 @@ def test_other_notations_are_read(findings, result):
         ("We used a bidirectional model. It rose, t(28) = 2.20, p = .018.", "mentions no such test"),
         ("After Bonferroni correction it held, t(28) = 3.20, p = .02.", "correction"),
         ("We applied Greenhouse-Geisser throughout. It held, F(3, 60) = 4.10, p = .03.", "sphericity"),
+        ("An exact rank sum test gave Z = 2.60, p = .031.", "an exact test"),
         ("Post hoc tests showed it, t(28) = 2.90, p = .021.", "multiple tests"),
         ("It held, F(2, 38) = 5.20, ε = .71, p = .02.", "sphericity"),
         ("It rose, t(28) = 22.20, p = .000.", "exactly zero"),
@@ -136,3 +137,8 @@ def test_no_real_sample_is_ruled_out(sample, mean_decimals, sd_decimals):
     mean = f"{statistics.mean(sample):.{mean_decimals}f}"
     assert mean_is_possible(mean, len(sample))
     assert spread_is_possible(mean, f"{statistics.stdev(sample):.{sd_decimals}f}", len(sample))
+
+
+def test_the_direction_that_r_prints_makes_a_test_one_tailed(check):
+    (item,) = check("Z = 1.50, p-value = 0.933 alternative hypothesis: less").json["items"]
+    assert item["outcome"] == "pass"

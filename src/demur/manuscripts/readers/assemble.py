@@ -74,6 +74,10 @@ class _Assembly:
             )
         if any(key.text == "*" for key in draft.also_cited):
             self._unread |= dict.fromkeys(self._damaged.values())
+        if not (self._marked_up or catalogue.numbers_shown) and 2 * len(self._named) > len(
+            catalogue.printed()
+        ):
+            self._missing = {}  # It cites by name, so its numbers in brackets are something else.
         # A name with a year is a citation only in a paper that cites that way.
         if (self._named or len(self._unmatched) > 2) and 3 * len(self._named) >= len(catalogue.printed()):
             self._missing |= self._unmatched

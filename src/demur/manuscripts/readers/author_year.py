@@ -103,7 +103,8 @@ class NamesAndYears:
         cited = _letters(before + match["names"])
         for work in self._by_year.get(year, ())[:_MOST_OF_A_YEAR]:
             lead = _letters((work.authors[0] if work.authors else work.text[:60]).partition(",")[0])
-            opening = _letters(" ".join(work.text.split(maxsplit=3)[:3]))
+            # Each initial puts the family name a word further on.
+            opening = _letters(" ".join(work.text.split(maxsplit=7)[: 3 + work.text[:12].count(".")]))
             # An entry that swallowed the next one has that one's name after its own year.
             rest = _letters(YEAR.split(work.text, maxsplit=1)[-1].rpartition(str(year))[0])
             if (len(lead) > 2 and lead in cited) or (len(names[0]) > 3 and names[0] in f"{opening} {rest}"):

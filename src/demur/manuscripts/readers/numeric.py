@@ -76,11 +76,17 @@ def mark_numbers(text: str, style: re.Pattern[str], labels: Mapping[str, str]) -
         known = sum(label in labels for label in cited)
         lone_gap = len(cited) == 1 and cited[0].isdecimal() and int(cited[0]) < 1000 and style is BRACKETS
         far = any(label.isdecimal() and int(label) > 2 * len(labels) + 10 for label in cited)
-        if not (lone_gap or (known and (known == len(cited) or not far))):
+        is_index = not _ascends(cited) and text[match.start() - 1 : match.start()].isalnum()  # rate[9,2]
+        if not (lone_gap or (known and (known == len(cited) or not (far or is_index)))):
             return match[0]
         return marks.cite(labels.get(label, f"[{label}]") for label in cited) + "\n" * match[0].count("\n")
 
     return style.sub(mark, text)
+
+
+def _ascends(labels: list[str]) -> bool:
+    numbers = [int(label) for label in labels if label.isdecimal()]
+    return numbers == sorted(numbers)
 
 
 def _labels(match: re.Match[str]) -> list[str]:

@@ -94,7 +94,7 @@ def _marks(entry: Reference) -> Iterator[str]:
 
 def _agree(one: Reference, other: Reference) -> bool:
     """Editions, yearly reports and the parts of a series share a title, but differ in one of these."""
-    for mine, theirs in zip(one.authors[:2], other.authors[:2], strict=False):
+    for mine, theirs in zip(one.authors[:3], other.authors[:3], strict=False):
         names = [set(re.findall(r"\w{2,}", name.casefold())) for name in (mine, theirs)]
         if all(names) and names[0].isdisjoint(names[1]):
             return False

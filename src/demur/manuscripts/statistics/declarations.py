@@ -11,6 +11,7 @@ ONE_TAILED = re.compile(
     \b (?=\w) (?:
       (?: one | 1 | single ) [\s‐–-]? (?: tail(?:ed)? | sided ) \b     # one-tailed
     | (?<!-) directional \b
+    | alternative \s hypothesis: \s (?: less | greater ) \b             # as R prints it
     # These are one-sided tests.
     | TOSTs? \b | equivalence \s (?:test|bound) | non[\s-]?inferiority \b
     )
@@ -33,6 +34,7 @@ OTHER_METHOD = re.compile(
       {_MULTIPLE_TESTS}
     | {SPHERICITY.pattern}
     | \b (?: permutation | bootstrap\w* | monte.carlo | yates ) \b
+    | \b exact \s (?: [\w-]+ \s ){{1,3}} tests? \b                                    # an exact rank sum test
     | \b exact \s (?: tests? | p | binomial | method ) \b | \b fisher\S* \s exact \b  # Fisher's exact test
     | \b (?: after | with | following | continuity ) \s (?:\S+\s)? corrections? \b    # after correction
     | \b corrected (?= \s? [),;.] | $ )                                               # (p = .02, corrected)
