@@ -10,6 +10,7 @@ from demur.manuscripts.scanning import LONGEST_QUOTE
 from demur.manuscripts.statistics.samples import sizes_in
 from demur.reports.draft_comparison import ChangedFigures, text_digest
 
+_DIGIT = re.compile(r"\d")
 _FIGURE = re.compile(
     r"""
       (?P<label> \b (?: tables? | fig(?:ure)?s? | sections? | eq(?:uation)?s? | appendix )
@@ -54,10 +55,10 @@ def _statements(manuscript: Manuscript) -> Iterator[tuple[Fragment, str, tuple[s
     statements += (
         Fragment(" | ".join(row.cells), row.location) for table in manuscript.tables for row in table.rows
     )
-    for statement in statements:
+    for statement in (each for each in statements if _DIGIT.search(each.text)):
         figures = tuple(found[0] for found in _FIGURE.finditer(statement.text) if not found["label"])
-        words = "".join(_FIGURE.sub("#", statement.text).casefold().split())
-        if figures and any(map(str.isalpha, words)):
+        words = "".join(_FIGURE.sub("#", statement.text).casefold().split()) if figures else ""
+        if any(map(str.isalpha, words)):
             yield statement, text_digest(words), figures
 
 

@@ -92,9 +92,13 @@ def _check_figures(
 ) -> Iterator[CheckedText]:
     """Finds a figure that is in no table, where the sentence names one cell or repeats the abstract."""
     text = plain(sentence.text)
+    untabled = (figure for figure in figures(text) if figure.decimals and not cells.holds(figure))
+    # Without a row that it names or a headline to restate, it can be held against nothing.
+    if not (headlines or lines.named_in(text)) or _ANOTHER_SETTING.search(text) or not any(untabled):
+        return
     measured = [mention for mention in mentions_in(sentence) if mention.figure.decimals]
     changes = stated_changes(text, [mention.figure for mention in measured])
-    for mention in measured if not _ANOTHER_SETTING.search(text) else ():
+    for mention in measured:
         figure = mention.figure
         if cells.holds(figure) or figure in changes or hedged(text, figure) or not is_level(figure, text):
             continue

@@ -193,7 +193,8 @@ class _Assembly:
 
     def _linked(self, marked: str, location: Location) -> list[str]:
         keys = []
-        for match in _ADDRESS.finditer(marked):
+        may_link = marks.LINK in marked or "://" in marked or "www." in marked.lower()
+        for match in _ADDRESS.finditer(marked) if may_link else ():
             url = match[1] or trim(match[0])
             if key := self._catalogue.key_at(url):
                 keys.append(key)

@@ -11,10 +11,12 @@ _FOOTNOTE = rf"{RAISED}[^{ANY}]*+{END}"
 _TRAILERS = rf"""["'”’)\]]{{0,3}}(?:\s{{0,3}}(?:{_MARKER}|{_SOURCE_LINK})|{_FOOTNOTE}){{0,60}}+"""
 _STEP = re.compile(
     rf"""
+    (?=[.!?(。！？{CITE}{NAMED}{LINK}])(?:                        # Looking ahead first saves time.
     (?P<whole>[{CITE}{NAMED}{LINK}](?:[^{ANY}] | {NEXT})*+{END}  # a citation or a link
     | \([^()]{{0,200}}[^().!?]\))                                # (an aside)
     | (?P<stop>[.!?]){_TRAILERS}\s+(?=(?P<next>\S\S?))           # a stop, and what follows it
     | [。！？]{_TRAILERS}                                           # a Chinese stop
+    )
     """,
     re.VERBOSE,
 )

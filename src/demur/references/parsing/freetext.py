@@ -27,15 +27,17 @@ _NEXT_FIELD = re.compile(
 """What may open the line after an address, and is not more of it."""
 _IDENTIFIER = re.compile(
     rf"""
+    (?=[<(uardhw1])                                               # Trying only these letters saves time.
     # Available at:
     <?(?:\b(?:URL | Available(?:\ online)?(?:\ at | \ from)? | Retrieved\ from | doi)\b[: ]{{0,3}})?[<(]?
     (?:{ids.URL.pattern} | {ids.DOI.pattern})>?                     # an address or a DOI
-    | \b(?:PMID | PMCID | IS[BS]N):?\ ?[\w-]+                       # PMID: 123
+    | (?=[pi])\b(?:PMID | PMCID | IS[BS]N):?\ ?[\w-]+                       # PMID: 123
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _ACCESSED = re.compile(
     rf"""
+    (?=[(\[larcv])
     [(\[]?\b(?:(?:last\ )?accessed | retrieved | cited | viewed | visited | consulté)\b  # (Last accessed
     (?:\ on | \ le)?:?\                                             # on
     (?:{MONTH} | [\d\s,./-] | th\b){{4,30}}[)\]]?(?:from\b)?        # 3 May 2020)
@@ -118,7 +120,9 @@ def _mend_addresses(text: str) -> str:
         return head if broken and not _NEXT_FIELD.fullmatch(tail) else match[0]
 
     for _ in range(3):
-        text = _BROKEN_ADDRESS.sub(mend, text)
+        before, text = text, _BROKEN_ADDRESS.sub(mend, text)
+        if text == before:
+            break
     return text
 
 

@@ -15,7 +15,7 @@ ARXIV = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-YEAR = re.compile(r"(?<![\dA-Za-z])(?<!\d\.)(1[5-9]\d\d|20[0-4]\d)(?=[a-z]?(?![\dA-Za-z]))")
+YEAR = re.compile(r"(?=[12])(?<![\dA-Za-z])(?<!\d\.)(1[5-9]\d\d|20[0-4]\d)(?=[a-z]?(?![\dA-Za-z]))")
 LABEL = re.compile(
     rf"""
     \s{{0,20}}(?:[-*•]\s+)?                                         # a bullet

@@ -1,7 +1,7 @@
 """A PDF with a text layer."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from demur import files
@@ -65,7 +65,8 @@ def from_bytes(data: bytes, file: str) -> Draft:
 
 def _refuse_unreadable(lines: Sequence[Line], pages: int, file: str) -> None:
     text = "".join(line.text for line in lines)
-    letters = sum(map(str.isalpha, text))
+    enough = max(text.count(UNREADABLE), _FEWEST_LETTERS_A_PAGE * pages)
+    letters = len(list(islice(filter(str.isalpha, text), enough)))
     if text.count(UNREADABLE) > letters:
         raise InputError("the PDF's fonts do not say what their letters are; run OCR on it", Location(file))
     if letters < _FEWEST_LETTERS_A_PAGE * pages or not lines:

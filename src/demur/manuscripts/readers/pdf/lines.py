@@ -29,7 +29,7 @@ _LONE_LABEL = re.compile(r"\[\w{1,9}\]\.?|\(?\d{1,3}[.)]?")
 _EDGE_LINES = 4
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Line:
     text: str
     page: int
@@ -104,8 +104,8 @@ def _numbers_apart(run: list[Word]) -> Sequence[list[Word]]:
 def line_of(run: Sequence[Word], page: int) -> Line:
     first = run[0]
     size, baseline = first.size, first.baseline
-    if any(word.size != size or word.baseline != baseline for word in run):
-        letters: Counter[tuple[float, float]] = Counter()
+    if len(run) > 1 and any(word.size != size or word.baseline != baseline for word in run):
+        letters: dict[tuple[float, float], int] = defaultdict(int)
         for word in run:
             letters[word.size, word.baseline] += len(word.text)
         # A short word with a long superscript is still the line's own type.
@@ -118,8 +118,8 @@ def line_of(run: Sequence[Word], page: int) -> Line:
     for word in run:
         text, lift, gap = word.text, word.baseline - baseline, word.left - right
         is_script = word.size < 0.9 * size and abs(lift) > 0.1 * size
-        if gap > _SPACE * size * (2 if is_script or (was_script and not word.text[0].isalnum()) else 1) or (
-            word.spaced and gap > -0.15 * size and not is_script
+        if (word.spaced and gap > -0.15 * size and not is_script) or gap > _SPACE * size * (
+            2 if is_script or (was_script and not word.text[0].isalnum()) else 1
         ):
             pieces.append(" ")
         pieces.append((marks.raised if lift > 0 else marks.lowered)(text) if is_script else text)

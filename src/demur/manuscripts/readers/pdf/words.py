@@ -122,7 +122,8 @@ class _TextPage:
 
         text, count = text_page.get_text_range(errors="replace"), text_page.count_chars()
         if len(text) != count:
-            return "".join(map(at, range(count)))
+            codes = map(calls.code_at, repeat(self._address), range(count))
+            return "".join([chr(code) if code < 0x110000 else UNREADABLE for code in codes])
         return re.sub("[\ufffd\ufffe]", lambda lost: at(lost.start()), text)
 
     def words(self) -> list[Word]:
