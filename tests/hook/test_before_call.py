@@ -159,3 +159,10 @@ def test_the_command_loads_nothing_heavy_before_a_call(no_force_push):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert ('"deny"' in done.stdout, "demur.hook" in loaded) == (True, True)
     assert loaded.isdisjoint({"pydantic", "sqlalchemy", "demur.cli", "demur.config"})
+
+
+def test_a_rule_reads_a_patch_under_the_name_that_codexs_log_gives_it(before):
+    rule = """[[rule]]\ntool = "apply_patch"\nwhen = 'args.input.contains("key.pem")'\nforbid = true"""
+    Path("demur.toml").write_text(rule)
+    assert before("*** Add File: key.pem", tool_name="apply_patch", turn_id="t1") == "deny"
+    assert before("*** Add File: a.py", tool_name="apply_patch", turn_id="t1") is None

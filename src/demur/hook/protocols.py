@@ -116,7 +116,10 @@ def read_event(data: bytes, agent_name: str | None) -> HookEvent | None:
         agent = CODEX if agent_name == "codex" or (not agent_name and "turn_id" in payload) else CLAUDE
     if name == agent.call_event and not text("tool_name"):
         raise HookError("the payload has no `tool_name`")
-    folder = Path(text("cwd")).absolute()
+    folder, arguments = Path(text("cwd")).absolute(), payload.get("tool_input", {})
+    if text("tool_name") == "apply_patch" and isinstance(arguments, dict) and "command" in arguments:
+        # Codex's log calls the patch `input`, and a rule must hold there too.
+        arguments = {"input": arguments["command"]} | arguments
     return HookEvent(
         agent,
         Moment.BEFORE_CALL if name == agent.call_event else Moment.AT_STOP,
@@ -124,7 +127,7 @@ def read_event(data: bytes, agent_name: str | None) -> HookEvent | None:
         folder,
         folder / Path(log).expanduser() if (log := text("transcript_path")) else None,
         text("tool_name"),
-        payload.get("tool_input", {}),
+        arguments,
         text("prompt"),
         text("last_assistant_message", "prompt_response"),
         payload.get("stop_hook_active") is True,

@@ -1,6 +1,7 @@
 """The calls that Codex makes from a script, and the one form that its commands take."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -45,12 +46,12 @@ def test_a_logged_command_is_one_call(imported, text):
 
 def test_patches_and_mcp_tools_are_calls(imported):
     text = "await tools.apply_patch(patch); await tools.mcp__my_shop__find({n: 1})"
-    patched = logged("FileChange", changes={"a.py": {}}, stdout="ok")
+    patched = logged("FileChange", changes={"a.py": {"type": "add", "content": "x\n"}}, stdout="ok")
     answer = {"content": [{"type": "text", "text": "no"}]}
     found = logged("McpToolCall", id="e2", server="my-shop", tool="find", arguments={"n": 1}, result=answer)
     found["payload"]["item"]["status"] = "failed"
     assert inner_calls(imported, script(text), patched, found, returned()) == [
-        ("apply_patch", {"changes": {"a.py": {}}}, "ok", False),
+        ("apply_patch", {"input": "*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch"}, "ok", False),
         ("mcp__my-shop__find", {"n": 1}, "no", True),
     ]
 
@@ -101,3 +102,19 @@ def test_a_direct_call_and_a_streamed_one_have_the_command_that_a_hook_gets(impo
         ("exec_command", {"command": "rm 'a b'"}),
         ("mcp__shop__find", {}),
     ]
+
+
+def test_a_direct_call_that_a_hook_refused_has_failed(imported):
+    direct = line("response_item", type="function_call", name="exec_command", call_id="s1", arguments="{}")
+    ((*_, failed),) = inner_calls(imported, direct, returned("Command blocked by PreToolUse hook: no"))
+    assert failed
+
+
+def test_a_streamed_patch_is_an_edit_that_outdates_a_test_run(demur):
+    tested = {"type": "command_execution", "command": "pytest", "aggregated_output": "1 passed"}
+    patched = {"type": "file_change", "changes": [{"path": "src/app.py", "kind": "update"}]}
+    items = [tested, patched, {"type": "agent_message", "text": "All tests pass."}]
+    events = [*({"type": "item.completed", "item": item} for item in items), {"type": "turn.completed"}]
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, events)))
+    (item,) = demur("check", "log.jsonl", "--format", "json").items.values()
+    assert [finding["code"] for finding in item["findings"]] == ["edited-since"]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from demur.agents.importers.codex_calls import SHELL, as_written, tool_name, with_command
+from demur.agents.importers.codex_calls import PATCH, SHELL, arguments_of, tool_name, with_command
 from demur.agents.importers.codex_scripts import with_inner_calls
-from demur.agents.importers.sessions import Session
+from demur.agents.importers.sessions import SUBAGENTS_ELSEWHERE, Session
 from demur.agents.records.dialects import is_message
 from demur.agents.records.leftovers import others
 from demur.agents.records.messages import call_message, first_of, inside, result_message, text_in
@@ -20,11 +20,12 @@ _PROJECT_INSTRUCTIONS = "# AGENTS.md instructions"
 _CONTEXT_TAG = re.compile(r"\s*<(?:skill|[a-z]+_\w+)[\s>]")
 """It matches the start of <environment_context>, <user_instructions> and their like."""
 _REQUEST_FROM_AN_EDITOR = "## My request for Codex:"
+_REFUSED = ("Command blocked by PreToolUse hook", "Tool call blocked by PreToolUse hook")
 _FAILED = ("failed", "declined")
-_TOOLS_OF_EVENTS = {"exec_command": SHELL, "patch_apply": "apply_patch", "mcp_tool_call": None}
+_TOOLS_OF_EVENTS = {"exec_command": SHELL, "patch_apply": PATCH, "mcp_tool_call": None}
 _TOOLS_OF_ITEMS = {
     "CommandExecution": SHELL,
-    "FileChange": "apply_patch",
+    "FileChange": PATCH,
     "McpToolCall": None,
     "DynamicToolCall": None,
 }
@@ -45,6 +46,10 @@ class _Rollout(Session):
             item = {"role": "system", "content": item.get("content")}  # Another agent wrote it.
         for turn in self.read(item, location):
             calls = tuple(call for call in turn.tool_calls if call.id not in self._call_ids)
+            if any(call.name == "spawn_agent" for call in calls):
+                self.note = SUBAGENTS_ELSEWHERE
+            if turn.role == "tool" and turn.content.startswith(_REFUSED):
+                turn = replace(turn, is_error=True)
             if calls or not turn.tool_calls:
                 self._call_ids.update(call.id for call in calls if call.id)
                 self.add(replace(turn, tool_calls=tuple(map(with_command, turn.tool_calls))))
@@ -88,11 +93,8 @@ class _Rollout(Session):
         self._call_ids.add(call_id or "")
         self._unlisted.add(call_id or "")
         invocation = event.get("invocation") or event
-        arguments = invocation.get("arguments") or {
-            key: as_written(event[key]) for key in ("command", "changes") if key in event
-        }
         # A command can outlast its turn, so its event does not show that the session went on.
-        self.messages.append(call_message(call_id, name or tool_name(invocation), arguments))
+        self.messages.append(call_message(call_id, name or tool_name(invocation), arguments_of(invocation)))
         output = first_of(event, "aggregated_output", "stdout", "result", "error", "status")
         if output is not None:
             failed = event.get("exit_code") or event.get("success") is False or event.get("status") in _FAILED

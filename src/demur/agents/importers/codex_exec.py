@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from demur.agents.importers.codex_calls import SHELL, as_written, tool_name
+from demur.agents.importers.codex_calls import PATCH, SHELL, arguments_of, tool_name
 from demur.agents.importers.sessions import Session
 from demur.agents.records.messages import call_message, first_of, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
@@ -12,11 +12,7 @@ from demur.core.location import Location
 
 _UNFINISHED = "the stream ends before the turn is complete"
 _SILENT = ("reasoning", "todo_list", "error")
-_TOOLS = {
-    "command_execution": (SHELL, "command"),
-    "file_change": ("apply_patch", "changes"),
-    "web_search": ("web_search", "query"),
-}
+_TOOLS = {"command_execution": SHELL, "file_change": PATCH, "web_search": "web_search"}
 """The stream names no tool, so each kind of item takes the name that a session log gives it."""
 
 
@@ -65,9 +61,7 @@ def _turns(item: Json, location: Location, session: Session) -> list[Message]:
     if kind in ("agent_message", "assistant_message", "plan"):
         return [Message("assistant", text_in(item.get("text")))]
     if kind in _TOOLS:
-        name, argument = _TOOLS[kind]
-        given = as_written(item.get(argument)) if name == SHELL else item.get(argument)
-        call = call_message(item.get("id"), name, {argument: given})
+        call = call_message(item.get("id"), _TOOLS[kind], arguments_of(item) or {"query": item.get("query")})
     elif isinstance(item.get("tool"), str):
         call = call_message(item.get("id"), tool_name(item), item.get("arguments"))
     else:
