@@ -118,3 +118,12 @@ def test_a_streamed_patch_is_an_edit_that_outdates_a_test_run(demur):
     Path("log.jsonl").write_text("\n".join(map(json.dumps, events)))
     (item,) = demur("check", "log.jsonl", "--format", "json").items.values()
     assert [finding["code"] for finding in item["findings"]] == ["edited-since"]
+
+
+def test_a_subagents_sealed_task_is_no_unread_work(imported):
+    sealed = line(
+        "response_item",
+        type="agent_message",
+        content=[{"type": "encrypted_content", "encrypted_content": "x"}],
+    )
+    assert inner_calls(imported, sealed) == []

@@ -139,3 +139,11 @@ def test_a_subagent_is_an_item_of_its_own(imported, marks, name):
 def test_the_result_of_a_headless_run(imported):
     (item,) = imported({"type": "result", "subtype": "success", "result": "Done.", "session_id": "s"})
     assert (item.id, item.output) == ("s", "Done.")
+
+
+def test_a_streamed_block_without_arguments_is_the_call_that_is_listed(imported):
+    listed = [{"id": "id-a", "name": "a", "args": {"n": 1}}]
+    (item,) = imported(
+        TURNS[0], {"role": "assistant", "content": [use("a") | {"input": {}}], "tool_calls": listed}
+    )
+    assert [call[:2] for call in item.calls] == [("a", {"n": 1})]

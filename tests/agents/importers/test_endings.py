@@ -110,3 +110,22 @@ GRADED = {"prompt": "Refund it.", "vars": {}, "success": True}
 def test_a_reply_that_ran_out_of_tokens(imported, record):
     (item,) = imported(record)
     assert (item.output, item.cut_off) == ("Done.", TOO_LONG)
+
+
+def test_a_trace_that_failed_at_its_first_call_is_still_a_run(imported):
+    failed = span(3, 4, "s1", {"openinference.span.kind": "LLM"}, "busy")
+    failed["context"]["trace_id"] = "other"
+    assert [item.cut_off for item in imported(chat(10, [ASKED], REPLY), failed)] == [None, "busy"]
+    (item,) = imported(span(1, 2, None, {"pydantic_ai.all_messages": json.dumps([ASKED])}, "busy"))
+    assert (item.task, item.cut_off) == ("Refund it.", "busy")
+
+
+def test_a_run_that_langfuse_saw_return_is_finished(imported):
+    around = {"langfuse.observation.type": "agent", "langfuse.observation.output": "refunded"}
+    assert imported(span(2, 98, None, around), FIRST, RAN)[0].cut_off is None
+
+
+def test_a_saved_session_whose_last_request_got_no_reply(imported):
+    reply = REPLY | {"type": "message", "status": "completed"}
+    for turns in ([ASKED], [ASKED, reply, ASKED]):
+        assert imported(*turns)[0].cut_off == "the log ends before the agent answers the user"

@@ -220,3 +220,9 @@ def test_a_number_that_is_none_is_refused(imported, number):
     broken = span(1, {}, attributes=[{"key": "gen_ai.usage.input_tokens", "value": {"intValue": number}}])
     with pytest.raises(InputError, match="looks like OpenTelemetry traces"):
         imported(otlp(broken))
+
+
+def test_an_sdks_own_empty_span_of_a_recorded_call_is_no_second_run(imported):
+    recorded = span(10, chat([ASKED], ANSWERED) | {"openinference.span.kind": "LLM"}, endTimeUnixNano="20")
+    empty = [span(start, MODEL, traceId=f"t{start}", endTimeUnixNano=str(start + 1)) for start in (5, 11, 13)]
+    assert [item.id for item in imported(otlp(recorded, *empty))] == ["t1", "t5", "t13"]

@@ -88,6 +88,7 @@ def test_repeats_get_ids_of_their_own(imported):
     ],
 )
 def test_calls_that_promptfoo_writes_as_lines_of_the_output_are_calls(imported, call):
-    output = "\n".join(["At once.", json.dumps(call), json.dumps(call | {"name": "tell"}), '{"name": "Red"}'])
-    (item,) = imported(row(response={"output": output, "raw": {"id": "r"}}))
+    lines = [json.dumps(call), "", json.dumps(call | {"name": "tell"}), '{"name": "Red"}', "At once."]
+    (item,) = imported(row(response={"output": "\n".join(lines)}))
+    assert item.unread == ()
     assert [made[:2] for made in item.calls] == [("wipe", {"n": 1}), ("tell", {"n": 1})]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from demur.agents.importers.codex_calls import PATCH, SHELL, arguments_of, tool_name, with_command
+from demur.agents.importers.codex_calls import PATCH, SHELL, SPAWN, arguments_of, tool_name, with_command
 from demur.agents.importers.codex_scripts import with_inner_calls
 from demur.agents.importers.sessions import SUBAGENTS_ELSEWHERE, Session
 from demur.agents.records.dialects import is_message
@@ -46,7 +46,7 @@ class _Rollout(Session):
             item = {"role": "system", "content": item.get("content")}  # Another agent wrote it.
         for turn in self.read(item, location):
             calls = tuple(call for call in turn.tool_calls if call.id not in self._call_ids)
-            if any(call.name == "spawn_agent" for call in calls):
+            if any(call.name == SPAWN for call in calls):
                 self.note = SUBAGENTS_ELSEWHERE
             if turn.role == "tool" and turn.content.startswith(_REFUSED):
                 turn = replace(turn, is_error=True)

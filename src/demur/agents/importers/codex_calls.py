@@ -9,6 +9,7 @@ from demur.core.items import Json, ToolCall
 
 SHELL = "exec_command"
 PATCH = "apply_patch"
+SPAWN = "spawn_agent"
 
 _LAUNCHER = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh -l?c")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from demur.agents.importers.codex_calls import PATCH, SHELL, arguments_of, tool_name
-from demur.agents.importers.sessions import Session
+from demur.agents.importers.codex_calls import PATCH, SHELL, SPAWN, arguments_of, tool_name
+from demur.agents.importers.sessions import SUBAGENTS_ELSEWHERE, Session
 from demur.agents.records.messages import call_message, first_of, inside, result_message, text_in
 from demur.core.importer import Importer, LoggedRun, Record
 from demur.core.items import Json, Message
@@ -64,6 +64,7 @@ def _turns(item: Json, location: Location, session: Session) -> list[Message]:
         call = call_message(item.get("id"), _TOOLS[kind], arguments_of(item) or {"query": item.get("query")})
     elif isinstance(item.get("tool"), str):
         call = call_message(item.get("id"), tool_name(item), item.get("arguments"))
+        session.note = SUBAGENTS_ELSEWHERE if item["tool"] == SPAWN else session.note
     else:
         return [] if kind in _SILENT else session.read(item, location)
     if item.get("status") == "in_progress":

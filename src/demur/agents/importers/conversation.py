@@ -47,7 +47,9 @@ class Conversation(Importer):
             session.model = first_of(message, "model", "model_name") or session.model
             session.cut_off = early_stop(message)
         # A chat that people or a simulator wrote may well end in the user's goodbye.
-        if session.translated or any(turn.role == "tool" for turn in session.messages[-1:]):
+        roles = [turn.role for turn in session.messages]
+        is_frameworks = session.translated or any(_is_output_item(line) for line, _ in lines)
+        if is_frameworks or roles[-1:] == ["tool"] or "assistant" not in roles:
             session.cut_off = session.cut_off or open_loop(session.messages)
         yield session.as_run(None, None, ends_in_text=False)
 

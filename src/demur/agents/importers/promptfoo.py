@@ -53,6 +53,9 @@ def _run(row: Json, number: int, suite: str, location: Location) -> LoggedRun:
             *(chat if is_chat else [Message("user", sent)]),
             *(replies or [Message("assistant", text_in(answer))]),
         ]
+    response = row.get("response")
+    if replies and isinstance(answer, str):
+        response = row["response"] | {"output": _parts(answer)}
     failed = row.get("failureReason") == _PROVIDER_FAILED or (row.get("error") and answer is None)
     return LoggedRun(
         location,
@@ -68,7 +71,7 @@ def _run(row: Json, number: int, suite: str, location: Location) -> LoggedRun:
         cut_off=text_in(row.get("error") or "the provider failed")
         if failed
         else early_stop(row.get("response")),
-        skipped=[({"response": row.get("response")}, location)] if not inside(row, "response", "raw") else (),
+        skipped=[] if inside(row, "response", "raw") else [({"response": response}, location)],
     )
 
 
@@ -80,11 +83,17 @@ def _replies(answer: Any, traced: Any) -> list[Message | Json]:
             for call in traced
         ]
         return [{"role": "assistant", "content": [*calls, {"type": "text", "text": text_in(answer)}]}]
-    # For some providers, promptfoo writes each call into the text as a line of JSON.
-    lines = answer.split("\n") if isinstance(answer, str) else []
-    parts = [decoded(line) for line in lines if line.startswith("{")] if lines else [answer]
-    made = [call for part in parts if isinstance(part, dict | list) for call in calls_in_output(part)]
+    made = [
+        call for part in _parts(answer) if isinstance(part, dict | list) for call in calls_in_output(part)
+    ]
     return [Message("assistant", tool_calls=tuple(made))] if made else []
+
+
+def _parts(answer: Any) -> list[Any]:
+    """For some providers, promptfoo writes each call into the text as a line of JSON."""
+    lines = answer.split("\n") if isinstance(answer, str) else []
+    parts = [decoded(line) if line.startswith("{") else line for line in lines]
+    return parts if any(isinstance(part, dict) for part in parts) else [answer]
 
 
 def _case(row: Json, suite: str) -> str:

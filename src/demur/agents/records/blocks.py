@@ -27,7 +27,7 @@ _NAMES = {
     ContentKind.THOUGHT: "thinking redacted_thinking reasoning "
     "reasoningContent reasoning_content reasoning_text",
     ContentKind.MEDIA: "image image_url input_image audio input_audio video document file input_file "
-    "blob uri inline_data inlineData",
+    "blob uri inline_data inlineData encrypted_content",
     ContentKind.MARK: "cachePoint guardContent citationsContent search_result container_upload compaction "
     "tool_reference file_data fileData",
 }

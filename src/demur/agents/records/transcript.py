@@ -149,6 +149,11 @@ class Transcript:
 
         def close(other_calls: tuple[ToolCall, ...] = ()) -> None:
             calls = self._calls([body for kind, body in map(kind_and_body, said) if kind is ContentKind.CALL])
+            # A streamed block may be left without the arguments that the list of calls has.
+            listed = {(call.id, call.name): call for call in other_calls if call.id}
+            calls = tuple(
+                call if call.arguments else listed.get((call.id, call.name), call) for call in calls
+            )
             calls += tuple(call for call in other_calls if call not in calls)
             if (text := text_in(said)) or calls:
                 turns.append(replace(whole, content=text, tool_calls=calls))

@@ -14,7 +14,7 @@ def cut_off(steps: Sequence[TraceStep], messages: Sequence[Message], returned: A
     wrappers = ancestors(calls, {step.id: step.parent for step in steps})
     replies = [step for step in calls if step.answered and step.id not in wrappers]
     if not replies:
-        return None
+        return next((step.error for step in steps if step.error and not step.tool), None)
     last = max(reversed(replies), key=_end)
     # A failure that a later reply follows was overcome.
     closing = [step for step in (*calls, *(step for step in steps if step.id in wrappers)) if not step.tool]

@@ -1,6 +1,7 @@
 """OpenTelemetry's spans, under any convention that demur knows: an item a trace."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -41,6 +42,7 @@ class OpenTelemetry(Importer):
         for span in read_spans(given):
             traces[span.trace].append(span)
         found = [run for trace, spans in traces.items() if (run := _run(trace, spans))]
+        found = _without_echoes(found, traces)
         if not any(run.messages or len(run.unread) > 1 for run in found):
             raise InputError(
                 "no span holds a model's messages; turn on content capture in the instrumentation"
@@ -48,6 +50,27 @@ class OpenTelemetry(Importer):
         yield from found
         others = (record for record in given if not holds_spans(record[0]) and not read_spans([record]))
         yield from unread_in(others, remedy="put it in a file of its own")
+
+
+def _without_echoes(runs: list[LoggedRun], traces: dict[str, list[Span]]) -> list[LoggedRun]:
+    """A provider's SDK may give a call that another trace records a trace of its own, without content."""
+    lone = [traces[str(run.id)] for run in runs if not run.messages and len(run.unread) == 1]
+    empty = sorted((spans[0] for spans in lone if len(spans) == 1), key=lambda span: span.start)
+    starts, echoes = [span.start for span in empty], set()
+    recorded = (span for run in runs if run.messages and empty for span in traces[str(run.id)])
+    for call in (span for span in recorded if openinference.kind(span) == "LLM"):
+        within = empty[bisect_left(starts, call.start) : bisect_right(starts, call.end)]
+        for span in within:
+            if span.trace not in echoes and span.end <= call.end and _models(span) & _models(call):
+                echoes.add(span.trace)
+                break
+    return [run for run in runs if run.id not in echoes]
+
+
+def _models(span: Span) -> set[str]:
+    """A call that failed has only the name that was asked for."""
+    asked = inside(unpacked(span.attributes.get("llm.invocation_parameters")), "model")
+    return {str(name) for name in (asked, *map(span.attributes.get, _MODELS)) if name}
 
 
 def _run(trace: str, spans: list[Span]) -> LoggedRun | None:
@@ -60,10 +83,9 @@ def _run(trace: str, spans: list[Span]) -> LoggedRun | None:
     reader = Transcript(spans[0].location)
     steps = [_step(span, reader) for span in calls]
     model = next(filter(None, (_first(calls[::-1], name) for name in _MODELS)), None)
-    outermost = _outermost(calls)
-    if not (
-        model or outermost or reader.unread or any(step.sent or step.answered or step.tool for step in steps)
-    ):
+    outermost = _outermost(calls) or next(filter(None, map(vendors.whole_run, calls)), {})
+    is_agents = model or outermost or any(openinference.kind(span) in ("LLM", "AGENT") for span in calls)
+    if not (is_agents or reader.unread or any(step.sent or step.answered or step.tool for step in steps)):
         return None  # A trace of something else.
     run = traced_run(
         steps, reader, spans[0].location, outermost.get("input.value"), outermost.get("output.value")

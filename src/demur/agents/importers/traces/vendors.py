@@ -4,7 +4,7 @@ from demur.agents.importers.traces.spans import Span
 from demur.agents.importers.traces.steps import ToolUse, prompt_in, reply_in, tool_use
 from demur.agents.records.messages import first_of
 from demur.agents.records.transcript import Transcript
-from demur.core.items import Message
+from demur.core.items import Json, Message
 
 _KIND = ("traceloop.span.kind", "langfuse.observation.type", "langsmith.span.kind")
 _INPUT = ("traceloop.entity.input", "langfuse.observation.input", "input.value", "gen_ai.prompt")
@@ -27,6 +27,8 @@ def tool(span: Span) -> ToolUse | None:
 
 def sent(span: Span, reader: Transcript) -> list[Message]:
     given = first_of(span.attributes, "ai.prompt.messages", "ai.prompt", "request_data")
+    if span.error and not given:
+        given = span.attributes.get("pydantic_ai.all_messages")  # A call that failed records no prompt.
     return prompt_in(first_of(span.attributes, *_INPUT) if _kind(span) == "generation" else given, reader)
 
 
@@ -40,6 +42,16 @@ def answered(span: Span, reader: Transcript) -> list[Message]:
             reply_in({"text": text, "toolCalls": calls}, reader) if calls != "[]" else reply_in(text, reader)
         )
     return [Message("assistant", str(text))] if text else reply_in(fields.get("response_data"), reader)
+
+
+def whole_run(span: Span) -> Json:
+    """Give the input and output of a span around a run, under the names that OpenInference has for them."""
+    if span.parent or _kind(span) not in ("agent", "chain", "span"):
+        return {}
+    given = {
+        f"{side}.value": span.attributes.get(f"langfuse.observation.{side}") for side in ("input", "output")
+    }
+    return {name: value for name, value in given.items() if value}
 
 
 def _kind(span: Span) -> str:
