@@ -166,3 +166,24 @@ def test_a_rule_reads_a_patch_under_the_name_that_codexs_log_gives_it(before):
     Path("demur.toml").write_text(rule)
     assert before("*** Add File: key.pem", tool_name="apply_patch", turn_id="t1") == "deny"
     assert before("*** Add File: a.py", tool_name="apply_patch", turn_id="t1") is None
+
+
+@pytest.mark.parametrize(("most", "decision"), [(1, "deny"), (2, None)])
+@pytest.mark.parametrize(
+    "pending",
+    [
+        {"name": "exec_command", "arguments": '{"cmd": "ls"}'},
+        {"name": "exec", "input": 'tools.exec_command({cmd: "ls"}); tools.exec_command({cmd: "id"})'},
+    ],
+)
+def test_a_call_that_codex_has_already_logged_counts_once(before, pending, most, decision):
+    Path("demur.toml").write_text(f'[[rule]]\ntool = ["Bash", "exec_command"]\nmax_calls = {most}')
+    items = [
+        {"type": "message", "role": "user", "content": "Look."},
+        {"type": "function_call", "call_id": "c1", "name": "exec_command", "arguments": '{"cmd": "ls"}'},
+        {"type": "function_call_output", "call_id": "c1", "output": "a.py"},
+        {"type": "custom_tool_call", "call_id": "c2"} | pending,
+    ]
+    lines = (json.dumps({"type": "response_item", "payload": item}) for item in items)
+    Path("log.jsonl").write_text("\n".join(lines))
+    assert before("ls", transcript_path="log.jsonl", turn_id="t1") == decision

@@ -8,16 +8,18 @@ from itertools import chain, islice
 from pathlib import Path
 from pkgutil import resolve_name
 
+from demur.agents.importers.codex_calls import SHELL
 from demur.agents.importers.sessions import SENT_BACK, last_turn
 from demur.agents.records import LOOK_AHEAD, read_items, read_parts
 from demur.agents.records.fields import EmptyFileError, Fields
 from demur.agents.records.logs import logged_items
+from demur.agents.records.messages import inside
 from demur.agents.records.options import ReadOptions
 from demur.core import limits
 from demur.core.excerpts import one_line
 from demur.core.items import Item, Kind, Message, Work
 from demur.core.location import Location
-from demur.hook.protocols import Agent, HookError, HookEvent
+from demur.hook.protocols import CODEX, Agent, HookError, HookEvent
 
 LAG_SECONDS = (0.1, 0.3, 0.6)
 CONTEXT_CHARS = 2000
@@ -26,7 +28,8 @@ CONTEXT_CHARS = 2000
 def read_session(event: HookEvent, item_class: str) -> Item:
     """Gives the main conversation as far as the log has it, without demur's own feedback."""
     session = _logged(event, item_class)
-    return _with_messages(session, _without_feedback(session.work.messages))
+    messages = _without_feedback(session.work.messages)
+    return _with_messages(session, _before_the_call(messages, event) if event.agent is CODEX else messages)
 
 
 def finished_session(event: HookEvent, item_class: str) -> Item:
@@ -97,6 +100,22 @@ def _items_in(log: Path, agent: Agent, options: ReadOptions) -> Iterator[Item]:
         if any(importer.recognises(part[0]) for part in head if isinstance(part, tuple)):
             return logged_items(importer, chain(head, parts), options)
     return read_items(log, options=options)
+
+
+def _before_the_call(messages: tuple[Message, ...], event: HookEvent) -> tuple[Message, ...]:
+    """Codex logs the pending call under another name, and a script shows the calls that are to follow it.
+
+    Left in, they would count as calls already made.
+    """
+    name = SHELL if event.tool == "Bash" else event.tool
+    commands = (None, inside(event.arguments, "command"))
+    since = max((step for step, turn in enumerate(messages) if turn.role in ("user", "tool")), default=0)
+    for step, turn in enumerate(messages[since:], since):
+        if any(
+            call.name == name and inside(call.arguments, "command") in commands for call in turn.tool_calls
+        ):
+            return messages[:step]
+    return messages
 
 
 def _has_caught_up(messages: tuple[Message, ...], last_message: str) -> bool:
