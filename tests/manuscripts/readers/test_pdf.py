@@ -91,3 +91,31 @@ def test_a_caption_under_a_picture_is_not_more_of_the_last_pages_sentence():
     caption = text_at(72, 400, "Figure 1. The hours of sleep in each of the two groups over the whole year.")
     paper = read("a.pdf", pdf(column(72, prose), caption, column(72, prose[:5], 698)))
     assert [each.label for each in paper.captions] == ["1"]
+
+
+def test_a_flush_list_is_cut_where_a_line_ends_early_or_a_credit_begins():
+    text = ["Sleep helps (Doe 2020; Kay 2017; Roe 2019; Sleep Research Office 2018)."]
+    listed = [
+        "Doe, J., 2020. On sleep and what it does for those who have too little. Rest.",
+        "ACM, New York, pp. 1-9.",
+        "Kay, K., 2017. On naps and what they do for those who take them. Rest 2, 4.",
+        "Roe, R., 2019. On rest and what it does for all who come by it. Rest 3, 6-12.",
+        "Sleep Research Office, 2018. The state of sleep in the whole country today.",
+    ]
+    paper = read("a.pdf", pdf(column(72, text) + column(72, ["References", *listed], 660)))
+    assert [(work.text[:3], work.year) for work in paper.references] == [
+        ("Doe", 2020),
+        ("Kay", 2017),
+        ("Roe", 2019),
+        ("Sle", 2018),
+    ]
+    assert paper.missing == ()
+
+
+def test_authors_that_fill_a_whole_page_stay_in_their_entry():
+    names = [f"  Doe{letter}, J., Roe, R., Poe, E., Zoe, Z.," for letter in "abcdefghijkl"]
+    first = ["It melts [1,2].", "References", "[1] Kay, K., Lee, L., May, M.,", *names[:2]]
+    last = ["  Noe, N. (2020). On ice. Cold, 1, 2.", "[2] Roe, R. (2019). On snow. Cold, 2, 4."]
+    paper = read("a.pdf", pdf(column(72, first), column(72, names[2:]), column(72, last)))
+    assert [len(work.authors) for work in paper.references] == [52, 1]
+    assert cited(paper) == [("It melts.", ("1", "2"))]

@@ -36,6 +36,7 @@ _NAME_AND_PAGE = re.compile(
     re.VERBOSE,
 )
 _NOT_A_NAME = re.compile(rf"(?:{MONTH}|Spring|Summer|Fall|Autumn|Winter|In|Since|From|Table|Figure)\Z")
+_MANY_NAMES = 8
 _MOST_NAMESAKES = 20
 _MOST_OF_A_YEAR = 500
 _ANY_YEAR = -1
@@ -62,7 +63,7 @@ class NamesAndYears:
         for reference in references:
             for year in dict.fromkeys(YEAR.findall(reference.text)):
                 self._by_year[int(year)].append(reference)
-            if not YEAR.search(reference.text) and reference.authors:
+            if reference.year is None and reference.authors:
                 self._undated.setdefault(_fold(reference.authors[0].split(",")[0]), reference)
             keys = [(name, reference.year or 0) for name in _known_as(reference)]
             family, _, given = next(iter(reference.authors), "").partition(", ")
@@ -110,6 +111,9 @@ class NamesAndYears:
             if (len(lead) > 2 and lead in cited) or (len(names[0]) > 3 and names[0] in f"{opening} {rest}"):
                 return work
             if len(names) > 1 and _letters(work.text[:200]).startswith(_letters(match["names"])):
+                return work
+            # Of a citation that names many authors, only the last were read.
+            if len(names) >= _MANY_NAMES and all(name in _letters(work.text[:2000]) for name in names):
                 return work
             # The earlier names of a citation that opens its text may be in another cell, or on another page.
             if not (match.start() or match["others"]) and names[-1] == _last_family(work):

@@ -13,6 +13,7 @@ from demur.manuscripts.readers.pdf.lines import Line
 from demur.manuscripts.readers.pdf.prose import Typeface, usual_drop
 from demur.manuscripts.readers.sections import opens_back_matter
 from demur.references.parsing import marks
+from demur.references.parsing.credit import DITTO
 from demur.references.parsing.identifiers import YEAR
 from demur.references.parsing.names import leading_authors
 
@@ -36,6 +37,16 @@ _RULE_FOR_AUTHORS = re.compile(
     r"[,.]? ?\(?(?:1[6-9]|20)\d\d[a-z]?\)?[:.,] (?!DOI|PM[IC]|doi|http|URL|Avail|[Vv]ol|pp)\D"
 )
 """A rule that stands for the authors above is a drawing, so such an entry opens with its year."""
+_INITIAL = re.compile(r"\b[A-Z]{1,2}[.,;]")
+_BODY_AND_YEAR = re.compile(
+    r"""
+    [A-Z][\w&-]+ (?: [ ] (?: [A-Z][\w&-]* | of | for | and | the ) ){0,7}     # World Health Organization
+    [.,]? [ ] \(? (?:19|20)\d\d [a-z]? \)? [.,:] [ ]                           # (2018).
+    """,
+    re.VERBOSE,
+)
+_CREDIT_LINES = 4
+_LONG_CREDIT = 200
 _LONGEST_INTERRUPTION = 1_500
 _LONGEST_LIST = 6_000
 _LOST_LABELS = 2
@@ -184,9 +195,15 @@ def _own_lines(lines: Sequence[Line], following: Line | None, widest: float, fac
                 following and stretch[-1] is lines[-1] and (stretch[-1].drop_to(following) or 9) < 2 * widest
             )
             is_link = re.match("doi|http|URL|PMID", stretch[0].text) and len(stretch) < 3
-            if (leads_on and not stretch[-1].bold) or (len(stretch) < 8 and (is_link or not _is_whole(own))):
+            is_rest = len(stretch) < 8 and (is_link or not _is_whole(own))
+            if (leads_on and not stretch[-1].bold) or is_rest or _are_all_names([own[-1], *stretch[:3]]):
                 own += stretch
     return own
+
+
+def _are_all_names(lines: Sequence[Line]) -> bool:
+    """A collaboration's authors can fill whole pages. Each of their lines has several initials."""
+    return all(len(_INITIAL.findall(line.text)) > 2 for line in lines)
 
 
 def _is_set_like(line: Line, model: Line) -> bool:
@@ -234,6 +251,8 @@ def by_layout(lines: Sequence[Line], face: Typeface) -> Iterator[list[Printed]]:
         layout.reads_as_new,
     ):
         yield layout.cut(opens)
+    if layout.is_flush:
+        yield layout.cut(layout.follows_paragraph)
 
 
 class _Layout:
@@ -252,6 +271,10 @@ class _Layout:
             for line in stretch
             if line.left > margin + _INDENT * line.size
         )
+
+    @property
+    def is_flush(self) -> bool:
+        return self._margins[id(self._stretches[0])] is None
 
     def cut(self, opens: Callable[[list[Line], int, list[Line]], bool]) -> list[Printed]:
         entries: list[Printed] = []
@@ -325,6 +348,20 @@ class _Layout:
             return True
         return self.reads_as_new(stretch, place, entry) and (not place or _names_follow(line))
 
+    def follows_paragraph(self, stretch: list[Line], place: int, entry: list[Line]) -> bool:
+        """A word processor fills every line but a paragraph's last. After a full one, the words decide."""
+        line, last = stretch[place], entry[-1]
+        if not place and last.drop_to(line):
+            return True
+        if not _is_dated(entry[-60:]):
+            return False
+        opening = marks.plain(" ".join(each.text for each in stretch[place : place + _CREDIT_LINES]))
+        width = max(self._right_edges[id(stretch)], *(each.right for each in entry[-60:])) - line.left
+        room = width - (last.right - last.left) - (line.words[0].right - line.left)
+        if room > _INDENT * line.size and not _is_address(line):
+            return opening[:1].isupper() or _opens_with_credit(opening[:1].upper() + opening[1:])
+        return bool(_FINISHED.search(last.text) or last.text[-1].isdigit()) and _opens_with_credit(opening)
+
     def reads_as_new(self, stretch: list[Line], place: int, entry: list[Line]) -> bool:
         line = stretch[place]
         last = entry[-1]
@@ -359,6 +396,15 @@ def _opens_with_rule(entry: list[Line], line: Line) -> bool:
         and entry[-1].text.endswith(".")
         and any(YEAR.search(earlier.text) for earlier in entry[:3])
     )
+
+
+def _opens_with_credit(text: str) -> bool:
+    """Says whether people, a body or a rule that stands for them come first, and a year right after."""
+    authors = leading_authors(text)
+    if DITTO.match(text) or (authors.certain and authors.end > _LONG_CREDIT):
+        return True
+    after_names = text[authors.end : authors.end + 20] if authors.names else ""
+    return bool(YEAR.search(after_names) or _BODY_AND_YEAR.match(text))
 
 
 def _names_follow(line: Line) -> bool:

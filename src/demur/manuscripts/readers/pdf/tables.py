@@ -45,9 +45,10 @@ class Tables:
 
 def find_tables(sheets: Sequence[list[Line]], face: Typeface, file: str) -> Tables:
     captioned = [
-        (place, caption, _readings(caption_lines, sheet, face))
+        (at, caption, readings)
         for place, sheet in enumerate(sheets)
         for caption, caption_lines in _captions(sheet, face, file)
+        for at, readings in [_readings_here_or_overleaf(caption_lines, sheets, place, face)]
     ]
     # Between two tables a caption could be either's, but a paper keeps its captions on one side.
     habit = Counter(next(iter(readings)) for _, _, readings in captioned if len(readings) == 1)
@@ -116,6 +117,23 @@ def _is_justified_like(line: Line, above: Line) -> bool:
     """Its one wide gap is the stretched space after a sentence."""
     has_same_ends = abs(line.left - above.left) < 1 and abs(line.right - above.right) < 1
     return has_same_ends and line.runs == 2 and ". " in line.text
+
+
+def _readings_here_or_overleaf(
+    caption: list[Line], sheets: Sequence[list[Line]], place: int, face: Typeface
+) -> tuple[int, dict[_Side, _Found]]:
+    """A word processor may leave a caption at the foot of one page, and set its table on the next."""
+    sheet, following = sheets[place], sheets[place + 1] if place + 1 < len(sheets) else []
+    readings = _readings(caption, sheet, face)
+    if readings or not following or any(line.baseline < caption[-1].baseline - 2 for line in sheet):
+        return place, readings
+    found = _at_top(following, [caption[0].left, max(line.right for line in sheet)], face)
+    return (place + 1, {_Side.BELOW: found}) if found else (place, {})
+
+
+def _at_top(sheet: list[Line], span: list[float], face: Typeface) -> _Found | None:
+    lines = sorted(sheet, key=lambda line: -line.baseline)
+    return _table(_region(lines, lines[0].baseline, span, sheet, face))
 
 
 def _readings(caption: list[Line], sheet: list[Line], face: Typeface) -> dict[_Side, _Found]:
@@ -262,8 +280,7 @@ def _continuations(found: _Found, sheets: Sequence[list[Line]], face: Typeface) 
         if not following or sum(line.baseline < bottom - 2 for line in sheet) > 1:
             return
         span = [min(line.left for line in found.lines), max(line.right for line in found.lines)]
-        lines = sorted(following, key=lambda line: -line.baseline)
-        further = _table(_region(lines, lines[0].baseline, span, following, face))
+        further = _at_top(following, span, face)
         if not further or len(further.body[0]) != len(found.body[0]):
             return
         if further.header != found.header:
