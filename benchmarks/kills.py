@@ -18,7 +18,7 @@ ITEMS, CONCURRENCY = 400, 8
 
 # Each says when it is past its imports, so that a kill lands in the work and not in Python's start-up.
 DECIDING = """
-import demur.cli, demur.cli.running, demur.flows.review, demur.reports.queue
+import demur.cli, demur.cli.running, demur.review.decisions, demur.review.queue_report
 print("ready", flush=True)
 for number in range(400):
     if demur.cli.run(["review", "decide", f"run-{number}", "bad"]) == 0:
