@@ -27,7 +27,11 @@ def entries_of(blocks: Sequence[Block]) -> list[ListEntry]:
     numbered = bool(lines and LABEL.match(lines[0][2]))
     groups: list[tuple[str | None, list[str], Location]] = []
     for block, number, line in lines:
-        label = _label(line, groups[-1][0] if groups else None, opens_block=not number) if numbered else None
+        previous = groups[-1][0] if groups else None
+        if previous and previous.isdecimal() and not number:
+            # The next number is a label even where the space after it is missing: "17M. Doe".
+            line = re.sub(rf"\A({int(previous) + 1})(?=[^\W\d_a-z])", r"\1. ", line)
+        label = _label(line, previous, opens_block=not number) if numbered else None
         if label or not groups or _opens_entry(block, number, line, groups[-1][1], numbered):
             groups.append((label, [unlabelled(line) if label else BULLET.sub("", line, 1)], block.at(number)))
         else:
