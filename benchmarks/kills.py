@@ -90,6 +90,8 @@ def during_decisions(folder, dice, judge):
 def during_a_migration(folder, dice, judge):
     killed_after(dice.uniform(0.05, 0.3), MIGRATING, folder)
     for ledger in sorted(folder.glob("*.db"), key=lambda path: int(path.stem))[-1:]:
+        # A kill may have left it empty, and only a command that writes will then make it anew.
+        measure([DEMUR, "reversals", "add", "refund", "--as", "benchmark", "--ledger", ledger], folder)
         measure([DEMUR, "ledger", "verify", "--ledger", ledger], folder)
     return {}
 
