@@ -1,11 +1,14 @@
 """The importers of other tools' logs. All of them, the built-in ones too, are found by entry point."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from typing import TYPE_CHECKING
 
 from demur.core.errors import InputError
 from demur.core.importer import Importer
 from demur.core.items import Json
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 PLUGIN_GROUP = "demur.importers"
 
@@ -18,15 +21,17 @@ def importer_for(record: Json, *, could_be_an_item: bool) -> Importer | None:
 @cache
 def installed() -> list[Importer]:
     """Other packages' importers are asked first, so that one can take a format over."""
+    from importlib.metadata import entry_points  # It is slow to load, and a hook names its own importer.
+
     points = sorted(entry_points(group=PLUGIN_GROUP), key=lambda point: (_is_built_in(point), point.name))
     return sorted(map(_load, points), key=lambda importer: importer.general)
 
 
-def _is_built_in(point: EntryPoint) -> bool:
+def _is_built_in(point: "EntryPoint") -> bool:
     return point.module.startswith(f"{__name__}.")
 
 
-def _load(point: EntryPoint) -> Importer:
+def _load(point: "EntryPoint") -> Importer:
     """A broken importer stops the run, since another reader might misread the logs that it is for."""
     try:
         importer = point.load()()
