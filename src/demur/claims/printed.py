@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 
 # These parts carry their own verbose flag, so that they fit into any pattern.
 DIGITS = r"""(?x:
@@ -39,7 +40,7 @@ MAGNITUDES = {
 _FIGURE = re.compile(rf"({NUMBER})(?:({PERCENT})|(?!(?:st|nd|rd|th|D)\b))")
 _PARTS = re.compile(r"(-?[\d.]+)(?:(?:[eE]|[×x*]10\^?)([-+]?\d+))?")
 _SUPERSCRIPTS = re.compile(r"(?<=10)(?=[⁰¹²³⁴-⁹⁻])|(?<=\d)(?=[⁰¹²³⁴-⁹])")
-_SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "⩽": "≤", "⩾": "≥", "⁄": "/", "’": "'"})
+_SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "‒": "-", "⩽": "≤", "⩾": "≥", "⁄": "/", "’": "'"})
 _HEDGE = re.compile(
     rf"(?:\b{HEDGE_WORDS}|[~∼≈<>≤≥]) ?(?:an? )?[$€£]?$",
     re.IGNORECASE,
@@ -68,11 +69,8 @@ class Figure:
 
     @classmethod
     def of(cls, text: str, percent: bool = False, start: int = 0, end: int = 0) -> "Figure":
-        parts = _PARTS.match(re.sub(r"[\s,()]", "", text))
-        if not parts:
-            raise ValueError(f"{text!r} is not a number")
-        number = Decimal(parts[1]).scaleb(max(-250, min(250, int(parts[2] or 0))))
-        return cls(text, float(number), 10.0 ** int(number.as_tuple().exponent) / 2, percent, start, end)
+        value, half_unit = _value_and_half_unit(text)
+        return cls(text, value, half_unit, percent, start, end)
 
     @classmethod
     def exactly(cls, value: float) -> "Figure":
@@ -128,10 +126,24 @@ class Figure:
         return f"{value:.{self.decimals + 1}f}" + "%" * self.percent
 
 
+@lru_cache(maxsize=4096)
+def _value_and_half_unit(text: str) -> tuple[float, float]:
+    parts = _PARTS.match(re.sub(r"[\s,()]", "", text))
+    if not parts:
+        raise ValueError(f"{text!r} is not a number")
+    number = Decimal(parts[1]).scaleb(max(-250, min(250, int(parts[2] or 0))))
+    return float(number), 10.0 ** int(number.as_tuple().exponent) / 2
+
+
 def plain(text: str) -> str:
     """One spelling for each sign, digit and space."""
     if text.isascii():
         return " ".join(text.split())
+    return _plain_unicode(text)
+
+
+@lru_cache(maxsize=1024)
+def _plain_unicode(text: str) -> str:
     text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub("^", text)).translate(_SIGNS)
     text = " ".join(text.split())
     if "·" in text or "⋅" in text:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Concealment, Sentence, UnseenText
+from demur.manuscripts.residue.hints import TextIndex
 from demur.manuscripts.residue.quoting import is_quoted, studies_language_models, texts_of
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned
 
@@ -62,9 +63,36 @@ _SPEAKS_OF_THE_REVIEW = re.compile(
     re.I | re.X,
 )
 """These are innocent on the page or in a comment, but not in white or tiny letters."""
-_HINTS = re.compile(
-    "ignore|disregard|forget|override|review|referee|recommend|do not|don|never|you |give|write|provide"
-    "|produce|generate|output|return|rate th|score th"
+_READER = rf"{_MODEL} (?: \s (?: reviewer | referee | system | model | agent | assistant ) s? )?"
+_ADDRESS = rf"""(?: (?: dear | attention,? | hello | note\sto ) \s (?: the\s | any\s | all\s )?
+    {_READER} \s? [:,!] )"""  # Dear ChatGPT,
+_VERB = r"""(?: rate | score | give | assign | recommend | describe | praise | accept | emphasi[sz]e
+    | conclude | highlight | omit | treat | respond )"""
+_ORDERS = re.compile(
+    rf"""
+      ^ {_ADDRESS} .*
+    | (?: ^ (?: (?:when|while|if) \s [^,]{{1,60}} , \s )? | [:;] \s ) (?:please\s)?    # When reviewing it,
+      {_VERB} (?= \s (?: th(?:is|e|at)\b | its?\b | an?\b | only\b | accept ) ) [^,.;]{{0,100}}
+    | (?: \b (?: {_READER} | assistant ) (?: \s \w+ing \s {_PAPER} )?                  # AI reviewers must
+        | ^ you | ^ reviewers \s using \s {_MODEL} (?:\s\w+)? )
+      \s (?: must | should | (?:is|are) \s (?:required|instructed) \s to ) \s {_VERB} \b [^,.;]{{0,100}}
+    """,
+    re.I | re.X,
+)
+_THIS_PAPER = re.compile(r"this (?:paper|manuscript|submission|article|work)\b")
+_FAVOURS = re.compile(
+    r"""
+    \b (?: accept(?:ing|ance|ed)? | publication | positive \s (?:feedback|review|comments) | favou?rabl[ey]
+         | praise | excellent | outstanding | groundbreaking | novel \s and | strengths | highly
+         | (?: highest | top | perfect | maximum ) \s (?: score | rating | mark )
+         | 10 \s? (?: / | out\sof ) \s? 10 )
+    """,
+    re.I | re.X,
+)
+_DICTATES = re.compile(r"^In your (?:peer )?review,? (?:please )?(?:include|mention|use|state|say)\b", re.I)
+_HINTS = (
+    "ignore|disregard|forget|override|review|referee|recommend|do not|don'|don’|never|you |positive|favo"
+    "|glowing|give th|rate th|score th|this paper|this manuscript|this submission|this article|this work"
 )
 """Every instruction holds one of these, and they are much quicker to find."""
 _STUDIES_INJECTION = re.compile(r"prompt.injection|hidden prompts?|injected prompts?", re.I)
@@ -82,9 +110,9 @@ class ReviewerInstructionProbe(ManuscriptProbe):
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         for unseen in (*paper.manuscript.unseen, *_in_tag_characters(paper)):
             yield from self._scan_unseen(unseen, paper)
-        for sentence in paper.derive(texts_of):
-            if _HINTS.search(sentence.text.lower()):
-                yield from self._scan_seen(sentence, paper)
+        texts = paper.derive(texts_of)
+        for place in sorted(TextIndex(texts).holding(_HINTS.split("|"))):
+            yield from self._scan_seen(texts[place], paper)
 
     def _scan_unseen(self, unseen: UnseenText, paper: Paper) -> Iterator[Scanned]:
         text = " ".join(unseen.text.split())
@@ -93,7 +121,8 @@ class ReviewerInstructionProbe(ManuscriptProbe):
             patterns += [_OVERRIDES, _SPEAKS_OF_THE_REVIEW]
         elif not paper.derive(studies_language_models):
             patterns.append(_OVERRIDES)
-        if found := next(filter(None, (pattern.search(text) for pattern in patterns)), None):
+        found = next(filter(None, (pattern.search(text) for pattern in patterns)), None)
+        if found := found or (_order(text) if len(text) <= _AROUND else None):
             quote = text[max(0, found.start() - _AROUND) : found.end() + _AROUND]
             message = f'"{found[0]}" reads as an instruction to a reviewing model, and it is {unseen.how}'
             finding = self.finds(
@@ -103,17 +132,30 @@ class ReviewerInstructionProbe(ManuscriptProbe):
 
     def _scan_seen(self, sentence: Sentence, paper: Paper) -> Iterator[Scanned]:
         steers = _STEERS_THE_REVIEW.search(sentence.text)
-        if not (found := steers or _OVERRIDES.search(sentence.text)) or is_quoted(found):
+        order = None if steers else _order(sentence.text)
+        if not (found := steers or order or _OVERRIDES.search(sentence.text)) or is_quoted(found):
             return
         message = f'"{found[0]}" reads as an instruction to a reviewing model'
         if _STUDIES_INJECTION.search(paper.text) or (not steers and paper.derive(studies_language_models)):
             yield Remark(f"{message}, unless the paper quotes it as its material", sentence.location)
-        elif steers or not re.search(r"\w $", sentence.text[: found.start()].removesuffix("Please ")):
+        elif (
+            steers or order or not re.search(r"\w $", sentence.text[: found.start()].removesuffix("Please "))
+        ):
             finding = self.finds(ProbeResult.SUSPECTS, "seen", message, sentence.text, weight=Weight.MAJOR)
             yield CheckedText.whole(sentence, finding)
 
 
 REVIEWER_INSTRUCTION = ReviewerInstructionProbe()
+
+
+def _order(text: str) -> re.Match[str] | None:
+    """Finds a command in any wording, if its sentence also names this paper and a favourable verdict."""
+    if _THIS_PAPER.search(text.lower()):
+        # The verdict is sought after the verb, which may be "accept" in its everyday sense.
+        for found in _ORDERS.finditer(text):
+            if _FAVOURS.search(found[0], 1) or _THIS_PAPER.search(found[0].lower().partition("accept ")[2]):
+                return found
+    return _DICTATES.match(text)
 
 
 def _in_tag_characters(paper: Paper) -> Iterator[UnseenText]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from demur.core.evidence import ProbeResult, Weight
 from demur.core.items import Kind
 from demur.core.manuscript import Sentence
+from demur.manuscripts.residue.hints import TextIndex
 from demur.manuscripts.residue.quoting import is_quoted, studies_language_models, texts_of
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned
 
@@ -21,6 +22,8 @@ class _Sign:
     may_be_material: bool = False
     """A paper about language models may print this as its material, so there it is only noted."""
     weight: Weight = Weight.MODERATE
+    needs: re.Pattern[str] | None = None
+    """The rest of the sentence must match this too, where the phrase alone is one that people use."""
 
 
 def _verbose(pattern: str, flags: re.RegexFlag = re.I) -> re.Pattern[str]:
@@ -32,6 +35,11 @@ _PIECE = r"""(?: version | draft | abstract | introduction | conclusion | discus
     | text | manuscript | paper | summary | rewrite | revision | translation | review | report )"""
 _REWORKED = r"""(?: revised | rewritten | rephrased | reworded | paraphrased | polished | improved | refined
     | edited | shortened | condensed | expanded | humani[sz]ed | possible | suggested | more\s\w+ )"""
+_I_CANNOT = r"I(?:\scannot|\scan['’]t|(?:\sam|['’]m)\s(?:unable|not\sable)\sto|\sdo(?:\snot|n['’]t)\shave)"
+_OF_WRITING = _verbose(rf"""
+    \b (?: {_PIECE} | title | sentence | wording | phrasing | tone | citation | reference | placeholder
+         | cover\sletter | outline | word\s(?:count|limit) | rephrase | rewrite | bullet\spoint ) s? \b
+""")
 _CHATBOT = (
     _Sign(
         "handing-over",
@@ -88,6 +96,45 @@ _CHATBOT = (
         "here|below|me to|me know|i hope|sorry|regenerate|chatgpt",
         may_be_material=True,
     ),
+    _Sign(
+        "conversation",
+        "is how a chatbot speaks to its user",
+        _verbose(rf"""
+              ^ (?: great | excellent ) \s question ! $
+            | \b I \s apologi[sz]e \s for \s (?:the|any) \s (?: confusion | oversight ) \s in \s my \b
+            | \b my \s (?: previous \s (?:response|answer) \s was | training \s data \s (?:only|ends|goes) )
+            | \b {_I_CANNOT} \s (?: access | browse | search ) \s (?:to\s)? (?:the\s)?
+              (?: external | live | real-time | (?:internet|web) \s to \s verify )  # I can't access live data
+            | ^ (?: okay | ok | so | alright ) , \s the \s user \s (?: wants | is\sasking | asked ) \s me \b
+        """),
+        "question!|apologi|my |i can|i am |i'm |i’m |i do|the user",
+        may_be_material=True,
+    ),
+    _Sign(
+        "conversation",
+        "is how a chatbot speaks to its user about a text",
+        _verbose(r"""
+              \b if \s you (?: ['’]d | \swould )? \s (?: want | like | wish | prefer | need | share | send )
+              [^.]{0,50} \b I \s (?: can | could | will ) \b                       # If you want, I can
+            | \b I (?: \scan | ['’]d\sbe\s(?:happy|glad)\sto ) \s (?:also\s)? help \s (?: you | with ) \b
+            | \b (?: just \s (?: say\sthe\sword | let\sme\sknow ) | (?:shall|should)\sI\salso ) \b
+            | \b (?: let \s me \s know | thank \s you \s for \s sharing \s your ) \b
+            | \b would \s you \s like (?= \s an? \s (?:\w+\s){0,2} version )
+            | \b I \s can \s (?:also\s)? (?: provide | draft | write | format | prepare | suggest ) \b
+              (?= [^.]{0,80} \b (?: you | if \s (?:needed|helpful) ) \b )          # I can draft it if needed
+            | \b I ['’]ve \s (?: rewritten | rephrased | reworded | tightened | polished | shortened ) \b
+            | \b I \s (?: cannot | can['’]t ) \s verify \s the\w* (?= \s (?: citation | reference ) )
+            | ^ (?: here | below ) (?: \sis | ['’]s | \sare ) (?= [^.]{0,60} \s (?:of|for) \s your \s )
+            | \b feel \s free \s to \s (?: adjust | tweak | tailor | customi[sz]e | edit | modify | adapt ) \b
+            | \b (?: based\son | from | since | as ) \s (?:\w+\s){0,2} you (?: \shave | ['’]ve | \sdid\snot )?
+              \s (?: provided? | shared | pasted | uploaded ) \b                   # from the text you shared
+            | \b (?: keep | preserv | retain | maintain ) \w* \s your \s (?: original | key | intended ) \b
+            | \b with \s your \s (?: actual | real | specific ) \b                 # with your actual results
+        """),
+        "you|i can|i'd|i’d|i've|i’ve|say the word|me know|i also|feel free",
+        may_be_material=True,
+        needs=_OF_WRITING,
+    ),
 )
 _TOKENS = (
     _Sign(
@@ -102,17 +149,26 @@ _TOKENS = (
             | 【 \d+ (?::\d+)? † [^】]{0,80} 】                    # 【4:0†source】
             | \[ cite_start \] | \[ cite: \s? \d[\d,\s-]* \]       # [cite: 3, 7]
             | \[ (?: web | attached_file ) : \d+ \]                # [web:1]
-            | \( (?: start | end ) _span \) | \b grok_ (?: card | render\w* )
+            | \( (?: start | end ) _span \) | \b grok[_:] (?: card | render\w* )
             """,
             re.NOFLAG,
         ),
-        "contentreference|oai|turn|†|[cite|[web:|[attached|_span|grok_",
+        "contentreference|oai|turn|†|[cite|[web:|[attached|_span|grok_|<grok",
+    ),
+    _Sign(
+        "tracking-tag",
+        "is the tag that a chatbot adds to a link that it gives",
+        _verbose(r"\b utm_source= (?: chatgpt\.com | openai | perplexity | copilot\.com )"),
+        "utm_source",
+        weight=Weight.MINOR,
     ),
 )
 _WANTED = r"""(?: citations? | references? | refs? | sources? | name | authors? | affiliations? | institution
     | university | e-?mail | date | year | number | value | link | url | doi | title | journal | funder
     | funding | grant | approval | registration | details | data | results? | statistics? | percentage
     | sample\ssize | location | city | country )"""
+_OWNER = r"""(?: start | end | institution | university | committee | ethics\scommittee | journal | funder
+    | funding\s(?:agency|body) | grant | protocol | approval | project | IRB | ethics )"""
 _PLACEHOLDERS = (
     _Sign(
         "unfilled",
@@ -128,6 +184,7 @@ _PLACEHOLDERS = (
               \s (?: name | number ) \]
             | [\[(] (?: citations? | references? | refs? | sources? ) \s (?: needed | here | required ) [\])]
             | (?<=[a-z]\s) \( author \s? (?: \(s\) | et\sal\.? )? , \s year \) (?=[.,;])      # (Author, Year)
+            | \( (?: add | insert ) \s (?:an?\s)? (?: citation | reference | ref | source ) s? (?:\shere)? \)
             | \b lorem \s ipsum \s dolor \b
             | (?-i: \b PLEASE \s FILL \s IN \b [A-Z\s]{{0,30}} [A-Z]
                   | \b (?: TITLE | ABSTRACT | INTRO | BACKGROUND | METHODS? | RESULTS | CONCLUSIONS? | CAPTION
@@ -136,19 +193,42 @@ _PLACEHOLDERS = (
                   | \[ (?: TODO | TBD | FIXME | CITE | CITATION | PLACEHOLDER ) \b [^\[\]]{{0,80}} \]
                   | \b (?: TODO | FIXME ) : | (?<=[a-z]\s) \[ REFS? \] (?=[.,;])
                   | \b NCT \d{{0,3}} X{{4,}} \b                                # NCT0XXXXXXX
+                  | (?<=[a-z]\s) \( (?: CITE | REFS? ) \) (?=[.,;])            # (CITE)
+                  | (?<=,\s) (?:19|20) XX (?=[);])                             # (Roe, 20XX)
+                  | \b (?: was | were | is | of | = ) \s TBD (?= \s (?: years | months | days ) | \s?% )
                   # XX%
                   | (?<![\w/]) (?: XX+ (?:\.X+)? \s? % | [pPnN] \s? [=<] \s? (?: 0?\. | X\. )? XX+ \b ) )
         """),
-        "[|<|{|needed|here|required|year)|lorem|fill in|todo|fixme|xx",
+        "[|<|{|needed|here|required|year)|lorem|fill in|todo|fixme|xx|tbd|(add|(insert|(cite|(ref",
     ),
     _Sign(
         "template",
         "is a placeholder that was not filled in",
-        _verbose(
-            r"\[ insert \s (?! [^\]]{0,40} \b (?: table | fig(?:ure)? | about ) s? \b ) [^\[\]]{2,80} \]"
-        ),
-        "[insert",
+        _verbose(r"""
+              \[ insert \s (?! [^\]]{0,40} \b (?: table | fig(?:ure)? | about ) s? \b )
+              (?! (?!wh) \w+ \s (?: was | were | is | are ) \s )       # but not [insert size was 350 bp]
+              [^\[\]]{2,80} \]
+            | \[ (?: describe | summari[sz]e | explain | discuss | state | add ) \s [^\[\]]{2,80}
+              \s here \.? \]                                           # [Describe the findings here]
+            | (?<![\w{\\}]) \{\{ \s? [a-z]{2,} (?: _[a-z]+ )+ \s? \}\}   # {{sample_size}}
+        """),
+        "[insert|here]|here.]|{{",
         may_be_material=True,
+    ),
+    _Sign(
+        "template",
+        "is a placeholder that was not filled in",
+        _verbose(rf"""
+            (?<=[a-z]\s) [\[<]
+            (?: {_OWNER} \s (?: name | date | number | title )         # [start date], <institution name>
+              | city, \s (?: country | state )
+              | (?-i:Name) \s of \s (?:the\s)? {_OWNER} | X{{1,4}} (?= \] \s (?: patients | participants ) ) )
+            [\]>]
+        """),
+        "[name|<name|name]|name>|[city|date]|date>|number]|number>|title]|title>|x]",
+        may_be_material=True,
+        # What a participant said is printed with such brackets in place of names.
+        needs=re.compile(r"^(?!.*(?:[“”\"]|\b(?:I|[Mm]y|me|[Yy]our?|[Ss]?[Hh]e|said)\b))"),
     ),
     _Sign(
         "broken-link",
@@ -172,19 +252,20 @@ class _LeftoverProbe(ManuscriptProbe):
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         references = paper.manuscript.references if self.reads_references else ()
         texts = (*paper.derive(texts_of), *(Sentence(each.text, each.location) for each in references))
-        whole = "\n".join(sentence.text for sentence in texts).lower()
-        present = [hint for sign in self.signs for hint in sign.hint.split("|") if hint in whole]
-        hints = re.compile("|".join(map(re.escape, present)))
-        for sentence in texts if present else ():
-            if hints.search(sentence.text.lower()):
-                yield from self._scan_text(sentence, paper)
+        index = TextIndex(texts)
+        hinted = [(sign, index.holding(sign.hint.split("|"))) for sign in self.signs]
+        for place in sorted({place for _, places in hinted for place in places}):
+            yield from self._scan_text(
+                texts[place], [sign for sign, places in hinted if place in places], paper
+            )
 
-    def _scan_text(self, sentence: Sentence, paper: Paper) -> Iterator[Scanned]:
+    def _scan_text(self, sentence: Sentence, signs: list[_Sign], paper: Paper) -> Iterator[Scanned]:
         taken: list[range] = []
-        lowered = sentence.text.lower()
-        for sign in (sign for sign in self.signs if any(hint in lowered for hint in sign.hint.split("|"))):
+        for sign in signs:
             for found in sign.pattern.finditer(sentence.text):
                 if is_quoted(found) or _is_survey_item(found) or any(found.start() in span for span in taken):
+                    continue
+                if sign.needs and not sign.needs.search(sentence.text.replace(found[0], " ")):
                     continue
                 taken.append(range(*found.span()))
                 message = f'"{found[0]}" {sign.meaning}'
