@@ -63,7 +63,7 @@ def test_a_figure_that_follows_is_confirmed_and_one_that_does_not_is_flagged(for
     ("text", "expected"),
     [
         ("We saw it in 12/40 (35%).", ("percentage", "refutes")),
-        ("The weighted share was 12/40 (35%).", ("percentage", "suspects")),
+        ("The adjusted share was 12/40 (35%).", ("percentage", "suspects")),
         ("It fell from 0.500 to 0.400, a 40% reduction.", ("change", "refutes")),
         ("The mean fell from 0.500 to 0.400, a 25% reduction.", ("change", "suspects")),
         ("Accuracy increased from 84.1% to 81.2%.", ("direction", "suspects")),

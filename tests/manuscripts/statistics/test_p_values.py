@@ -55,7 +55,7 @@ def test_other_notations_are_read(findings, result):
         ("It rose, t(28) = 2.20, p = .018.", "mentions no such test"),
         ("All tests were one-tailed. It rose, t(28) = 2.20, p = .018.", "mentions such tests elsewhere"),
         ("We used a bidirectional model. It rose, t(28) = 2.20, p = .018.", "mentions no such test"),
-        ("After Bonferroni correction it held, t(28) = 3.20, p = .02.", "correction"),
+        ("After correction it held, t(28) = 3.20, p = .02.", "correction"),
         ("We applied Greenhouse-Geisser throughout. It held, F(3, 60) = 4.10, p = .03.", "sphericity"),
         ("An exact rank sum test gave Z = 2.60, p = .031.", "an exact test"),
         ("Post hoc tests showed it, t(28) = 2.90, p = .021.", "multiple tests"),

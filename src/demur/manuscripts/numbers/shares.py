@@ -1,16 +1,16 @@
 """Does a percentage follow from the counts beside it, as in 12 of 40 (30%)?"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from demur.claims.printed import DIGITS, HEDGE_WORDS, PERCENT, Figure, figures, plain
 from demur.claims.spelt import in_digits
 from demur.core.evidence import Finding, ProbeResult, Weight
 from demur.core.items import Kind
-from demur.core.manuscript import Sentence
+from demur.core.manuscript import Sentence, Table
 from demur.manuscripts.numbers.derived import misfit_shares
 from demur.manuscripts.numbers.grid import grids_of
-from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Scanned
+from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned, table_context
 
 _WHOLE = r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?![.,]?\d)"  # 1,200
 _PART = rf"(?<![\w.,/-])(?<!\d\s)(?P<part>{_WHOLE})"
@@ -39,9 +39,11 @@ _FORMS = tuple(
             an?\s (?:{_RATE}|rate|prevalence) \sof\s {_SHARE}""",
         # (12/40; 30%)
         rf"{_OPEN} (?:n\s?=\s?)? {_COUNTS} {_NOUN} [,;]\s {_SHARE} {_CLOSE}",
+        # (30%; 12/40)
+        rf"{_OPEN} {_SHARE} [,;]\s (?:n\s?=\s?)? {_COUNTS} {_NOUN} [)\]]",
         # 30% of patients (12 of 40)
         rf"""{_SHARE} (?:\sof(?:\sthe)?)? {_NOUN} \s?
-            {_OPEN} (?:[Nn]\s?=\s?)? {_COUNTS} (?:\s[a-z]+)? {_CLOSE}""",
+            {_OPEN} (?:(?:n/)?[Nn]\s?=\s?)? {_COUNTS} (?:\s[a-z]+)? {_CLOSE}""",
         # 30% in the drug arm (12/40)
         rf"{_SHARE} {_PLACED_NOUN} \s {_OPEN} {_COUNTS} {_CLOSE}",
         # 30%, or 12 of 40
@@ -70,6 +72,18 @@ _NEW_TOTAL = re.compile(
 _OTHER_BASE = re.compile(
     r"\b(?:weighted|adjusted|standardi[sz]ed|estimated|kaplan|missing|cumulative)\b", re.I
 )
+_NOT_FROM_COUNTS = re.compile(
+    r"""
+    \b (?: weight(?:ed|ing) | Kaplan.Meier | actuarial | cumulative \s incidence
+         | (?:age|sex) [\s-] (?: adjusted | standardi[sz]ed ) ) \b
+    """,
+    re.I | re.X,
+)
+"""A percentage that was found in one of these ways is not meant to follow from its counts."""
+_FRACTION = re.compile(r"(?P<part>\d{1,9}) ?/ ?(?P<total>[1-9]\d{0,8}) ?\((?P<share>\d{1,3}(?:\.\d{1,9})?)\)")
+_FROM_COUNTS = re.compile(r"\bfrom \d+(?: of |/)\d+ to $")
+"""After two counts of which the first has no percentage, one percentage may be the change."""
+_MOST_MISFITS = 0.25
 _NUMBERED = re.compile(r"\b(?:stage|grade|phase|(?:geno|sero)?type|class|level|day|week|cycle)s? $", re.I)
 _RATED = re.compile(r"\b(?:scor\w+|rat(?:ed|ings?)|acuity|vision)\b", re.I)
 _NO_SHARE = re.compile(
@@ -97,12 +111,36 @@ class PercentageProbe(ManuscriptProbe):
             yield from _check_sentence(sentence)
         for grid in paper.derive(grids_of):
             yield from (misfit.checked(self, grid) for misfit in misfit_shares(grid))
+        for table in paper.manuscript.tables:
+            yield from _check_fractions(table)
 
 
 PERCENTAGE = PercentageProbe()
 
 
-def _check_sentence(sentence: Sentence) -> Iterator[CheckedText]:
+def _check_fractions(table: Table) -> Iterator[CheckedText]:
+    """Checks cells such as "66/240 (27.5)", where most of them show that the brackets hold a percentage."""
+    cells = [
+        (row, found, 100 * int(found["part"]) / int(found["total"]))
+        for row in table.rows
+        for cell in dict.fromkeys(row.cells)
+        if "/" in cell and (found := _FRACTION.fullmatch(plain(cell)))
+    ]
+    # Authors round twice and cut digits short.
+    misfits = [
+        (row, found, exact)
+        for row, found, exact in cells
+        if abs((share := Figure.of(found["share"])).value - exact) > 2 * share.half_unit
+    ]
+    for row, found, exact in misfits if len(misfits) <= _MOST_MISFITS * len(cells) else ():
+        part, total, share = found["part"], found["total"], Figure.of(found["share"], percent=True)
+        message = f"{part} of {total} is {share.like(exact)}, not {share}"
+        weight = Weight.MINOR if abs(exact - share.value) < _SMALL_SLIP else Weight.MODERATE
+        finding = PERCENTAGE.finds(ProbeResult.SUSPECTS, "counts", message, part, total, share, weight=weight)
+        yield CheckedText(" | ".join(row.cells), row.location, (finding,), table_context(table))
+
+
+def _check_sentence(sentence: Sentence) -> Iterator[Scanned]:
     if "%" not in sentence.text and "cent" not in sentence.text:
         return
     text = in_digits(_DECIMAL_COMMA.sub(".", _SPACED_THOUSANDS.sub(",", plain(sentence.text))))
@@ -115,7 +153,11 @@ def _check_sentence(sentence: Sentence) -> Iterator[CheckedText]:
         if found.start("part") in seen or found.start("share") in seen:
             continue
         seen |= {found.start("part"), found.start("share")}
-        if finding := _check(found, Figure.of(total), other_base or "total" not in found.groupdict()):
+        finding = _check(found, Figure.of(total), other_base or "total" not in found.groupdict())
+        if finding and finding.speaks_against and (method := _NOT_FROM_COUNTS.search(text)):
+            problem = f'not checked, since the sentence says "{method[0]}": {found[0]}'
+            yield Remark(problem, sentence.location)
+        elif finding:
             yield CheckedText.within(sentence, found[0], finding)
 
 
@@ -128,10 +170,23 @@ def _listed(text: str) -> Iterator[tuple[re.Match[str], str]]:
         figure.value for figure in figures(text)[:_MOST_TOTALS] if figure.value and figure.text != total
     ]
     for form in (_LISTED, _LISTED_SHARE_FIRST):
-        for found in form.finditer(text, opening.end()):
+        listed = list(form.finditer(text, opening.end()))
+        for found in () if _bases_add_up(listed, Figure.of(total).value) else listed:
             part, share = Figure.of(found["part"]).value, Figure.of(found["share"])
             if not any(share.meets(100 * part / count, 100 * part / count) for count in counts):
                 yield found, total
+
+
+def _bases_add_up(listed: Sequence[re.Match[str]], total: float) -> bool:
+    """In "Of 1,000 adults, 120 (30%) men and 200 (33%) women", each share is of its own part of the total."""
+    pairs = [(100 * Figure.of(found["part"]).value, Figure.of(found["share"])) for found in listed]
+    if len(pairs) < 2 or any(share.low <= 0 for _, share in pairs):
+        return False
+    least, most = (
+        sum(part / share.high for part, share in pairs),
+        sum(part / share.low for part, share in pairs),
+    )
+    return least <= total <= most
 
 
 def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | None:
@@ -145,6 +200,10 @@ def _check(found: re.Match[str], total: Figure, other_base: bool) -> Finding | N
     if 0 < exact - share.value < 2 * share.half_unit:
         return PERCENTAGE.finds(
             ProbeResult.CONFIRMS, "counts", f"{message}; it was cut short, not rounded", part, total, share
+        )
+    if 0 < share.low - exact <= share.half_unit / 10:
+        return PERCENTAGE.finds(
+            ProbeResult.CONFIRMS, "counts", f"{message}; it was rounded twice", part, total, share
         )
     is_near = found["hedge"] and abs(exact - share.value) <= 5
     is_the_rest = share.meets(100 - exact, 100 - exact)
@@ -169,6 +228,7 @@ def _is_unrelated(found: re.Match[str], part: Figure, total: Figure) -> bool:
         or (found.groupdict().get("place") and total.value < 10)
         or (total.value < 100 and _NUMBERED.search(lead))
         or _NO_SHARE.search(found.string, max(0, found.start("share") - 50), found.start("share"))
+        or _FROM_COUNTS.search(lead)
         or (is_scale and _RATED.search(lead))
         or (
             found[0].rfind("(") > 0 and found[0][-1] != ")" and _LIST_GOES_ON.match(found.string, found.end())

@@ -1,8 +1,8 @@
 """Does a coefficient over its standard error give the statistic, the p-value or the stars beside it?"""
 
 import re
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from demur.claims.printed import Figure, plain
 from demur.core.evidence import Finding, ProbeResult, Weight
@@ -23,11 +23,15 @@ _LEAST_GAP_IN_Z = 0.5
 _STAR_LEVELS = (0.1, 0.05, 0.01)
 """The most lenient of the usual meanings of one, two and three stars."""
 _LEAST_STARRED = 3
-_ERRORS_IN_BRACKETS = re.compile(r"(?:standard errors?|\bSEs?\b)[^.]{0,80}(?:parenthes|brackets)", re.I)
+_OTHER_FIGURES = r"\b[tzp][\s-](?:stat|value|ratio|score)"  # t statistics
+_ERRORS_IN_BRACKETS = re.compile(
+    rf"(?:standard errors?|\bSEs?\b)(?:(?!{_OTHER_FIGURES})[^.]){{0,80}}?(?:parenthes|brackets)", re.I
+)
+_OTHERS_IN_BRACKETS = re.compile(rf"{_OTHER_FIGURES}[^.]{{0,80}}(?:parenthes|brackets)", re.I)
 _STARRED = re.compile(
-    rf"(?P<value>{SIGNED})\s?\^?(?P<stars>[*∗]{{1,3}})(?:\s?\((?P<error>{VALUE})\))?"
+    rf"(?P<value>{SIGNED})\s?\^?(?P<stars>[*∗]{{1,3}})(?:\s?[(\[](?P<error>{VALUE})[)\]])?"
 )  # 0.12**
-_BRACKETED = re.compile(rf"\((?P<error>{VALUE})\)")
+_BRACKETED = re.compile(rf"[(\[](?P<error>{VALUE})[)\]]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +121,12 @@ def _against_p(ratio: _Ratio, p: PrintedP, estimate: ReportedEstimate, paper: Pa
         is_off = p.low > _OTHER_TEST * largest and not (
             p.is_floor or paper.derive(declarations_of).multiple_tests
         )
-    if not is_off or OTHER_METHOD.search(estimate.source):
+    from_one = _Ratio(replace(ratio.value, value=ratio.value.value - 1), ratio.error)
+    # A slope or a shape may be tested against 1.
+    fits_from_one = (
+        p.relation == "=" and normal_p(from_one.most) <= p.high and p.low <= normal_p(from_one.least)
+    )
+    if not is_off or fits_from_one or OTHER_METHOD.search(estimate.source):
         return None
     reverses = (p.high <= paper.alpha) != (normal_p(ratio.size) <= paper.alpha)
     weight = Weight.MAJOR if reverses else Weight.MINOR
@@ -131,6 +140,8 @@ def _check_stars(table: Table, paper: Paper) -> Iterator[CheckedText]:
     starred = list(_starred_cells(table))
     cells = " ".join(cell for row in table.rows[-3:] for cell in row.cells)
     if len(starred) < _LEAST_STARRED or not _ERRORS_IN_BRACKETS.search(f"{paper.text} {cells}"):
+        return
+    if _OTHERS_IN_BRACKETS.search(f"{paper.text} {cells}") and _holds_tests(starred):
         return
     context = table_context(table)
     for row, ratio, stars in starred:
@@ -149,6 +160,14 @@ def _check_stars(table: Table, paper: Paper) -> Iterator[CheckedText]:
         yield CheckedText(
             f"{row.cells[0]} | {ratio.value}{stars} ({ratio.error})", row.location, (finding,), context
         )
+
+
+def _holds_tests(starred: Sequence[tuple[Row, _Ratio, str]]) -> bool:
+    """Tells whether the bracketed figures, read as t statistics or as p-values, bear out every star."""
+    levels = [(ratio.error, _STAR_LEVELS[len(stars) - 1]) for _, ratio, stars in starred]
+    return all(normal_p(figure.high) <= level for figure, level in levels) or all(
+        figure.low <= level for figure, level in levels
+    )
 
 
 def _starred_cells(table: Table) -> Iterator[tuple[Row, _Ratio, str]]:

@@ -18,26 +18,46 @@ _MOST_HEADER_ROWS = 4
 _FOOTNOTE = r"(?:\s?\^?[a-e†‡§#¶]{1,2})?"  # P^a
 _TEST = re.compile(
     r"""
-    (?P<name> [tFzZ] | χ\^?2 | [Cc]hi-squared? ) (?: [\s-] (?: value | statistic ) )?  # t value
-    (?P<df> \s? \( [\d,\s]+ \) )?                                                      # F(1, 62)
+    (?P<name> [tFzZ] | [χX]\^?2 | [Cc]hi-?[Ss]q(?:uared?)? )
+    (?: [\s-] (?i: value | statistic | stat | ratio ) )?                               # t value
+    (?: (?P<df> \s? \( [\d,\s]+ \) ) | \s? (?P<df_in_cells> \( d\.?f\.? \) ) )?        # F(1, 62), t (df)
     """,
     re.X,
 )
-_DF = re.compile(r"d\.?f\.?", re.I)
+_DF = re.compile(r"(?:(?P<pair>num|den)\.?\s?)?d\.?f\.?\s?(?P<number>[12])?", re.I)  # df, NumDF, df2
+_WITH_DF = re.compile(r"(?P<value>[^()]+?)\s?(?P<df>\([\d.,\s]+\))")  # 2.20 (28)
 _P = re.compile(
-    rf"(?:p(?:[\s-]{{0,3}}values?)?|sig\.?|Pr\s?\(>\s?\|?[tz]\|?\)|P\s?>\s?\|?[tz]\|?){_FOOTNOTE}", re.I
+    rf"""
+    (?: p (?: [\s-]{{0,3}} values? )? | sig\.? (?: \s \( (?:2|two)-(?:tailed|sided) \) )?  # Sig. (2-tailed)
+      | Pr? \s? \(? > \s? \|? (?: [tzF] | Chi(?:sq)? ) \|? \)?                             # Pr(>|t|)
+    ) {_FOOTNOTE}
+    """,
+    re.I | re.X,
 )
 _CONFIDENCE = re.compile(
     r"(?:\b(9\d(?:\.\d+)?)\s?%\s?)?(?:\bCIs?\b|(?<=%)CI|C\.I\.|[Cc]onfidence [Ii]nterval)"
 )
 _END_OF_INTERVAL = re.compile(r"\b(?:(?:low(?:er)?|upper|high)(?: bound| limit)?|[LU]L)\b", re.I)
+_BARE_END = re.compile(
+    r"""
+      (?: lower | upper ) (?: \s (?: bound | limit ) )? | [LU]L?C[IL]     # Lower, LLCI
+    | (?: 2\.5 | 97\.5 ) \s? % | [lu]-95% \s Cr?I                         # as R prints them
+    """,
+    re.I | re.X,
+)
 _RANGE = re.compile(r"\b(?:IQR|(?i:range|quartiles?|min.{1,3}max)|Q1|P25)\b")
-_WITH_ERROR = re.compile(r"[(\[](?:SE|S\.E\.|s\.e\.)[)\]]")
+_WITH_ERROR = re.compile(r"(?:[(\[]|±\s?)(?:SE|S\.E\.|s\.e\.)(?:[)\]]|$)")
 _IS_NUMERIC = re.compile(r"[(\[<>≤≥=\s]*[-+]?\.?\d[^A-Za-z]*(?:to[^A-Za-z]*)?[a-e]?")
 _P_CELL = re.compile(rf"(?P<relation>[<>≤≥])?\s?(?P<p>-?{VALUE}){_FOOTNOTE}")
 _WITH_BRACKETS = re.compile(
-    rf"(?P<value>{SIGNED}\s?%?){_FOOTNOTE}(?:\s?[(\[](?P<inside>[^()\[\]]+)[)\]])?{_FOOTNOTE}"
+    rf"(?P<value>{SIGNED}\s?%?){_FOOTNOTE}"
+    rf"(?:\s?[(\[](?P<inside>[^()\[\]]+)[)\]]|\s?±\s?(?P<spread>{VALUE}))?{_FOOTNOTE}"
 )
+_DECIMAL = r"(-?\d{1,9}\.\d{1,9})"
+_WITH_ENDS = re.compile(rf"{_DECIMAL} ?[(\[]{_DECIMAL}(?: ?[-,;] ?| to ){_DECIMAL}[)\]]")  # 1.5 (1.1-2.1)
+_LEAST_INSIDE, _SHARE_INSIDE = 4, 0.8
+_OF_UNKNOWN_LEVEL = "CrI"
+"""An interval under this name must hold its estimate, and gives no p."""
 _PLAIN = (None, Quantity.CENTRE)
 _SYMBOLS = {
     Quantity.RATIO: "OR",
@@ -87,17 +107,21 @@ def spelt_out_tests(paper: Paper) -> Iterator[tuple[Sentence, str]]:
             for pattern in (_TEST, _DF, _P)
         ]
         tests, dfs, ps = found
-        if len(tests) != 1 or len(ps) != 1 or len(dfs) > 1:
+        is_a_pair = len(dfs) == 2 and all(df["pair"] or df["number"] for _, df in dfs)
+        if len(tests) != 1 or len(ps) != 1 or (len(dfs) > 1 and not is_a_pair):
             continue
         (at, test), context = tests[0], table_context(table)
         for row, cells in body:
-            df = f"({cells[dfs[0][0]].strip('()')})" if dfs else test["df"] or ""
-            p = _p_text(cells[ps[0][0]])
-            if p and (df or test["name"] in "zZ") and re.fullmatch(SIGNED, value := cells[at].strip("()")):
+            df = f"({', '.join(cells[place].strip('()') for place, _ in dfs)})" if dfs else test["df"] or ""
+            value, p = cells[at].strip("()"), _p_text(cells[ps[0][0]])
+            if test["df_in_cells"] and (both := _WITH_DF.fullmatch(cells[at])):
+                value, df = both["value"], both["df"]
+            if p and (df or test["name"] in "zZ") and re.fullmatch(SIGNED, value):
                 # A column is padded with zeros to one width, and programs print 0.000 for a small p.
                 value = re.sub(r"(\.\d\d*?)0+$", r"\1", value)
                 p = re.sub(r"= 0?\.(0+)0$", r"< .\g<1>1", p)
-                text = f"{test['name']}{df} = {value}, {p}"
+                name = "χ2" if test["name"].endswith("q") else test["name"]
+                text = f"{name}{df} = {value}, {p}"
                 yield Sentence(text, row.location, paragraph=OUTSIDE_PARAGRAPHS), context
 
 
@@ -107,6 +131,8 @@ def tabled_estimates(paper: Paper) -> list[TabledEstimate]:
         headings, body = _split(table)
         context = ""
         for group in _groups(headings):
+            if not group.interval_name and _holds_intervals([cells[group.place] for _, cells in body]):
+                group.interval_name = _OF_UNKNOWN_LEVEL
             for place, (row, cells) in enumerate(body):
                 for estimate in list(reported_estimates(_spell(group, cells)))[:1]:
                     if _p_is_shared(
@@ -118,6 +144,13 @@ def tabled_estimates(paper: Paper) -> list[TabledEstimate]:
                     context = context or table_context(table)
                     found.append(TabledEstimate(estimate, row, text, (number, group.place), context))
     return found
+
+
+def _holds_intervals(column: Sequence[str]) -> bool:
+    """A column shows by itself that it holds intervals, if nearly all its figures lie between their ends."""
+    cells = [[*map(float, found.groups())] for cell in column if (found := _WITH_ENDS.fullmatch(cell))]
+    inside = sum(low <= value <= high for value, low, high in cells)
+    return inside >= max(_LEAST_INSIDE, _SHARE_INSIDE * len(cells))
 
 
 def _split(table: Table) -> tuple[list[list[str]], list[tuple[Row, list[str]]]]:
@@ -142,15 +175,22 @@ def _groups(headings: Sequence[Sequence[str]]) -> Iterator[_Group]:
     for place, labels in enumerate(headings):
         heading, quantity = " ".join(labels), quantity_named(labels[-1])
         part = _part(labels, quantity)
+        if group and group.quantity not in _PLAIN and _BARE_END.fullmatch(labels[-1]):
+            part = "interval"
         is_standardised_twin = quantity is Quantity.BETA and group and group.quantity is Quantity.COEFFICIENT
         if group and part and len(group.parts.get(part, ())) < (2 if part == "interval" else 1):
             group.parts.setdefault(part, []).append(place)
             group.interval_name = group.interval_name or _interval_name(heading)
+            if part == "interval" and not group.interval_name:
+                group.interval_name = _OF_UNKNOWN_LEVEL if "CrI" in heading else "95% CI"
         elif place and not (part or is_standardised_twin or quantity is Quantity.ASIDE):
             if group:
                 yield group
             is_twin = bool(group and not group.parts and group.quantity is quantity and quantity in _PLAIN)
             group = _Group(place, heading, quantity, interval_name=_interval_name(heading), is_twin=is_twin)
+            # A p that stands first, with no other in the table, can belong to nothing else.
+            if place == 2 and [at for at, each in enumerate(headings) if _P.fullmatch(each[-1])] == [1]:
+                group.parts["p"] = [1]
     if group:
         yield group
 
@@ -185,6 +225,8 @@ def _spell(group: _Group, cells: Sequence[str]) -> str:
         parts.clear()
     if own["inside"]:
         parts.setdefault("SE" if _WITH_ERROR.search(group.heading) else "interval", own["inside"])
+    if own["spread"] and _WITH_ERROR.search(group.heading):
+        parts.setdefault("SE", own["spread"])
     spelt = [f"{_SYMBOLS[quantity]} = {own['value']}" if quantity in _SYMBOLS else own["value"]]
     spelt += (f"{part} = {parts[part]}" for part in ("SE", "z") if re.fullmatch(SIGNED, parts.get(part, "")))
     if name and parts.get("interval"):

@@ -21,7 +21,8 @@ ONE_TAILED = re.compile(
 _MULTIPLE_TESTS = r"""
     \b (?=\w) (?:
       (?: bonferroni | holm | tukey | [sš]id[aá]k | scheff[eé] | dunnett | hochberg | games.howell
-           | fdr | fwer? | false\sdiscovery | family.?wise ) \b                       # Holm-corrected
+           | fdr | fwer? | false\sdiscovery | family.?wise | benjamini | nemenyi | tamhane
+           | dunn(?:['’]s|\stest) | steel.dwass | newman.keuls ) \b                       # Holm-corrected
     | (?: correct | adjust | control ) \w* \s for \s multipl                  # adjusted for multiple tests
     | (?: corrected | adjusted ) \s p \b                                           # adjusted p
     | p (?:[\s-]?values?)? \s? (?: (?:are|were|is|was) \s (?:\w+[\s-])? )? (?: corrected | adjusted ) \b
@@ -29,6 +30,19 @@ _MULTIPLE_TESTS = r"""
 """
 MULTIPLE_TESTS = re.compile(_MULTIPLE_TESTS, re.I | re.X)
 SPHERICITY = re.compile(r"\b(?:greenhouse.{1,3}geisser|huynh)\b", re.I)
+OWN_DISTRIBUTION = re.compile(
+    r"""
+    \b (?=\w) (?:
+      (?i: permut\w+ | randomi[sz]ations? \s tests? | monte.carlo | resampl\w+ )  # 999 permutations
+    | (?i: permanova | anosim | adonis | pseudo-?[Ft] ) | Mantel (?! .(?:Haensz|Cox) )  # ecology's tests
+    | ADF | Dickey | Phillips.Perron | (?i: unit.root | cointegrat\w+ | wild \s (?:cluster\s)? bootstrap )
+    ) \b
+    """,
+    re.X,
+)
+"""These tests print a t, an F or an r, but do not take their p from its usual distribution."""
+AGAINST_A_MARGIN = re.compile(r"non[\s-]?inferior|\bequivalence (?:test|bound|margin|trial)|\bTOST", re.I)
+"""Such a p tests the distance from a margin, and not from no effect."""
 OTHER_METHOD = re.compile(
     rf"""
       {_MULTIPLE_TESTS}

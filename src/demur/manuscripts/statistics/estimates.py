@@ -85,9 +85,9 @@ class ReportedEstimate:
 
 
 _SYMBOLS = {
-    Quantity.RATIO: r"(?:a|A|c|adj\.?\s?)?(?:OR|HR|RR|IRR|PR|SHR|SIR|SMR)s?|Exp\s?\([Bbβ]\)",
+    Quantity.RATIO: r"(?:[aAcCs]|adj\.?\s?)?(?:OR|HR|RR|IRR|PR|SIR|SMR|SHR)(?:s|\s?adj)?|Exp\s?\([Bbβ]\)",
     Quantity.DIFFERENCE: r"[SW]?MD|RD|ARR|Mdiff",
-    Quantity.COEFFICIENT: r"[bB]|[Ee]st\.?|[Cc]oeff?\.?",
+    Quantity.COEFFICIENT: r"[bB]|γ\d{0,2}|[Ee]st\.?|[Cc]oeff?\.?",
     Quantity.BETA: r"[βß]\s?\w{0,12}(?=\s?=)|[βß]|[Bb]eta",
     Quantity.EFFECT_SIZE: r"d[sz]?|g|η\^?2?p?\^?2?|R\^?2",
     Quantity.CORRELATION: r"rs?|ρ|rho",
@@ -99,7 +99,9 @@ _SYMBOLS = {
 _PHRASES = {
     Quantity.RATIO: r"(?:odds|hazards?|risk|rate|prevalence|incidence)[\s-]ratios?|relative\srisks?",
     Quantity.DIFFERENCE: r"differences?",
-    Quantity.COEFFICIENT: r"(?<!correlation\s)coefficients?|estimate|slope|(?:in)?direct\seffect",
+    Quantity.COEFFICIENT: (
+        r"(?<!correlation\s)coefficients?|estimates?|slope|(?:(?:in)?direct|treatment)\seffect"
+    ),
     Quantity.EFFECT_SIZE: r"effect\ssize",
     Quantity.CORRELATION: r"correlation(?:\scoefficient)?",
     Quantity.CENTRE: r"means?|medians?|average",
@@ -114,7 +116,7 @@ _SYMBOL_BEFORE = re.compile(
     rf"""
     (?<![^\s(\[,;:/]) (?: {_named_groups(_SYMBOLS)} ) [)\]]?                # OR, or the end of "[OR]"
     (?: \s? [(\[] (?P<df> [\d.]+ ) (?: [,;] [^()]{{1,15}} )? [)\]] )?       # t(28)
-    (?: \s? [(\[] (?: 9\d\s?%\s?CI | SE ) [)\]] )?                          # OR (95% CI)
+    (?: \s? [(\[] (?: 9\d\s?%\s?CI | SE ) [)\]] | \s? ± \s? SE )?           # OR (95% CI)
     (?P<link> \s? [=:,] \s? | \s (?: of | was | is ) \s | \s ) $
     """,
     re.X,
@@ -125,18 +127,21 @@ _LOGARITHM = re.compile(r"\b(?:log|ln)[\s(-]{0,2}$", re.I)
 
 _LEVEL = r"(?P<level>[89]\d(?:\.\d+)?)\s?(?:%|percent)[\s-]?"  # 95%
 _INTERVAL_NAME = rf"""
-    (?: {_LEVEL} )?
-    (?: (?P<confidence> CIs? | C\.I\. | CL | (?i:confidence\s(?:interval|limit)s?) )
-      | CrI | HDI | HPDI? | UI | (?i: (?:credible|uncertainty) \s intervals? )
+    (?: {_LEVEL} (?: [A-Za-z][a-z-]+ \s | BCa \s ){{0,2}}? )?   # 95% profile likelihood
+    (?: (?P<confidence> CIs? | C\.I\. | CL | (?<=[%\s])Cl(?=[\s:,]) | IC(?=\s?9)
+                       | (?i:confidence\s(?:interval|limit)s?) )
+        (?: \s? (?P<late_level> 9[059] ) (?: \s?% | (?<=CI9\d) ) (?= [\s:=]+ [(\[]? [-.\d] ) )?   # CI95%
+      | CrI | HDI | HPDI? (?:\sinterval)? | UI | (?i: (?:credible|uncertainty) \s intervals? )
       | (?P<range> IQR | (?i: (?:inter-?quartile\s)? range ) )
     )
     (?: \s? [(\[] (?: (?:9\d\s?%\s?)? CI | IQR ) [)\]] )?                   # confidence interval (CI)
-    \s? (?: [=:,] | of | from | was )? \s?
+    \s? (?: [=:,] | of | from | was | (?P<range_words> between ) )? \s?
 """
 _END = rf"[-+]?{DIGITS}{POWER}?"
 _ENDS = rf"""
-    (?P<first> {_END} ) (?: {PERCENT} )?
-    (?P<between> \s?[,;~]\s? | \s?-\s?(?=[-+]) | \s?-\s? | \sto\s | \s?—\s? )
+    (?P<first> {_END} ) (?: {PERCENT} | \s? [^\W\d][\w/]{{0,9}} (?:\sHg)? (?=\sto\s) )?   # 2.9 kg to
+    (?P<between> \s?[,;~]\s? | \s?-\s?(?=[-+]) | \s?-\s? | \s(?:to|through)\s
+               | (?(range_words) \sand\s | (?!) ) | \s?—\s? )
     (?P<last> {_END} ) (?![.,]?\d) (?: {PERCENT} )?
 """
 _TOKEN = re.compile(
@@ -145,9 +150,10 @@ _TOKEN = re.compile(
       {_ENDS} (?(bracket) (?= (?:\s[a-z]{{1,8}})? \s? [)\];] | ,\s[pP] ) )           # or just (1.1 to 2.1)
       (?! \s?[-,]\s?\d{{1,3}}\.\d | \s\d )
     | (?<!\w) {P_VALUE}
-    | (?P<in_label> \( 9\d\s?%\s?CI \)                                               # OR (95% CI) = 1.5
+    | (?P<in_label> [(\[] 9\d\s?%\s?CI [)\]]                                         # OR (95% CI) = 1.5
         | (?<=[tzFr2]) \s? [(\[] [\d.,;\sN=]{{1,20}} [)\]] (?=\s?=) )                # t(28) = 2.2
-    | (?P<spread> ± \s? {DIGITS} (?:{PERCENT})? )
+    | ± \s? (?P<spread> {DIGITS} ) (?:{PERCENT})? (?P<is_error> \s \(? SE \b (?!\s?[=:]) )?  # ± 0.6 SE
+    | (?<=\d\s) \( (?P<bracketed> \d*\.\d+ ) \)                                      # b (SE) = 0.2 (0.1)
     | (?P<denominator> (?: \bper\s | / ) \d (?:[\d,]|\s\d){{0,9}} )                     # per 100,000
     | (?P<number> {NUMBER} ) (?P<percent> {PERCENT} )?
     """,
@@ -159,10 +165,19 @@ _JOINT = re.compile(
     (?: [\s-]? (?!{_NO_UNIT}) [^\W\d][\w/-]{{0,15}} ){{0,2}}                # a unit, such as "mm Hg"
     [\s,;:()\[\]]{{0,5}}
     (?: (?: with | and ) \s (?: an?\s )? )?
+    # How the figure was found, as in "robust SE". Other words may name another test, as in "Egger's p".
+    (?: (?: two-(?:sided|tailed) | log-rank | Wald | exact | robust | cluster(?:ed|-robust)
+          | bootstrap(?:ped)? | profile(?:[\s-]likelihood)? ) \s ){{0,2}}
     """,
     re.X,
 )
-_WORTH_READING = re.compile(r"\d.{0,30}?(?:[(\[]-?[\d.]|CI|nterval|IQR|ange|CrI|HDI|UI|[sS]\.?[eE]\b|rror)")
+_WORTH_READING = re.compile(
+    r"\d.{0,30}?(?:[(\[]-?[\d.]|C[IL]|% ?Cl|IC ?9|C\.I|nterval|IQR|ange|CrI|HDI|HPD|UI|[sS]\.?[eE]\b|rror|±)"
+)
+_ANNOUNCES_ERROR = re.compile(r"(?:± ?|\()(?:SE|S\.E\.|s\.e\.)\)?\W*$")  # b (SE) =
+_ANNOUNCES_RANGE = re.compile(
+    r"[(\[](?:IQR|(?:inter-?quartile )?range)[)\]][^\d;]*$"
+)  # median (IQR) stay was
 _HAS_RELATION = re.compile(RELATION)
 _DEFAULT_LEVEL = 0.95
 
@@ -181,6 +196,7 @@ def reported_estimates(text: str) -> Iterator[ReportedEstimate]:
 def quantity_named(label: str) -> Quantity | None:
     """Gives what a column's heading, such as "Adjusted OR (95% CI)", says that its figures are."""
     bare = re.sub(r"\s?[(\[,]\s?(?:9\d\s?%.*|[A-Z]{2,3}[)\]]|range[)\]])$|\s9\d\s?%.*|\^.*", "", label)
+    bare = re.sub(r"(?<=\w)\s?±\s?S\.?E\.?$", "", bare)
     # The letter of "Group B" names no coefficient.
     bare = bare if re.search("tandardi|oeffic", bare) else re.sub(r"(?<=[a-z]) [A-Z]$", "", bare)
     quantity, _, _ = _label(f"{bare} = ")
@@ -196,6 +212,8 @@ class _Reader:
         self._level: float | None = None
         self._has_named_interval = False
         self._opening_p: PrintedP | None = None
+        self._label = ""
+        """The words before the open estimate, which may say what the brackets after it hold."""
 
     def take(self, token: re.Match[str]) -> None:
         gap, self._end = self._text[self._end : token.start()], token.end()
@@ -213,6 +231,7 @@ class _Reader:
         start = token.start() - len(gap) + len(joint)
         self._open = ReportedEstimate(self._text, start, token.end(), quantity, value, self._earlier[-6:])
         self._open.p = opening_p if is_joined and quantity is not Quantity.UNNAMED else None
+        self._label = gap
         self._earlier.append(value)
         self.estimates.append(self._open)
 
@@ -228,6 +247,10 @@ class _Reader:
             if estimate.p:
                 return False
             estimate.p = PrintedP.of(token)
+        elif spread := token["spread"] or token["bracketed"]:
+            if not (token["is_error"] or _ANNOUNCES_ERROR.search(self._label)):
+                return not token["bracketed"]
+            estimate.standard_error = Figure.of(spread)
         elif quantity is Quantity.STANDARD_ERROR:
             if estimate.standard_error:
                 return False
@@ -244,12 +267,15 @@ class _Reader:
         percent = bool(re.search(PERCENT, self._text[token.start("first") : token.end()]))
         first, last = (Figure.of(token[end].lstrip("+"), percent) for end in ("first", "last"))
         if token["name"]:
-            level = float(token["level"]) / 100 if token["level"] else _DEFAULT_LEVEL
+            stated = token["level"] or token["late_level"]
+            level = float(stated) / 100 if stated else _DEFAULT_LEVEL
             self._level, self._has_named_interval = level if token["confidence"] else None, not token["range"]
             # In "-0.5 -0.3" the second dash may be a minus, and only a space parts the ends.
             if token["between"] == " -" and first.value < -last.value:
                 last = Figure.of(f"-{last.text}", percent)
             return PrintedInterval(first, last, self._level, is_named=True, is_range=bool(token["range"]))
+        if estimate.quantity is Quantity.CENTRE and _ANNOUNCES_RANGE.search(self._label):
+            return PrintedInterval(first, last, None, is_named=False, is_range=True)
         is_ratio = estimate.quantity is Quantity.RATIO and first.decimals
         if not (is_ratio or self._has_named_interval) or first.could_be_year:
             return None

@@ -58,7 +58,7 @@ _SD = rf"(?:SD{_EQUALS}|standard\sdeviation{_IS})"  # SD = -4.2
 _SE = rf"(?:SEM?{_EQUALS}|standard\serror{_IS})"
 _RATIO = r"a?(?:OR|HR|RR)[\s,=:]{1,3}(?=[-\d.]+[,;]?\s[(\[]?9\d\s?%)"  # OR -0.5, 95% CI
 _EXPLAINED = rf"(?:R\^?2|η\^?2p?|ηp\^?2){_EQUALS}"  # R2 = 1.32
-_AUC = rf"(?:AUROC|AUC|[cC]-statistic){_IS}"
+_AUC = rf"(?:AUROC|AUC|[cC]-statistic|area\sunder\sthe\sROC\scurve){_IS}"
 _BOUNDED = (
     _P,
     _bounded("correlation", "a correlation", -1, 1, _R, _OF_A_CORRELATION),
@@ -69,7 +69,7 @@ _BOUNDED = (
         "ratio", "a ratio of odds or risks", 0, _INFINITY, _RATIO, r"^(?!.*(?:heart|respiratory)\srate)"
     ),
     _bounded("share", "a share of variance", -_INFINITY, 1, _EXPLAINED, r"\b[pPF]\b|varian"),
-    _bounded("share", "an area under the ROC curve", 0, 1, _AUC, r"ROC|[cC]-stat"),
+    _bounded("share", "an area under the ROC curve", 0, 1, _AUC, r"ROC|[cC]-stat|(?i:discriminat|classifi)"),
     _bounded("share", "Cronbach's α", -_INFINITY, 1, rf"Cronbach'?s?\s(?:α|alpha){_IS}"),
 )
 _LOGARITHM = re.compile(r"\b(?:log|ln)\S{0,3}[\s(]{1,2}$")

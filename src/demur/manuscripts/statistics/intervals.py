@@ -19,7 +19,7 @@ from demur.manuscripts.scanning import (
     Scanned,
 )
 from demur.manuscripts.statistics.columns import tabled_estimates
-from demur.manuscripts.statistics.declarations import OTHER_METHOD, declarations_of
+from demur.manuscripts.statistics.declarations import AGAINST_A_MARGIN, OTHER_METHOD, declarations_of
 from demur.manuscripts.statistics.estimates import (
     PrintedInterval,
     Quantity,
@@ -42,11 +42,14 @@ _CONTRADICTION = 2.5
 _LEAST_GAP_IN_Z, _GAP_AS_SHARE_OF_Z = 1.0, 0.4
 """On one side of the level, the statistics must differ by this much, since t and exact tests move them."""
 _LOPSIDED = 0.15
+_ROOM_IN_Z = 0.1
 _LARGEST_RATIO = 25
 _COMPARED = re.compile(r"\d[^\d;]*\b(?:vs|v|versus|to|and|with|than)\b[^\d;]*$")  # 12.5% vs 15.2%
 _A_CONDITION = re.compile(r"\b(?:at|after|within|over|aged?|than|[<>≤≥]) ?$")  # at 12.5 months
 _NOT_A_RISK = re.compile(r"\b(?:heart|respiratory|response|remission) rates?\b|\bbpm\b|\bbeats\b", re.I)
 _OF_ANOTHER_TEST = re.compile(r"^\W{0,3}(?:for (?:\w+ ){0,2}(?:trend|interaction|hetero|non-?inf)|I\^?2\b)")
+_MARGIN = re.compile(r"\bmargin (?:of|was) \W?\d")
+_A_BOUND = re.compile(r"(?:\b(?:each|every|above|below|over|under)|[<>≤≥]) ?$")
 _WRAPS_AROUND = re.compile(r"\bneeded to (?:treat|harm)|\bNN[TH]\b")
 """The interval of such a number may run through infinity."""
 
@@ -153,8 +156,8 @@ def _may_belong_elsewhere(placed: PlacedEstimate, interval: PrintedInterval) -> 
     if not placed.table and _WRAPS_AROUND.search(estimate.lead):
         return True
     if estimate.quantity is Quantity.RATIO and value.decimals:
-        return False
-    if any(interval.holds(*sorted((scale(value.low), scale(value.high)))) for scale in _scales(estimate)):
+        return not placed.table and _is_a_condition(estimate)
+    if any(_fits_on(scale, estimate, interval) for scale in _scales(estimate)):
         return True
     # A PDF may draw a minus sign without a character for it.
     if placed.sentence.location.page and _fits_with_other_signs(value, interval):
@@ -177,16 +180,34 @@ def _may_belong_elsewhere(placed: PlacedEstimate, interval: PrintedInterval) -> 
     return not is_a_measure or is_second_of_two or any(interval.holds(each.low, each.high) for each in rivals)
 
 
+def _is_a_condition(estimate: ReportedEstimate) -> bool:
+    """In "the odds ratio for each 0.1 unit", the figure is not the ratio, which has no bound and no unit."""
+    words, _, rest = estimate.text.partition(estimate.value.text)
+    has_unit = re.match(r" (?!times|fold)[^\W\d]\S* [(\[]", rest)
+    return bool(re.search(r" (?:for|at|in|with) ", words) and (has_unit or _A_BOUND.search(words)))
+
+
 def _scales(estimate: ReportedEstimate) -> list[Callable[[float], float]]:
     """Gives the other scales on which authors print the interval of such a figure."""
     if estimate.quantity in (Quantity.COEFFICIENT, Quantity.BETA):
-        return [lambda value: math.exp(min(value, 700))]  # The interval is that of the odds ratio.
+        is_positive = estimate.interval and estimate.interval.ends[0].value >= 0
+        # The interval may be that of the odds ratio.
+        return [lambda value: math.exp(min(value, 700))] if is_positive else []
     scales: list[Callable[[float], float]] = [lambda value: -value]  # "A fall of 3.2 (-4.5 to -1.9)"
     if estimate.value.percent:
         scales += [lambda value: value / 100, lambda value: 1 - value / 100, lambda value: 1 + value / 100]
     elif abs(estimate.value.value) <= 1:
         scales.append(lambda value: 100 * value)
     return scales
+
+
+def _fits_on(scale: Callable[[float], float], estimate: ReportedEstimate, interval: PrintedInterval) -> bool:
+    low, high = sorted((scale(estimate.value.low), scale(estimate.value.high)))
+    first, last = interval.first.value, interval.last.value
+    # An interval around zero holds nearly any rescaled difference, so there it must also lie midway.
+    if estimate.quantity is Quantity.DIFFERENCE and first * last < 0:
+        return any(_is_centred(end, first, last) for end in (low, (low + high) / 2, high))
+    return interval.holds(low, high)
 
 
 def _fits_with_other_signs(value: Figure, interval: PrintedInterval) -> bool:
@@ -217,6 +238,10 @@ def _check_p(
     is_raised = p.low > normal_p(least)
     if _OF_ANOTHER_TEST.match(estimate.tail) or (is_raised and paper.derive(declarations_of).multiple_tests):
         return None
+    if not null and _fits_as_ratio(estimate.value, interval, p):
+        return None
+    if not is_raised and (_MARGIN.search(estimate.source) or paper.derive(_tests_against_a_margin)):
+        return None
     lower, upper = interval.ends
     includes, excludes = lower.high < null < upper.low, not interval.holds(null, null)
     if (includes and p.high <= level + 1e-9 and normal_p(most) > _CONTRADICTION * p.high) or (
@@ -240,6 +265,17 @@ def _check_p(
             ProbeResult.SUSPECTS, "p-far-from-interval", message, *facts, weight=Weight.MINOR
         )
     return None
+
+
+def _fits_as_ratio(value: Figure, interval: PrintedInterval, p: PrintedP) -> bool:
+    """An "estimate" or a "slope" may be tested against 1, which its p then shows."""
+    if interval.ends[0].low <= 0 or not (sizes := _z_range(value, interval, 1)):
+        return False
+    return normal_z(p.high) - _ROOM_IN_Z <= sizes[1] and sizes[0] <= normal_z(p.low) + _ROOM_IN_Z
+
+
+def _tests_against_a_margin(paper: Paper) -> bool:
+    return bool(AGAINST_A_MARGIN.search(paper.text))
 
 
 def _null_value(estimate: ReportedEstimate, interval: PrintedInterval) -> int | None:

@@ -1,9 +1,10 @@
 """Finds test results in text, such as t(28) = 2.20, p = .036, and what only looks like one."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import pairwise
 
 from demur.claims.printed import Figure
 from demur.manuscripts.statistics.symbols import (
@@ -69,14 +70,16 @@ _ONE_DF = r"(?:\d{1,3},\d{3}(?=\s?[)\]])|\d{1,9}(?:[.,]\d{1,9})?)"  # 28, 27.4 o
 _DF = rf"\d{{1,9}}(?:[.,]\d{{1,9}})?(?:\s?[,;]\s?{_ONE_DF})?"  # 1, 62
 _SAMPLE_SIZE = r"\b[Nn]\s?=\s?(\d{1,3}(?:,\d{3})+|\d{1,9})"  # N = 1,204
 _NAMED_DF = rf"""(?:
-      \b (?: df[12]? | DF | d\.f\. ) \s? = \s? ({_DF})          # df = 28
-    | \b ({_DF}) \s (?: df\b | d\.f\. | degrees?\sof\sfreedom )  # 28 degrees of freedom
+      \b (?: df[12]? | D[Ff] | d\.f\.? ) \s? = \s? ( \d{{1,9}} \s and \s \d{{1,9}} | {_DF} )  # df = 28
+    | \b ( \d{{1,9}} \s and \s \d{{1,9}} | {_DF} )                        # 2 and 72 DF
+      \s (?: df\b | DF\b | d\.f\. | degrees?\sof\sfreedom )
 )"""
 _SYMBOL = r"""(?:
       (?: [χΧX] | [Cc]hi ) [\s^-]? (?: 2 | [Ss]quared? )                 # χ2, X-squared
     | Q [\s-]? (?: [wbWBEM] | within | between )?                        # Qw
     | ρ | [Rr]ho | r\s?[sS] | rrho                                       # Spearman's
     | (?: T | H | G\^?2 | F[12] | [tF][\s-]?(?i:change|welch|paired|interaction|obs) ) (?=\s?\()
+    | [HG] (?= \s? = \s? [\d.]+ [,;] \s (?i: d\.?f ) )                   # H = 11.8, df = 3
     | [tFrzZ] (?: [\s-] (?: value | score | statistic ) )?               # t, z-score
 )"""
 _STATISTIC = rf"""
@@ -85,8 +88,9 @@ _STATISTIC = rf"""
         (?: \s? [,;]? \s? {_SAMPLE_SIZE} )? \s? [)\]]                    # (2, N = 90)
       | (?P<subscript> {_DF} )                                           # F1,62
     )?
-    \s? (?P<relation> {RELATION} ) \s? (?P<value> {SIGNED} )
+    \s? (?P<relation> {RELATION} | (?: (?<=value\s) | (?<=statistic\s) ) of ) \s? (?P<value> {SIGNED} )
     (?: (?: \s?[,;]\s? | \swith\s | \son\s ) (?: {_NAMED_DF} | {_SAMPLE_SIZE} ) )?
+    (?: [,;] \s (?= df2 ) {_NAMED_DF} )?                                 # df1 = 2, df2 = 72
 """
 _INTERVAL = r"\d\d\s?%\s?CI\s?[=:]?\s?[\[(]?[-\d.,;%\sto]{3,40}[\])]?"  # 95% CI [0.1, 1.5]
 _EFFECT_SIZE = rf"(?![pPzZtF]\s?{RELATION})[^\W\d][^=<>,;()]{{0,20}}{RELATION}\s?{SIGNED}%?"  # η2 = .07
@@ -108,7 +112,17 @@ _USUAL_ORDER = re.compile(
     re.X,
 )
 _P_FIRST = re.compile(rf"(?<=\() {_P_OR_NS} [,;] \s {_STATISTIC} (?=\))", re.X)  # (p = .036, t(28) = 2.20)
-_MENTIONS_P = re.compile(rf"{P_NAME}\s?(?:{RELATION}|of)|\b(?:n\.?s|N\.?S)\b")
+_BRACKETS = re.compile(r"\(((?:[^()]|\([^()]{1,20}\)){8,200})\)")
+_TERM = re.compile(
+    rf"""
+    {_STARTS_A_TERM}
+    (?: (?P<test> {_STATISTIC} )                   # t = 2.20
+      | (?P<size> {_NAMED_DF} | {_SAMPLE_SIZE} )   # df = 28
+      | {P_VALUE} )
+    """,
+    re.X,
+)
+_MENTIONS_P = re.compile(rf"{P_NAME}\s?(?:{RELATION}|of|:)|\b(?:n\.?s|N\.?S)\b")
 _NO_SUCH_TEST = {
     "z": re.compile(r"\by ?= ?-?[\d.]+ ?[,;] ?z|\b(?:sample size|threshold\w*|redshift)\b", re.I),
     "T": re.compile("Wilcoxon|Hotelling|signed.rank"),
@@ -135,13 +149,48 @@ _DAMAGED = re.compile(
     re.X,
 )
 _ANY_BRACKETED_DF = re.compile(rf"{_BRACKETED_DF}|[zZ]\s?{LOST_GLYPH}")
+_ANY_TEST = re.compile(
+    rf"""
+    {_STARTS_A_TERM} (?: {_SYMBOL} | [UWVHGDTKS] | [Λλ] | τ | tau )
+    (?: \s? [(\[] [^()\[\]]{{1,20}} [)\]] | [\d,.]{{1,12}} )? \s? = \s? -? \.? \d   # W = 1043, t(n - 1) = 2.2
+    [^()]{{0,60}}? [\s(,;] {P_VALUE}
+    """,
+    re.X,
+)
 
 
 def reported_tests(text: str) -> Iterator[ReportedTest]:
     """Gives the test results of a text in standard notation."""
     if not _MENTIONS_P.search(text):
         return
-    for found in (*_USUAL_ORDER.finditer(text), *_P_FIRST.finditer(text)):
+    tests = list(_read(text, (*_USUAL_ORDER.finditer(text), *_P_FIRST.finditer(text))))
+    for brackets in _BRACKETS.finditer(text):
+        inside = [test for test in tests if brackets.start() <= test.span[0] < brackets.end()]
+        if not any(test.has_its_df for test in inside) and (test := _in_any_order(brackets)):
+            tests = [*(each for each in tests if each not in inside), test]
+    yield from tests
+
+
+def _in_any_order(brackets: re.Match[str]) -> ReportedTest | None:
+    """Reads brackets that hold one statistic, one p and perhaps its df or n, side by side in any order."""
+    text = brackets.string
+    if brackets[1].count("=") + brackets[1].count("<") < 2:
+        return None
+    terms = list(_TERM.finditer(text, *brackets.span(1)))
+    parts = [[term[0] for term in terms if term[name]] for name in ("test", "size", "p")]
+    if len(parts[0]) != 1 or len(parts[1]) > 1 or len(parts[2]) != 1:
+        return None
+    if any(text[one.end() : other.start()].strip() not in (",", ";") for one, other in pairwise(terms)):
+        return None
+    span = terms[0].start(), terms[-1].end()
+    # The words around it stay, since they may say that the letter means something else.
+    usual = text[: span[0]] + ", ".join(term for part in parts for term in part) + text[span[1] :]
+    test = next(_read(usual, filter(None, [_USUAL_ORDER.match(usual, span[0])])), None)
+    return replace(test, text=text[slice(*span)], span=span) if test and test.has_its_df else None
+
+
+def _read(text: str, matches: Iterable[re.Match[str]]) -> Iterator[ReportedTest]:
+    for found in matches:
         around = text[max(0, found.start() - 60) : found.end() + 60]
         other = _NO_SUCH_TEST.get(found["symbol"].replace("Z", "z"))
         if other and other.search(around):
@@ -158,7 +207,7 @@ def reported_tests(text: str) -> Iterator[ReportedTest]:
             value=Figure.of(found["value"].lstrip("+")),
             p=PrintedP.of(found) if found["p"] else None,
             df_from_n=bool(n),
-            p_is_distant=bool(found.groupdict().get("distant")),
+            p_is_distant=bool(found.groupdict().get("distant")) or "RMSEA" in found[0],  # It has a p too.
         )
 
 
@@ -169,6 +218,14 @@ def damaged_tests(text: str, read: Sequence[ReportedTest]) -> Iterator[str]:
     for found in _DAMAGED.finditer(text):
         if not any(test.span[0] < found.end() and found.start() < test.span[1] for test in read):
             yield found[0].strip()
+
+
+def other_tests(text: str, known: Sequence[str]) -> Iterator[str]:
+    """Gives whatever else sets a statistic beside a p, so that no test is passed over in silence."""
+    for each in known:
+        text = text.replace(each, "()")
+    if "=" in text and _MENTIONS_P.search(text):
+        yield from (found[0] for found in _ANY_TEST.finditer(text))
 
 
 def _statistic(symbol: str, around: str) -> Statistic:

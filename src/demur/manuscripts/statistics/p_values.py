@@ -13,8 +13,21 @@ from demur.core.manuscript import Sentence
 from demur.core.unread import Unread
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned
 from demur.manuscripts.statistics.columns import spelt_out_tests
-from demur.manuscripts.statistics.declarations import ONE_TAILED, OTHER_METHOD, Declarations, declarations_of
-from demur.manuscripts.statistics.notation import ReportedTest, Statistic, damaged_tests, reported_tests
+from demur.manuscripts.statistics.declarations import (
+    MULTIPLE_TESTS,
+    ONE_TAILED,
+    OTHER_METHOD,
+    OWN_DISTRIBUTION,
+    Declarations,
+    declarations_of,
+)
+from demur.manuscripts.statistics.notation import (
+    ReportedTest,
+    Statistic,
+    damaged_tests,
+    other_tests,
+    reported_tests,
+)
 from demur.manuscripts.statistics.symbols import LOST_GLYPH, normal_p, standard_notation
 
 _MAY_BE_RAISED = re.compile(r"\b(?:post.?hoc|pairwise|multiple comparisons?)\b|[εϵ] ?=", re.I)
@@ -74,10 +87,14 @@ class PValueProbe(ManuscriptProbe):
 
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         unread: list[Unread] = []
+        others: list[Sentence] = []
         for sentence, table in (*((each, "") for each in paper.with_figures), *spelt_out_tests(paper)):
             text = standard_notation(sentence.text)
             tests = list(reported_tests(text))
-            for damaged in damaged_tests(text, tests):
+            all_damaged = list(damaged_tests(text, tests))
+            known = [*all_damaged, *(test.text for test in tests)]
+            others += (replace(sentence, text=other) for other in other_tests(text, known))
+            for damaged in all_damaged:
                 if OTHER_METHOD.search(text) and not re.search(LOST_GLYPH, damaged):
                     problem = f"not checked, since it lacks a symbol and its p is a corrected one: {damaged}"
                     yield Remark(problem, sentence.location, unchecked_statistics=1)
@@ -88,6 +105,8 @@ class PValueProbe(ManuscriptProbe):
                     test, _Setting(sentence, paper.alpha, paper.derive(declarations_of), table)
                 )
         yield from unread if len(unread) <= _MOST_UNREAD else [_together(unread)]
+        if others:
+            yield _not_recomputed(others)
 
 
 P_VALUE = PValueProbe()
@@ -102,17 +121,36 @@ def _scan_test(test: ReportedTest, setting: _Setting) -> Iterator[Scanned]:
         yield Remark(problem, location, unchecked_statistics=1)
         return
     checked = _check(test, setting)
-    if test.p_is_distant and checked.findings[0].speaks_against:
+    fails = checked.findings[0].speaks_against
+    if fails and (method := OWN_DISTRIBUTION.search(setting.sentence.text)):
+        problem = f'not checked, since "{method[0]}" names a test with a distribution of its own: {test.text}'
+        yield Remark(problem, location, unchecked_statistics=1)
+    elif fails and _is_raised_by_its_correction(test, checked, setting.sentence):
+        problem = f"not checked, since the sentence says that its p is corrected: {test.text}"
+        yield Remark(problem, location, unchecked_statistics=1)
+    elif fails and test.p_is_distant:
         problem = "the p-value does not fit this test, and it is not clear that it belongs to it"
         yield Unread("unpaired-p-value", problem, "check it by hand", location, test.text)
     else:
         yield checked
 
 
+def _is_raised_by_its_correction(test: ReportedTest, checked: CheckedText, sentence: Sentence) -> bool:
+    is_raised = not test.p or test.p.figure.value > (checked.recomputed_p or 0)
+    return is_raised and bool(MULTIPLE_TESTS.search(sentence.text))
+
+
 def _unreadable(text: str, sentence: Sentence) -> Unread:
     problem = "this looks like a test result, but a symbol or a figure in it could not be read"
     remedy = "check it by hand, or give demur the manuscript in its source format"
     return Unread("unreadable-test", problem, remedy, sentence.location, text)
+
+
+def _not_recomputed(tests: Sequence[Sentence]) -> Remark:
+    named = "; ".join(test.text for test in tests[:_MOST_UNREAD])
+    more = f"; and {len(tests) - _MOST_UNREAD} more" * (len(tests) > _MOST_UNREAD)
+    problem = f"not checked, since demur cannot recompute a test of this kind or form: {named}{more}"
+    return Remark(problem, tests[0].location, unchecked_statistics=len(tests))
 
 
 def _together(unread: Sequence[Unread]) -> Unread:

@@ -18,7 +18,8 @@ _TESTED = r"""(?: differen | effect | interact | associat | correlat | relation 
     | impact )"""
 _CLAIM = re.compile(
     rf"""
-    \b (?P<prefix> non-?\s? | in )? significant
+    \b (?: reach | achiev | attain ) \w* \s (?:statistical\s)? significance \b (?! \s (?:at|level|thresh) )
+    | \b (?P<prefix> non-?\s? | in )? significant
     (?: ly \b                                          # significantly lower
       # a significant main effect
       | (?= (?: \s [\w×-]+ ){{0,2}} \s {_TESTED} | [^,;()]{{0,50}} \s interaction )
@@ -31,7 +32,7 @@ _CLAIM = re.compile(
 _NEGATION = re.compile(
     r"""
     \b (?: no | not | never | neither | nor | without | none | cannot | unable | fail\w* | lack\w* | absen\w+
-         | little | insufficient | hardly | rather \s than | instead ) \b
+         | little | insufficient | hardly | rather \s than | instead | far \s from ) \b
     | n't \b
     """,
     re.I | re.X,
@@ -91,6 +92,8 @@ _BETWEEN_AND = re.compile(r"(\bbetween(?: [\w-]+){1,5}) and ")
 _SAYS_MORE = re.compile(r", (?:with|both|all|\w+ing)\b")
 """After "no significant difference", this may begin a claim that something else did differ."""
 _AFTER_ADJUSTMENT = re.compile(r"\b(?:adjust|correct|controll)\w+|\bmultivari", re.I)
+_SELECTS = re.compile(r"\b(?:dropp|remov|exclud|retain|enter)\w+")
+"""Where terms are chosen for a model, a bound on p is the rule for the choice."""
 _P = re.compile(rf"(?<!\w) {P_VALUE}", re.X)
 
 
@@ -103,7 +106,7 @@ class SignificanceProbe(ManuscriptProbe):
 
     def scan(self, paper: Paper) -> Iterator[Scanned]:
         for sentence in paper.sentences:
-            if "ignificant" not in sentence.text or not _P.search(text := standard_notation(sentence.text)):
+            if "ignifican" not in sentence.text or not _P.search(text := standard_notation(sentence.text)):
                 continue
             for clause in _NEW_CLAUSE.split(_BETWEEN_AND.sub(r"\1 & ", text)):
                 for claim, p, level in _contradictions(clause, text, paper.derive(declarations_of)):
@@ -145,7 +148,8 @@ def _contradictions(
         elif not (_AFTER_ADJUSTMENT.search(sentence) or _SAYS_MORE.search(between)):
             # "No significant difference (p < .05)" gives the level, and a correction lowers the level.
             level = min(declared.levels)
-            if p.high < level * (0.1 if declared.multiple_tests else 0.9):
+            is_a_level = p.relation == "<" and _SELECTS.search(clause)
+            if not is_a_level and p.high < level * (0.1 if declared.multiple_tests else 0.9):
                 yield words, p, level
 
 

@@ -15,7 +15,7 @@ P_NAME = r"[pP](?:[\s-]?values?)?"  # p, P value
 LOST_GLYPH = r"[\ufffd\ue000-\uf8ff□]"
 """What stands for a symbol that a file's font gave no meaning."""
 P_VALUE = rf"""
-    {P_NAME} \s? (?P<p_relation> {RELATION} | of ) \s?
+    {P_NAME} \s? (?P<p_relation> {RELATION} | of | (?: (?<=value) | (?<=values) ) : ) \s?
     (?P<p> 10\^?\(?-\d{{1,3}} | -?{VALUE} )  # p < 10^-6, p = .036
     # a broken power
     (?! \s? (?: [×x·] | {LOST_GLYPH} ) \s? 10 | \s (?:3\s)? 10 \s? (?: [-^2] | {LOST_GLYPH} ) )
@@ -27,6 +27,7 @@ _UNMAPPED = re.compile(r"\(cid:\d+\)")
 _QUARTER_FOR_EQUALS = re.compile(r"(?<=[^\W\d]|[)\]2²])\s?(?:¼|1⁄4)\s?(?=[-−–.\d])")
 """The fonts of some publishers' PDFs give "p ¼ .03" for "p = .03"."""
 _DF_BEFORE_SQUARE = re.compile(r"χ(\d{1,3})\^2")  # χ₃²
+_SUBSCRIPT_DF = re.compile(r"(?<=[tF2])~([\d,. ]{1,15})~")  # Markdown's t~28~
 _DF_OR_COMMA = re.compile(
     r"""
       (?: [^\W\d] | \^?2 ) \s? [(\[] [\d,;.\s]+ [)\]] (?= \s? [=<>] )  # F(1,24) =
@@ -86,13 +87,14 @@ class PrintedP:
 def standard_notation(text: str) -> str:
     """Gives the text without markup, and with one spelling for each sign and for the decimal point."""
     text = _QUARTER_FOR_EQUALS.sub(" = ", text) if "¼" in text or "⁄" in text else text
+    text = _SUBSCRIPT_DF.sub(r"(\1)", text) if "~" in text else text
     text = _LOOSE_POWER.sub("×10^-", text) if "10" in text else text
     text = _DF_BEFORE_SQUARE.sub(r"χ2(\1)", plain(_MARKUP.sub("", _UNMAPPED.sub("\ufffd", text))))
     return _with_decimal_points(text) if re.search(r",\d", text) else text
 
 
 def relation_of(sign: str) -> str:
-    return "<" if "<" in sign else {"≤": "<", "≥": ">", "≈": "=", "of": "="}.get(sign, sign[0])
+    return "<" if "<" in sign else {"≤": "<", "≥": ">", "≈": "=", "of": "=", ":": "="}.get(sign, sign[0])
 
 
 def normal_p(z: float) -> float:
