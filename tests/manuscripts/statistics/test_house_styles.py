@@ -13,6 +13,9 @@ from support.scans import codes_in, scanned, table
         "(OR {}; CI95% 0.71 through 0.95)",
         "(OR {}, 95% Cl between 0.71 and 0.95)",
         "(difference {} kg, 95% CI 0.71 kg to 0.95 kg)",
+        "(β = {} mL/min/1.73 m2; 95% CI 0.71 to 0.95)",
+        "to a median of {} mg (Q1–Q3: 0.71–0.95)",
+        "to {} times the odds of referral (95% CI 0.71 to 0.95)",
         "with a median [IQR] score of {} [0.71, 0.95]",
     ],
 )
@@ -27,6 +30,7 @@ def test_an_interval_is_read(form):
         ("(sHR 0.94; 95% CI 0.68 to 1.29; two-sided P = {})", ".70"),
         ("(F = 0.97 on 2 and 72 DF, p-value: {})", ".38"),
         ("(F = 0.97, df1 = 2, df2 = 72, p = {})", ".38"),
+        ("(OR per SD increase 0.94, 95% CI 0.68 to 1.29; P = {})", ".70"),
         ("(H = 2.43, df = 3, p = {})", ".49"),
         ("(χ^2^~3~ = 2.43, P = {})", ".49"),
         ("(P = {}, t28 = 1.20, unpaired)", ".24"),
@@ -48,6 +52,7 @@ def test_a_p_is_read(form, right):
     [
         ("Exp(B) | Lower | Upper | Sig.", "1.11 | 0.79 | 1.57 | {}", ".54"),
         ("Odds ratio | 2.5% | 97.5% | p", "1.11 | 0.79 | 1.57 | {}", ".54"),
+        ("Effect | LLCI | ULCI | p", "-0.45 | -1.63 | 0.73 | {}", ".46"),
         ("p | HR | 95% CI", "{} | 1.11 | 0.79, 1.57", ".54"),
         ("Estimate ± SE | P", "0.35 ± 0.59 | {}", ".55"),
         ("t (df) | Sig. (2-tailed)", "1.20 (28) | {}", ".24"),
@@ -120,6 +125,8 @@ def test_what_cannot_be_recomputed_is_said(text):
         ("It did not reach statistical significance (p = 0.012).", "called-not-significant"),
         ("It fell (difference −2.61%, 95% CI −1.81 to 0.57).", "outside-interval"),
         ("Discrimination was good (AUC = 1.84).", "share"),
+        (table("Term | PR | 95% CI", "Age | 1,01 | 0,45; 0,85"), "outside-interval"),
+        ("It hit 186 of 623 patients with available data (35.9%).", "counts"),
         ("Nausea was common (34.6%; 233/815).", "counts"),
         (
             table("Event | A | B", "Rash | 6/24 (25.0) | 6/30 (20.0)", "Pain | 8/24 (25.9) | 3/30 (10.0)"),

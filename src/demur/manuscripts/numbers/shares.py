@@ -32,6 +32,9 @@ _FORMS = tuple(
         rf"{_COUNTS} {_NOUN} \s? {_OPEN} (?:i\.e\.,?\s)? {_SHARE} (?:\s{_RATE})? {_CLOSE}",
         # 12 of 40 in the drug arm (30%)
         rf"{_COUNTS} {_PLACED_NOUN} \s {_OPEN} {_SHARE} {_CLOSE}",
+        # 12 of 40 patients with available data (30%)
+        rf"""{_COUNTS} (?P<noun> {_WORD}{{0,2}} \swith {_WORD}? \s (?:data|results) (?:\savailable)? )
+            \s {_OPEN} {_SHARE} {_CLOSE}""",
         # 12 of 40, or 30%
         rf"{_COUNTS} {_NOUN} (?: ,\sor\s | \s?=\s? | \s?—\s? | ,\s(?=[\d.]+%,) ) {_SHARE}",
         # 12 of 40, giving a rate of 30%

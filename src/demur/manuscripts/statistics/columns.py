@@ -58,6 +58,7 @@ _WITH_ENDS = re.compile(rf"{_DECIMAL} ?[(\[]{_DECIMAL}(?: ?[-,;] ?| to ){_DECIMA
 _LEAST_INSIDE, _SHARE_INSIDE = 4, 0.8
 _OF_UNKNOWN_LEVEL = "CrI"
 """An interval under this name must hold its estimate, and gives no p."""
+_COMMA = re.compile(r"(?<=^\d),(?=\d+$)|(?<=^-\d),(?=\d+$)")
 _PLAIN = (None, Quantity.CENTRE)
 _SYMBOLS = {
     Quantity.RATIO: "OR",
@@ -158,11 +159,19 @@ def _split(table: Table) -> tuple[list[list[str]], list[tuple[Row, list[str]]]]:
     rows = [(row, [standard_notation(cell).replace("∗", "") for cell in row.cells]) for row in table.rows]
     if not rows:
         return [], []
+    # A lone "1,01" does not show what its comma is, but the table does.
+    if _has_decimal_commas(table):
+        rows = [(row, [_COMMA.sub(".", cell) for cell in cells]) for row, cells in rows]
     width, depth = len(rows[0][1]), 1
     while depth < min(len(rows), _MOST_HEADER_ROWS) and _is_header(rows[depth][1], width):
         depth += 1
     headings = [[cells[at] for _, cells in rows[:depth] if cells[at]] or [""] for at in range(width)]
     return headings, [(row, cells) for row, cells in rows[depth:] if len(cells) == width]
+
+
+def _has_decimal_commas(table: Table) -> bool:
+    text = " ".join(cell for row in table.rows[1:] for cell in row.cells[1:])
+    return "0," in text and not re.search(r"\.\d", text) and bool(re.search(r"(?<![\d,])0,\d", text))
 
 
 def _is_header(cells: Sequence[str], width: int) -> bool:
@@ -174,6 +183,8 @@ def _groups(headings: Sequence[Sequence[str]]) -> Iterator[_Group]:
     group = None
     for place, labels in enumerate(headings):
         heading, quantity = " ".join(labels), quantity_named(labels[-1])
+        if labels[-1] == "Effect" and any("LLCI" in each for each in headings):  # as PROCESS prints it
+            quantity = Quantity.COEFFICIENT
         part = _part(labels, quantity)
         if group and group.quantity not in _PLAIN and _BARE_END.fullmatch(labels[-1]):
             part = "interval"

@@ -117,6 +117,7 @@ _SYMBOL_BEFORE = re.compile(
     (?<![^\s(\[,;:/]) (?: {_named_groups(_SYMBOLS)} ) [)\]]?                # OR, or the end of "[OR]"
     (?: \s? [(\[] (?P<df> [\d.]+ ) (?: [,;] [^()]{{1,15}} )? [)\]] )?       # t(28)
     (?: \s? [(\[] (?: 9\d\s?%\s?CI | SE ) [)\]] | \s? ± \s? SE )?           # OR (95% CI)
+    (?: (?<=R) \s per \s (?: [A-Za-z-]+ \s? ){{1,3}}? )?                    # OR per SD increase
     (?P<link> \s? [=:,] \s? | \s (?: of | was | is ) \s | \s ) $
     """,
     re.X,
@@ -132,7 +133,7 @@ _INTERVAL_NAME = rf"""
                        | (?i:confidence\s(?:interval|limit)s?) )
         (?: \s? (?P<late_level> 9[059] ) (?: \s?% | (?<=CI9\d) ) (?= [\s:=]+ [(\[]? [-.\d] ) )?   # CI95%
       | CrI | HDI | HPDI? (?:\sinterval)? | UI | (?i: (?:credible|uncertainty) \s intervals? )
-      | (?P<range> IQR | (?i: (?:inter-?quartile\s)? range ) )
+      | (?P<range> IQR | Q1\s?-\s?Q3 | (?i: (?:inter-?quartile\s)? range ) )
     )
     (?: \s? [(\[] (?: (?:9\d\s?%\s?)? CI | IQR ) [)\]] )?                   # confidence interval (CI)
     \s? (?: [=:,] | of | from | was | (?P<range_words> between ) )? \s?
@@ -154,15 +155,17 @@ _TOKEN = re.compile(
         | (?<=[tzFr2]) \s? [(\[] [\d.,;\sN=]{{1,20}} [)\]] (?=\s?=) )                # t(28) = 2.2
     | ± \s? (?P<spread> {DIGITS} ) (?:{PERCENT})? (?P<is_error> \s \(? SE \b (?!\s?[=:]) )?  # ± 0.6 SE
     | (?<=\d\s) \( (?P<bracketed> \d*\.\d+ ) \)                                      # b (SE) = 0.2 (0.1)
-    | (?P<denominator> (?: \bper\s | / ) \d (?:[\d,]|\s\d){{0,9}} )                     # per 100,000
+    | (?P<denominator> /1\.73 \s? m\^?2 | (?: \bper\s | / ) \d (?:[\d,]|\s\d){{0,9}} )                     # per 100,000
     | (?P<number> {NUMBER} ) (?P<percent> {PERCENT} )?
     """,
     re.X,
 )
 _NO_UNIT = r"(?:and|or|in|at|for|to|of|vs|versus|with|than|but|the|was|were|is|are|from|by|on|after)\b"
+_TIMES = re.compile(r"\stimes\s(?:the\s(?:odds|risk|hazard)|as\slikely)\b")
 _JOINT = re.compile(
     rf"""
-    (?: [\s-]? (?!{_NO_UNIT}) [^\W\d][\w/-]{{0,15}} ){{0,2}}                # a unit, such as "mm Hg"
+    (?: {_TIMES.pattern} (?: \s [a-z-]+ ){{0,4}} (?= \s\( )                 # times the odds of referral
+      | (?: [\s-]? (?!{_NO_UNIT}) [^\W\d][\w/-]{{0,15}} ){{0,2}} )          # a unit, such as "mm Hg"
     [\s,;:()\[\]]{{0,5}}
     (?: (?: with | and ) \s (?: an?\s )? )?
     # How the figure was found, as in "robust SE". Other words may name another test, as in "Egger's p".
@@ -172,7 +175,7 @@ _JOINT = re.compile(
     re.X,
 )
 _WORTH_READING = re.compile(
-    r"\d.{0,30}?(?:[(\[]-?[\d.]|C[IL]|% ?Cl|IC ?9|C\.I|nterval|IQR|ange|CrI|HDI|HPD|UI|[sS]\.?[eE]\b|rror|±)"
+    r"\d.{0,30}?(?:[(\[]-?[\d.]|C[IL]|% ?Cl|IC ?9|C\.I|nterval|IQR|Q3|ange|CrI|HDI|HPD|UI|[sS]\.?[eE]\b|rror|±)"
 )
 _ANNOUNCES_ERROR = re.compile(r"(?:± ?|\()(?:SE|S\.E\.|s\.e\.)\)?\W*$")  # b (SE) =
 _ANNOUNCES_RANGE = re.compile(
@@ -227,6 +230,8 @@ class _Reader:
                 self._open = None
                 self._opening_p = PrintedP.of(token) if token["p"] and gap.endswith("(") else None
             return
+        if quantity is Quantity.UNNAMED and _TIMES.match(self._text, token.end()):
+            quantity = Quantity.RATIO
         value = Figure.of(token["number"], bool(token["percent"]))
         start = token.start() - len(gap) + len(joint)
         self._open = ReportedEstimate(self._text, start, token.end(), quantity, value, self._earlier[-6:])
