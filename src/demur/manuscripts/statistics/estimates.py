@@ -155,7 +155,8 @@ _TOKEN = re.compile(
         | (?<=[tzFr2]) \s? [(\[] [\d.,;\sN=]{{1,20}} [)\]] (?=\s?=) )                # t(28) = 2.2
     | ± \s? (?P<spread> {DIGITS} ) (?:{PERCENT})? (?P<is_error> \s \(? SE \b (?!\s?[=:]) )?  # ± 0.6 SE
     | (?<=\d\s) \( (?P<bracketed> \d*\.\d+ ) \)                                      # b (SE) = 0.2 (0.1)
-    | (?P<denominator> /1\.73 \s? m\^?2 | (?: \bper\s | / ) \d (?:[\d,]|\s\d){{0,9}} )                     # per 100,000
+    | (?P<denominator> /1\.73 \s? m\^?2                                              # mL/min/1.73 m2
+        | (?: \bper\s | / ) \d (?:[\d,]|\s\d){{0,9}} )                               # per 100,000
     | (?P<number> {NUMBER} ) (?P<percent> {PERCENT} )?
     """,
     re.X,
@@ -175,7 +176,14 @@ _JOINT = re.compile(
     re.X,
 )
 _WORTH_READING = re.compile(
-    r"\d.{0,30}?(?:[(\[]-?[\d.]|C[IL]|% ?Cl|IC ?9|C\.I|nterval|IQR|Q3|ange|CrI|HDI|HPD|UI|[sS]\.?[eE]\b|rror|±)"
+    r"""
+    \d .{0,30}?
+    (?: [(\[] -? [\d.]                                                           # (1.1 to 2.1)
+      | C[IL] | %\s?Cl | IC\s?9 | C\.I | nterval | CrI | HDI | HPD | UI          # 95% CI
+      | IQR | Q3 | ange                                                          # range
+      | [sS]\.?[eE]\b | rror | ± )                                               # SE
+    """,
+    re.X,
 )
 _ANNOUNCES_ERROR = re.compile(r"(?:± ?|\()(?:SE|S\.E\.|s\.e\.)\)?\W*$")  # b (SE) =
 _ANNOUNCES_RANGE = re.compile(
