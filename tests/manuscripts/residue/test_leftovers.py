@@ -92,3 +92,10 @@ def test_even_such_a_paper_does_not_hand_itself_over():
 def test_a_placeholder_that_recurs_is_one_item():
     (item,) = scanned("One [citation needed].\n\nTwo [citation needed].").items
     assert [place.line for place in item.subject.places] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "text", ["It was approved by <institution name>.", "It was funded by grant no. [insert grant number]."]
+)
+def test_a_placeholder_reaches_the_probe_in_its_whole_sentence(text):
+    assert [item.work.output for item in scanned(text).items] == [text]

@@ -136,3 +136,11 @@ def test_what_cannot_be_recomputed_is_said(text):
 )
 def test_a_fault_is_found(text, code):
     assert codes_in(text) == [code]
+
+
+def test_in_a_trial_with_a_margin_a_p_that_is_too_small_gets_a_note():
+    scan = scanned(
+        "It tests non-inferiority.\n\nDeaths fell (HR 0.96, 95% CI 0.82 to 1.12; p = 0.001)."
+    )
+    assert not [found for item in scan.items for found in item.findings if found.speaks_against]
+    assert ["too small for its interval" in remark.text for remark in scan.remarks] == [True]

@@ -46,6 +46,8 @@ _KEY = r"(?<![\w/.@])-?@(?:\{([^{}\s]{1,200})\}|(\w(?:\w|[:.#$%&+?/-](?=\w))*))"
 _KEYS = re.compile(rf"\[(?=[^\[\]@]{{0,200}}(?<![\w/.])@)[^\[\]]{{1,3000}}\]|{_KEY}")
 _CROSS_REFERENCE = re.compile(r"(?:fig|tbl|tab|sec|eq|lst|thm)[:-]", re.IGNORECASE)
 _MATHS = re.compile(r"\$\$[^$]{1,3000}\$\$|\$(?![\s$])[^$]{1,500}(?<![\s\\])\$(?!\d)|\\\([^\n]{1,500}?\\\)")
+_WORDS_IN_ANGLES = re.compile(r"<(?!\w+ (?:hidden|open|controls)>)[A-Za-z]{4,}(?: [A-Za-z]+)+>")
+"""As in <institution name>. That is a valid tag, but real ones seldom have attributes without values."""
 _SCRIPT = re.compile(r"<(su[pb])>([^<>]{0,400})</\1>|(?<!\[)\^([^\s^\[\]]{1,30})\^|(?<=\w)~([\w,.]{1,12})~")
 _LATEX_CITE = re.compile(r"\\cite[pt]?\{([^{}]{1,1000})\}")
 _ATTRIBUTES = re.compile(r"\{[#.-][^{}\n]{0,100}\}|^:::+ *(?:\{[^\n]*\}|[\w-]*) *:*$", re.MULTILINE)
@@ -340,6 +342,8 @@ class _Page:
         if token.type == "html_inline":
             if token.content.startswith(("<!", "<?")):
                 self._draft.conceal(token.content.strip("<!?->"), self._at(line), Concealment.COMMENT)
+            if _WORDS_IN_ANGLES.fullmatch(token.content):
+                return token.content
             kept = token.content if re.fullmatch("</?su[pb]>", token.content) else ""
             return kept + " " * ("<br" in token.content) + "\n" * token.content.count("\n")
         if token.type == "code_inline":

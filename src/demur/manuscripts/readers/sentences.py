@@ -60,4 +60,6 @@ def _ends_sentence(step: re.Match[str], start: int) -> bool:
         return False
     if word == "al" or _INITIALS.fullmatch(word):
         return bool(_OPENER.match(step.string, step.end()))
+    if word.lower() in ("no", "nos") and (following[0] == "[" or following.isupper()):  # grant no. R01
+        return len(following) == 1  # "I said no. A nurse left."
     return not (_NOT_BEFORE_NUMBER.fullmatch(word) and (following[0].isdigit() or following[0] == "("))

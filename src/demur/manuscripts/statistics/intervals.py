@@ -48,6 +48,8 @@ _COMPARED = re.compile(r"\d[^\d;]*\b(?:vs|v|versus|to|and|with|than)\b[^\d;]*$")
 _A_CONDITION = re.compile(r"\b(?:at|after|within|over|aged?|than|[<>≤≥]) ?$")  # at 12.5 months
 _NOT_A_RISK = re.compile(r"\b(?:heart|respiratory|response|remission) rates?\b|\bbpm\b|\bbeats\b", re.I)
 _OF_ANOTHER_TEST = re.compile(r"^\W{0,3}(?:for (?:\w+ ){0,2}(?:trend|interaction|hetero|non-?inf)|I\^?2\b)")
+_MAY_TEST_MARGIN = "p-may-test-margin"
+_IS_TOO_SMALL = "is too small for its interval, unless it tests the margin of non-inferiority or equivalence"
 _MARGIN = re.compile(r"\bmargin (?:of|was) \W?\d")
 _A_BOUND = re.compile(r"(?:\b(?:each|every|above|below|over|under)|[<>≤≥]) ?$")
 _WRAPS_AROUND = re.compile(r"\bneeded to (?:treat|harm)|\bNN[TH]\b")
@@ -108,13 +110,15 @@ class IntervalProbe(ManuscriptProbe):
     kind = Kind.STATISTIC
 
     def scan(self, paper: Paper) -> Iterator[Scanned]:
-        yield from unless_misread(
-            [
-                (placed.family, placed.checked(*findings))
-                for placed in paper.derive(placed_estimates)
-                if (interval := placed.estimate.interval) and (findings := _check(placed, interval, paper))
-            ]
-        )
+        checked = [
+            (placed.family, placed.checked(*findings))
+            for placed in paper.derive(placed_estimates)
+            if (interval := placed.estimate.interval) and (findings := _check(placed, interval, paper))
+        ]
+        yield from unless_misread(checked)
+        if doubted := [each for _, each in checked if each.findings[-1].code == _MAY_TEST_MARGIN]:
+            others = f" and {len(doubted) - 1} like it" if doubted[1:] else ""
+            yield Remark(f'The p of "{doubted[0].text}"{others} {_IS_TOO_SMALL}', doubted[0].location)
 
 
 INTERVAL = IntervalProbe()
@@ -240,8 +244,12 @@ def _check_p(
         return None
     if not null and _fits_as_ratio(estimate.value, interval, p):
         return None
-    if not is_raised and (_MARGIN.search(estimate.source) or paper.derive(_tests_against_a_margin)):
+    if not is_raised and _MARGIN.search(estimate.source):
         return None
+    if not is_raised and paper.derive(_tests_against_a_margin):
+        is_far = normal_p(most) > _CONTRADICTION * p.high
+        message = f"{p} {_IS_TOO_SMALL}"
+        return INTERVAL.finds(ProbeResult.UNKNOWN, _MAY_TEST_MARGIN, message, *facts) if is_far else None
     lower, upper = interval.ends
     includes, excludes = lower.high < null < upper.low, not interval.holds(null, null)
     if (includes and p.high <= level + 1e-9 and normal_p(most) > _CONTRADICTION * p.high) or (
