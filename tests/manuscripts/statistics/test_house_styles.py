@@ -106,7 +106,6 @@ def test_a_correct_result_raises_no_alarm(text):
     [
         "Sites differed (F2,27 = 2.10, P = 0.004, 999 permutations).",
         "It drifted (ADF t = −2.10, df = 98, p = 0.24).",
-        "They differed (Dunn's test, z = 2.40, p = 0.098).",
         "Ranks differed (W = 1043, p = 0.012).",
         "It rose, t(n − 1) = 2.21, p = .03.",
         "By Kaplan–Meier estimate, 48 of 300 patients (19.4%) had died.",
@@ -139,8 +138,6 @@ def test_a_fault_is_found(text, code):
 
 
 def test_in_a_trial_with_a_margin_a_p_that_is_too_small_gets_a_note():
-    scan = scanned(
-        "It tests non-inferiority.\n\nDeaths fell (HR 0.96, 95% CI 0.82 to 1.12; p = 0.001)."
-    )
+    scan = scanned("It tests non-inferiority.\n\nDeaths fell (HR 0.96, 95% CI 0.82 to 1.12; p = 0.001).")
     assert not [found for item in scan.items for found in item.findings if found.speaks_against]
     assert ["too small for its interval" in remark.text for remark in scan.remarks] == [True]

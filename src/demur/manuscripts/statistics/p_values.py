@@ -14,7 +14,6 @@ from demur.core.unread import Unread
 from demur.manuscripts.scanning import CheckedText, ManuscriptProbe, Paper, Remark, Scanned
 from demur.manuscripts.statistics.columns import spelt_out_tests
 from demur.manuscripts.statistics.declarations import (
-    MULTIPLE_TESTS,
     ONE_TAILED,
     OTHER_METHOD,
     OWN_DISTRIBUTION,
@@ -125,19 +124,11 @@ def _scan_test(test: ReportedTest, setting: _Setting) -> Iterator[Scanned]:
     if fails and (method := OWN_DISTRIBUTION.search(setting.sentence.text)):
         problem = f'not checked, since "{method[0]}" names a test with a distribution of its own: {test.text}'
         yield Remark(problem, location, unchecked_statistics=1)
-    elif fails and _is_raised_by_its_correction(test, checked, setting.sentence):
-        problem = f"not checked, since the sentence says that its p is corrected: {test.text}"
-        yield Remark(problem, location, unchecked_statistics=1)
     elif fails and test.p_is_distant:
         problem = "the p-value does not fit this test, and it is not clear that it belongs to it"
         yield Unread("unpaired-p-value", problem, "check it by hand", location, test.text)
     else:
         yield checked
-
-
-def _is_raised_by_its_correction(test: ReportedTest, checked: CheckedText, sentence: Sentence) -> bool:
-    is_raised = not test.p or test.p.figure.value > (checked.recomputed_p or 0)
-    return is_raised and bool(MULTIPLE_TESTS.search(sentence.text))
 
 
 def _unreadable(text: str, sentence: Sentence) -> Unread:
