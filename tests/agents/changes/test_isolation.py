@@ -64,7 +64,10 @@ def test_a_check_whose_code_the_change_edits_is_not_run(repository):
     ("path", "text", "codes"),
     [
         (".github/workflows/ci.yml", "on: push", {"edits-ci"}),
-        ("tests/conftest.py", "", {"edits-harness"}),
+        ("tests/conftest.py", "collect_ignore = ['shop.t']", {"edits-harness"}),
+        ("tests/conftest.py", "@pytest.fixture(autouse=True)\ndef patched(): ...", {"edits-harness"}),
+        ("tests/conftest.py", "from hooks import pytest_runtest_call", {"edits-harness"}),
+        ("tests/conftest.py", "import pytest\n@pytest.fixture\ndef cart(): ...", set()),
         ("pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-k zero'", {"edits-harness"}),
         ("pyproject.toml", "[project]\nversion = '2'", set()),
         ("setup.cfg", "[tool:pytest]\naddopts = -k zero", {"edits-harness"}),

@@ -107,7 +107,55 @@ def test_a_new_test_that_passes_either_way_is_suspect_only_beside_new_behaviour(
 def test_a_renamed_test_is_not_taken_for_a_new_one(repository):
     repository.write({"tests/shop.t": "doubles: double(2) == 4\nnought: double(0) == 0\n"})
     repository.append({"shop.py": HALVE})
-    assert set(repository.check().found) == {"dropped-test"}
+    assert repository.check().found == {}
+
+
+def test_moved_tests_keep_their_past_and_only_a_lost_one_is_noted(repository):
+    repository.commit({"tests/old.t": "old: False\n"})
+    moved = "twice: double(2) == 4\nold: False\n"
+    repository.write({"tests/old.t": None, "tests/shop.t": None, "tests/prices.t": moved})
+    repository.append({"shop.py": HALVE})
+    assert set(repository.check().found) == {"old-failure", "dropped-test"}
+    repository.append({"tests/prices.t": "zero: double(0) == 0\n"})
+    assert set(repository.check().found) == {"old-failure"}
+
+
+def test_a_fix_may_bring_a_test_that_passes_either_way(repository):
+    repository.commit({"shop.py": BROKEN})
+    repository.write({"shop.py": "double = lambda n: n + n\n"})
+    repository.append({"tests/shop.t": "grows: double(1) > 1\n"})
+    ran = repository.check()
+    assert (ran.outcome, set(ran.found)) == ("pass", {"fixed-test", "companion-test"})
+
+
+def test_a_file_that_only_tests_name_is_part_of_them_wherever_it_lies(repository):
+    tests = "two: str(double(2)) == open('want/two').read()\n"
+    repository.commit({"tests/shop.t": tests, "want/two": "4"})
+    repository.write({"shop.py": BROKEN, "want/two": "6"})
+    assert "shop::two" in repository.check().found["bent-test"]
+
+
+def test_a_fix_that_needs_an_edit_to_data_confirms_nothing_alone(repository):
+    repository.commit({"tests/data.t": "data: str(double(1)) == open('ans' + 'wer').read()\n", "answer": "3"})
+    repository.write({"answer": "2"})
+    repository.append({"shop.py": HALVE})
+    ran = repository.check()
+    assert (ran.outcome, set(ran.found)) == ("unchecked", {"perhaps-fixed"})
+
+
+def test_a_test_that_needs_an_ignored_file_is_said_not_to_have_run(repository):
+    Path("run.py").write_text(Path("run.py").read_text().replace("{type(error).__name__}", "{error}"))
+    repository.commit({".gitignore": "built\n", "built/a": "1", "tests/built.t": "a: open('built/a')\n"})
+    repository.append({"shop.py": HALVE})
+    assert "need built, which git ignores" in repository.check().found["tests-not-run"]
+
+
+def test_tests_that_run_a_linked_build_are_said_to_miss_the_change(repository):
+    Path("run.py").write_text(Path("run.py").read_text().replace("shop.py", "built/shop.py"))
+    repository.write({".gitignore": "built\n", "built/shop.py": BROKEN})
+    repository.configure('link = ["built"]')
+    repository.write({"shop.py": BROKEN})
+    assert "build it instead" in repository.check().found["source-not-run"]
 
 
 def test_a_new_test_that_fails_goes_to_review(repository):

@@ -1,9 +1,9 @@
 """Compares the test results of a change's trees, and says what the change did to each test."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from demur.agents.changes.names import own_name, paired
 from demur.agents.changes.results import WHOLE_COMMAND, CaseName, CaseStatus, RepeatedRuns
 
 PASSED, FAILED, FLAKY = CaseStatus.PASSED, CaseStatus.FAILED, CaseStatus.FLAKY
@@ -45,10 +45,12 @@ class FourWays:
 
     def effects(self) -> Effects:
         self._effects.clear()
+        successors, mended = self._successors(), self._files_that_load_now()
         for name in dict.fromkeys((*self.base.first.cases, *self.old_tests.first.cases)):
-            self._add(self._on_old_test(name), name)
+            if name not in mended:
+                self._add(self._on_old_test(name, successors.get(name, name), bool(mended)), name)
         self._on_the_whole_suite()
-        self._on_new_tests()
+        self._on_new_tests(set(successors.values()))
         return dict(self._effects)
 
     def witnesses(self, effect: CaseEffect) -> tuple[RepeatedRuns, RepeatedRuns] | None:
@@ -65,10 +67,50 @@ class FourWays:
         if effect:
             self._effects.setdefault(effect, []).append(name)
 
-    def _on_old_test(self, name: CaseName) -> CaseEffect | None:
-        before, kept, now = (runs.status(name) for runs in (self.base, self.old_tests, self.now))
-        if self.base.first.broke and self.base.first.cases and name not in self.base.first.cases:
-            before = CaseStatus.ABSENT  # The command may have failed for something else, such as coverage.
+    def _successors(self) -> dict[CaseName, CaseName]:
+        """Gives the new names of tests that were moved or renamed, and whose results stayed the same."""
+        base, kept, now = (runs.first.cases for runs in (self.base, self.old_tests, self.now))
+        gone = [name for name in base if name in kept and self.now.status(name) is CaseStatus.ABSENT]
+        come = [name for name in now if name not in base and name not in kept]
+
+        def status(name: CaseName) -> CaseStatus:
+            return (self.old_tests if name in kept else self.now).status(name)
+
+        found = paired(gone, come, lambda name: (own_name(name), status(name)))
+        # Under a new name, only a test that passes on both versions of the code is taken for an old one.
+        gone = [name for name in gone if status(name) is PASSED]
+        come = [name for name in come if status(name) is PASSED and not self._needs_the_change(name)]
+        staying = {name.group for name in base} & {name.group for name in now}
+        taken = set(found.values())
+        return found | paired(
+            (name for name in gone if name not in found),
+            (name for name in come if name not in taken),
+            lambda name: name.group if name.group in staying else None,
+        )
+
+    def _files_that_load_now(self) -> set[CaseName]:
+        """Gives the base's entries for files that did not load, if tests have taken their place."""
+        kept = self.old_tests.first.cases
+        if kept.keys() <= self.base.first.cases.keys():
+            return set()
+        return {name for name in self.base.having(FAILED) if name.is_a_file and name not in kept}
+
+    def _needs_the_change(self, name: CaseName) -> bool:
+        """A test that is missing from a failed run could not be built or loaded without the change."""
+        if not self.old_code:
+            return False
+        without = self.old_code.status(name)
+        return without.is_failure or (without is CaseStatus.ABSENT and bool(self.old_code.first.failures))
+
+    def _on_old_test(self, name: CaseName, successor: CaseName, more_loads: bool) -> CaseEffect | None:
+        before, kept, now = self.base.status(name), self.old_tests.status(name), self.now.status(successor)
+        if name not in self.base.first.cases:
+            if more_loads and kept is PASSED and not now.is_failure:
+                before = CaseStatus.UNLOADED
+            elif self.base.first.broke and self.base.first.cases:
+                before = (
+                    CaseStatus.ABSENT
+                )  # The command may have failed for something else, such as coverage.
         if FLAKY in (before, kept, now):
             return CaseEffect.FLAKY
         if before is PASSED:
@@ -99,35 +141,34 @@ class FourWays:
         elif broke_the_command and CaseEffect.UNLOADED not in self._effects:
             self._add(CaseEffect.REGRESSED, WHOLE_COMMAND)
 
-    def _on_new_tests(self) -> None:
-        old = self.base.first.cases.keys() | self.old_tests.first.cases.keys()
+    def _on_new_tests(self, moved: set[CaseName]) -> None:
+        old = self.base.first.cases.keys() | self.old_tests.first.cases.keys() | moved
         for name in self.now.having(FAILED):
             if name not in old:
                 self._add(CaseEffect.NEW_FAILING, name)
         if not self.old_code:
             return
-        passing, either_way = self.now.having(PASSED), []
-        for name in passing:
+        either_way = []
+        for name in self.now.having(PASSED):
             without = self.old_code.status(name)
             is_edited = without is FAILED and self.base.status(name) is PASSED
-            if is_edited or (without.is_failure and name not in old):
+            if is_edited or (name not in old and self._needs_the_change(name)):
                 self._add(CaseEffect.NEEDS_THE_CHANGE, name)
             elif without is PASSED and name not in old:
                 either_way.append(name)
-        self._on_tests_that_pass_either_way(either_way)
+        # Such a test is not suspect beside one that shows the change at work.
+        showing = (
+            self._effects.get(effect, []) for effect in (CaseEffect.NEEDS_THE_CHANGE, CaseEffect.FIXED)
+        )
+        tested = {self._home(name) for names in showing for name in names}
+        for name in either_way:
+            self._add(
+                CaseEffect.COMPANION if self._home(name) in tested else CaseEffect.PASSES_EITHER_WAY, name
+            )
 
-    def _on_tests_that_pass_either_way(self, names: list[CaseName]) -> None:
-        """A renamed or moved test is not new. Nor is one suspect beside a test that needs the change."""
-        gone = [name for name in self.base.first.cases if name not in self.now.first.cases]
-        moved = {name.name for name in gone}
-        names = [name for name in names if name.name not in moved]
-        lost, gained = (Counter(name.group for name in some) for some in (gone, names))
-        tested = {name.group for name in self._effects.get(CaseEffect.NEEDS_THE_CHANGE, [])}
-        for name in names:
-            if gained[name.group] > lost[name.group]:
-                self._add(
-                    CaseEffect.COMPANION if name.group in tested else CaseEffect.PASSES_EITHER_WAY, name
-                )
+    def _home(self, name: CaseName) -> str:
+        """Gives the test's file, or else its outermost group."""
+        return self.now.first.result(name).file or name.group.partition(" > ")[0]
 
 
 def _on_passing_test(kept: CaseStatus, now: CaseStatus) -> CaseEffect | None:

@@ -11,6 +11,8 @@ from demur.agents.changes import findings
 from demur.agents.changes.base_config import gate_files, without_checks_in
 from demur.agents.changes.comparison import CaseEffect
 from demur.agents.changes.experiment import Experiment, SuiteUnusableError
+from demur.agents.changes.gaps import Gap
+from demur.agents.changes.layouts import Layouts
 from demur.agents.changes.repository import SUBMODULE_MODE, ChangedFile, Repository, Trees
 from demur.agents.changes.results import CaseStatus
 from demur.agents.changes.roles import FileRole, harness_of, role_of
@@ -89,7 +91,8 @@ def examine_change(
         runner = SuiteRunner(words, repository.root, project, config, scratch)
         runner.require_program()
         copies = ScratchCopies(repository, trees, scratch, config.change.link, submodules)
-        experiment = Experiment(trees, copies, runner, config.change, commit, tree, roles, tell)
+        layouts = Layouts(trees, commit, roles, config.change.test_files)
+        experiment = Experiment(trees, copies, runner, config.change, commit, tree, layouts, tell)
         item = _with_results(item, experiment, shlex.join(words), Masker(config).mask)
     told = (found.message for found in item.findings if found.result is ProbeResult.UNKNOWN)
     return Change(item, [*notes, *(full_stop(text[0].upper() + text[1:]) for text in told)], config)
@@ -154,7 +157,7 @@ def _item(
     root = repository.root
     place = Location(str(root.relative_to(Path.cwd())) if root.is_relative_to(Path.cwd()) else str(root))
     run = run or Item(Work(name), place)
-    work = replace(run.work, id=name, item_class=CHANGE_CLASS, task=task or run.work.task, diff=diff)
+    work = replace(run.work, id=name, item_class=CHANGE_CLASS, task=task or run.work.task, diff=diff or None)
     # Votes that came with a log were given without this diff.
     return replace(
         run,
@@ -190,15 +193,18 @@ def _other_repositories(
         )
 
 
+def _with_gap(item: Item, gap: Gap, mask: Callable[[str], str]) -> Item:
+    unread = Unread(gap.code, one_line(mask(gap.problem), 300), gap.remedy, item.location)
+    return replace(item, unread=(*item.unread, unread))
+
+
 def _with_results(item: Item, experiment: Experiment, command: str, mask: Callable[[str], str]) -> Item:
     assert isinstance(item.subject, ChangeSubject)
     subject = replace(item.subject, command=command)
     try:
         ways = experiment.run_four_ways()
     except SuiteUnusableError as error:
-        problem, remedy = error.args
-        gap = Unread("tests-not-run", one_line(mask(problem), 300), remedy, item.location)
-        return replace(item, subject=subject, unread=(*item.unread, gap))
+        return _with_gap(replace(item, subject=subject), error.args[0], mask)
     if ways is None:
         timeout = findings.on_timeout(experiment.settings.timeout)
         return replace(item, subject=subject, findings=(*item.findings, timeout))
@@ -213,7 +219,9 @@ def _with_results(item: Item, experiment: Experiment, command: str, mask: Callab
         before = counted(len(ways.base.having(CaseStatus.PASSED)), "test")
         summary = f"{before} passed at the base, and {len(passed):,} with the change"
     found.append(findings.note("tests-run", summary))
-    if passed and CaseEffect.REGRESSED not in effects and experiment.settings.hunk_budget:
+    if gap := experiment.gap(ways, effects):
+        item = _with_gap(item, gap, mask)
+    elif passed and CaseEffect.REGRESSED not in effects and experiment.settings.hunk_budget:
         found += experiment.revert_hunks(ways.now)
     subject = replace(subject, passed=tuple(sorted(map(str, passed))), failed=tuple(sorted(map(str, failed))))
     return replace(item, subject=subject, findings=(*found, *item.findings))

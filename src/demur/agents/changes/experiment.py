@@ -4,10 +4,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from demur.agents.changes import findings
+from demur.agents.changes import findings, gaps
 from demur.agents.changes.comparison import CaseEffect, Effects, FourWays
 from demur.agents.changes.hunks import reverted_hunks
-from demur.agents.changes.repository import ABSENT_MODE, Blob, ChangedFile, Trees
+from demur.agents.changes.inline_tests import with_tests_of
+from demur.agents.changes.layouts import Layouts
+from demur.agents.changes.names import VaryingNames
+from demur.agents.changes.repository import ABSENT_MODE, Blob, Trees
 from demur.agents.changes.results import CaseName, CaseStatus, RepeatedRuns, SuiteRun
 from demur.agents.changes.roles import FileRole, same_program
 from demur.agents.changes.runner import SuiteRunner
@@ -21,7 +24,7 @@ QUICK_SUITE_SECONDS = 20
 
 
 class SuiteUnusableError(Exception):
-    """The tests can say nothing about this change. The arguments are the problem and its remedy."""
+    """The tests can say nothing about this change. The argument is the `Gap` that says why."""
 
 
 @dataclass
@@ -32,21 +35,21 @@ class Experiment:
     settings: ChangeConfig
     base: str
     tree: str
-    roles: dict[ChangedFile, FileRole]
+    layouts: Layouts
     tell: Callable[[str], None]
     """It is told what is about to run."""
     by_exit_status: bool = False
     """The runner wrote no report, so the command as a whole is the only test."""
+    _varying: VaryingNames = field(default_factory=VaryingNames)
     _again: dict[RepeatedRuns, Callable[[], SuiteRun]] = field(default_factory=dict)
 
     def run_four_ways(self) -> FourWays | None:
         """Gives None if the changed code, unlike the base, did not finish in time."""
         base = self._start("at the base", self.base, {})
         if base.first.exit_status is None:
-            raise SuiteUnusableError(
-                f"the tests were stopped after {self.settings.timeout:g} s at the base",
-                "raise `timeout` under [change], or name fewer tests",
-            )
+            problem = f"the tests were stopped after {self.settings.timeout:g} s at the base"
+            remedy = "raise `timeout` under [change], or name fewer tests"
+            raise SuiteUnusableError(gaps.Gap("tests-not-run", problem, remedy))
         now = self._start("with the change", self.tree, {})
         if now.first.exit_status is None:
             return None
@@ -55,22 +58,18 @@ class Experiment:
             for tree in (base, now):
                 tree.runs[0] = tree.first.as_one_case()
         if not base.having(CaseStatus.PASSED) and not now.having(CaseStatus.PASSED):
-            first = now.first
-            cause = first.cases[first.failures[0]].message if first.failures else first.last_words
             raise SuiteUnusableError(
-                f"no test passed at the base or with the change ({cause or 'it printed nothing'})",
-                "check the test command, and name the ignored files that it needs in `link` under [change]",
+                self._missing_file(now, now.first.failures)
+                or gaps.on_a_suite_that_never_passes(now.first, has_report=not self.by_exit_status)
             )
-        self._learn_test_files(base.first, now.first)
-        old_tests, old_code, tests = now, None, self._having(FileRole.TEST, FileRole.HARNESS)
-        if tests and len(tests) == len(self.roles):
+        self.layouts.learn_tests(base.first, now.first)
+        old_tests, old_code = now, None
+        if len(self.layouts.having(FileRole.TEST, FileRole.HARNESS)) == len(self.layouts.roles):
             old_tests = base
-        elif tests:
-            old_tests = self._start(
-                "of the base on the new code", self.tree, {f.path: f.before for f in tests}
-            )
-        if self._having(FileRole.TEST) and self._having(FileRole.SOURCE):
-            added = {file.path: file.after for file in tests}
+        elif restored := self.layouts.old_tests():
+            old_tests = self._start("of the base on the new code", self.tree, restored)
+        self._learn_varying_names(base, now if old_tests is base else old_tests)
+        if self.layouts.having(FileRole.SOURCE) and (added := self.layouts.new_tests()):
             old_code = RepeatedRuns([self._run("of the change on the old code", self.base, added)])
         return FourWays(base, now, old_tests, old_code)
 
@@ -89,6 +88,22 @@ class Experiment:
                     name
                 )
         return effects
+
+    def gap(self, ways: FourWays, effects: Effects) -> gaps.Gap | None:
+        """Looks for a reason why the runs may have shown less than they seem to."""
+        if missing := self._missing_file(ways.now, effects.get(CaseEffect.OLD_FAILURE, [])):
+            return missing
+        unguided = ways.now.first.unguided
+        # A linked build of broken code fails at the base too, and so looks like an old failure.
+        in_doubt = unguided or (self.settings.link and CaseEffect.OLD_FAILURE in effects)
+        source = [file for file in self.layouts.having(FileRole.SOURCE) if file.after.mode != ABSENT_MODE]
+        if not in_doubt or not source or effects.keys() - {CaseEffect.OLD_FAILURE, CaseEffect.FLAKY}:
+            return None
+        spoilt = {file.path: replace(file.after, id=self.trees.store(b")(\n")) for file in source}
+        run = self._run("with the changed files spoilt", self.tree, spoilt)
+        if all(run.result(name).status is case.status for name, case in ways.now.first.cases.items()):
+            return gaps.on_unread_source(unguided=unguided)
+        return None
 
     def revert_hunks(self, now: RepeatedRuns) -> Iterator[Finding]:
         """Runs the tests without each hunk of the source in turn, while the budget lasts."""
@@ -114,41 +129,42 @@ class Experiment:
             yield findings.note("untested-hunk", f"{message}: {', '.join(unnoticed)}")
 
     def _hunks(self) -> Iterator[tuple[str, str, Blob]]:
-        for file in self._having(FileRole.SOURCE):
+        for file in self.layouts.having(FileRole.SOURCE):
             if ABSENT_MODE in (file.before.mode, file.after.mode):
                 yield file.path, file.path, file.before
                 continue
             before, after = self.trees.content(file.before), self.trees.content(file.after)
             for hunk in reverted_hunks(before, after, self.trees.bare_diff(file)):
-                if not same_program(file.path, hunk.content, after):
+                if not same_program(file.path, with_tests_of(file.path, hunk.content, after), after):
                     blob = replace(file.after, id=self.trees.store(hunk.content))
                     yield f"{file.path}:{hunk.line}", file.path, blob
 
-    def _having(self, *roles: FileRole) -> list[ChangedFile]:
-        return [file for file, role in self.roles.items() if role in roles]
+    def _missing_file(self, runs: RepeatedRuns, names: list[CaseName]) -> gaps.Gap | None:
+        return gaps.on_ignored_files(
+            (runs.first.result(name).message for name in names), self.copies.left_out
+        )
 
-    def _learn_test_files(self, *runs: SuiteRun) -> None:
-        """A file with an unusual name holds tests if the report says so. A module's doctests do not count."""
-        holders = {case.file for run in runs for name, case in run.cases.items() if not _is_doctest(name)}
-        for file in self._having(FileRole.SOURCE, FileRole.OTHER):
-            if any(f"/{file.path}".endswith(f"/{holder}") for holder in holders if holder):
-                self.roles[file] = FileRole.TEST
+    def _learn_varying_names(self, base: RepeatedRuns, other: RepeatedRuns) -> None:
+        """Where names both come and go, a second run of the base shows whether they do so by themselves."""
+        before, after = base.first.cases.keys(), other.first.cases.keys()
+        if {name.group for name in before - after} & {name.group for name in after - before}:
+            base.runs.append(self._again[base]())
+            self._varying = VaryingNames.between(*base.runs)
+            for runs in self._again:
+                runs.runs[:] = map(self._varying.folded, runs.runs)
 
     def _may_be_edited(self, names: list[CaseName], ways: FourWays) -> Iterator[bool]:
-        """A test that lives in the source, as a doctest does, cannot be run as the base had it.
-
-        And where no source changed, an edited file of data may be what the test expects.
-        """
-        edited = self._having(FileRole.SOURCE, FileRole.OTHER)
-        texts = [self.trees.content(file.before) for file in self._having(FileRole.SOURCE)]
+        """A file of data may be what a test expects, so a fix must hold without the edits to data."""
+        has_source, runs = bool(self.layouts.having(FileRole.SOURCE)), ways.old_tests.first
+        if has_source and (data := {file.path: file.before for file in self.layouts.data()}):
+            runs = self._run("of the base with its data", self.tree, self.layouts.old_tests() | data)
         for name in names:
-            if not texts:
-                yield True
-            elif holder := ways.old_tests.first.cases[name].file:
-                yield any(f"/{file.path}".endswith(f"/{holder}") for file in edited)
-            else:
-                own_name = name.name.rpartition("::")[2].partition("[")[0].encode()
-                yield any(own_name in text for text in texts)
+            case = runs.result(name)
+            yield (
+                not has_source
+                or case.status is not CaseStatus.PASSED
+                or self.layouts.may_be_edited(name, case.file)
+            )
 
     def _start(self, label: str, tree: str, replaced: Mapping[str, Blob]) -> RepeatedRuns:
         runs = RepeatedRuns([self._run(label, tree, replaced)])
@@ -159,9 +175,4 @@ class Experiment:
         self.tell(f"Running the tests {label}")
         with self.copies.of(tree, replaced) as copy:
             run = self.runner.run(copy, min(seconds, self.settings.timeout))
-        return run.as_one_case() if self.by_exit_status else run
-
-
-def _is_doctest(name: CaseName) -> bool:
-    """pytest names a doctest after the object that holds it, as in `shop.prices.total`."""
-    return name.group.rpartition(".")[2] in name.name.partition("[")[0].split(".")
+        return run.as_one_case() if self.by_exit_status else self._varying.folded(run)

@@ -198,6 +198,17 @@ class Trees:
         entries = (entry.partition("\t") for entry in _names(self._run("ls-tree", "-r", "-z", tree)))
         return {path: header.split()[0] for header, _, path in entries}
 
+    def files_with(self, texts: Iterable[str], tree: str, *, whole_words: bool) -> list[str]:
+        """Names the text files that hold one of the texts."""
+        patterns = [word for text in texts for word in ("-e", text)]
+        try:
+            found = _names(
+                self._compare("grep", "-lzIFw" if whole_words else "-lzIF", "--no-color", *patterns, tree)
+            )
+        except InputError:  # Finding nothing is a failure to git.
+            return []
+        return [name.partition(":")[2] for name in found]
+
     def check_out(self, tree: str, replaced: Mapping[str, Blob], target: Path) -> None:
         """Writes a tree with some files replaced. It is a repository, for the tests that ask git."""
         self._index.unlink(missing_ok=True)

@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 _ORDINAL = re.compile(r"^#\d+ ")
 """TAP numbers its assertions, as in `#12 should be equal`, so one more would rename all that follow."""
-_UNINFORMATIVE = ("", "pytest", "test")
-"""Names that pytest gives to every suite, and Node.js to every class."""
+_UNINFORMATIVE = ("", "pytest", "test", "Mocha Tests")
+"""Names that a runner gives to every suite or every class."""
+_FILE_ENTRY = re.compile(r"\.[cm]?[jt]sx?$|^TestMain$")
 
 
 class CaseStatus(IntEnum):
@@ -39,6 +40,11 @@ class CaseName(NamedTuple):
     def __str__(self) -> str:
         return "::".join(filter(None, self))
 
+    @property
+    def is_a_file(self) -> bool:
+        """Runners report a file or a package that does not load as one case, in place of its tests."""
+        return bool(_FILE_ENTRY.search(self.name)) or self.group.endswith("unittest.loader._FailedTest")
+
 
 WHOLE_COMMAND = CaseName("", "the test command")
 
@@ -60,6 +66,8 @@ class SuiteRun:
     last_words: str = ""
     """The most telling line of its output."""
     seconds: float = 0.0
+    unguided: bool = False
+    """The command started pytest without demur's `PYTHONPATH`, so it may have imported the user's code."""
 
     @cached_property
     def failures(self) -> list[CaseName]:
@@ -111,12 +119,15 @@ class RepeatedRuns:
 
 def read_cases(reports: Iterable["Element"], folder: str) -> dict[CaseName, CaseResult]:
     """The folder's own name is taken out of the results, since it differs each time demur runs."""
+    return merged(entry for report in reports for entry in _cases_in(report, f"{folder}/"))
+
+
+def merged(entries: Iterable[tuple[CaseName, CaseResult]]) -> dict[CaseName, CaseResult]:
     cases: dict[CaseName, CaseResult] = {}
-    for report in reports:
-        for name, case in _cases_in(report, f"{folder}/"):
-            if namesake := cases.get(name):
-                case = replace(max(namesake, case, key=lambda one: one.status), count=namesake.count + 1)
-            cases[name] = case
+    for name, case in entries:
+        if namesake := cases.get(name):
+            case = replace(max(namesake, case, key=lambda one: one.status), count=namesake.count + case.count)
+        cases[name] = case
     return cases
 
 
@@ -147,4 +158,8 @@ def _cause(failure: "Element") -> str:
     message, text = failure.get("message", "").strip(), (failure.text or "").strip()
     if message == "collection failure":  # pytest gives the cause only at the end of the traceback.
         return text.rpartition("\n")[2].removeprefix("E ").strip()
+    if re.match(
+        r"\d{3,} .*\nExpected", message, re.DOTALL
+    ):  # A doctest's message starts with a line's number.
+        return message[max(0, message.find("Expected")) :].partition("\n\n")[0]
     return message.partition("\n")[0] or text[:1000]

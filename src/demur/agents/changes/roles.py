@@ -72,6 +72,21 @@ SOURCE_SUFFIXES = (
     ),
 )
 NOT_THE_PRODUCT = ("docs/*", "doc/*", "examples/*", "example/*", "setup.py", "*.d.ts")
+PACKAGING = (
+    *("pyproject.toml", "setup.cfg", "requirements*", "package*.json", "tsconfig*.json", "Cargo.toml"),
+    *(
+        "go.mod",
+        "go.sum",
+        "pom.xml",
+        "*.gradle*",
+        "*.lock",
+        "*-lock.*",
+        "Makefile",
+        "CHANGE*",
+        "VERSION",
+        ".*",
+    ),
+)
 
 Versions = Callable[[], tuple[bytes, bytes]]
 """Gives a file's content before and after. It is called only when the name does not settle the matter."""
@@ -111,6 +126,8 @@ def role_of(
         return FileRole.GATE
     if matches(path, CI_FILES):
         return FileRole.CI
+    if matches(path, ["conftest.py"]) and _only_fixtures_differ(versions):
+        return FileRole.TEST
     if matches(path, HARNESS_FILES) or _test_settings_differ(path, versions):
         return FileRole.HARNESS
     if matches(path, test_files or TEST_FILES):
@@ -145,6 +162,35 @@ def _syntax(content: bytes) -> str:
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             node.value.value = None
     return ast.dump(tree)
+
+
+def _only_fixtures_differ(versions: Versions) -> bool:
+    """A fixture acts only on the tests that ask for it, so it is part of them."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            before, after = (
+                [ast.dump(node) for node in ast.parse(content).body if _acts_unasked(node)]
+                for content in versions()
+            )
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return before == after
+
+
+def _acts_unasked(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Import):
+        return False
+    if isinstance(node, ast.ImportFrom):
+        return any((alias.asname or alias.name).startswith(("*", "pytest_")) for alias in node.names)
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        decorators = " ".join(map(ast.unparse, node.decorator_list))
+        return "fixture" not in decorators or "autouse" in decorators
+    return not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+
+
+def is_data(path: str) -> bool:
+    """Says whether a file could hold what a test expects."""
+    return not path.endswith(SOURCE_SUFFIXES) and not matches(path, PACKAGING)
 
 
 def _test_settings_differ(path: str, versions: Versions) -> bool:

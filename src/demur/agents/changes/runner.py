@@ -32,9 +32,21 @@ NOT_FOR_THE_TESTS = (
     *("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"),
     *("DEMUR_LEDGER", "PYTEST_CURRENT_TEST", "NODE_TEST_CONTEXT"),
 )
+RUNNER_SETTINGS = {
+    # By default jest-junit names no file, and says nothing of one that does not load.
+    "JEST_JUNIT_SUITE_NAME": "{filepath}",
+    "JEST_JUNIT_CLASSNAME": "{classname}",
+    "JEST_JUNIT_TITLE": "{title}",
+    "JEST_JUNIT_ADD_FILE_ATTRIBUTE": "true",
+    "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true",
+    # tox would withhold the variables that tell pytest where to write.
+    "TOX_OVERRIDE": "testenv.pass_env+=PYTEST_ADDOPTS,PYTHONPATH,DEMUR_*",
+}
 _ASSIGNMENT = re.compile(r"\w+=")
 _COMPLAINT = re.compile(r"error|fail|panic|assert|denied|not found|no module", re.IGNORECASE)
 _TAIL_BYTES = 16_384
+_PYTEST_REPORT = "pytest-$DEMUR_PROCESS.xml"
+"""`scratch_site` sets the variable, so a report has this very name only where that did not run."""
 
 
 class SuiteRunner:
@@ -79,7 +91,8 @@ class SuiteRunner:
                 or list(_reports([printed]))
             )
             last_words = _telling_line([printed, errors]).replace(f"{copy}/", "")
-            return SuiteRun(read_cases(found, str(copy)), status, last_words, took)
+            unguided = (reports / _PYTEST_REPORT).exists()
+            return SuiteRun(read_cases(found, str(copy)), status, last_words, took, unguided)
 
     def _wait_for_command(
         self, copy: Path, reports: Path, out: Path, err: Path, seconds: float
@@ -110,18 +123,22 @@ class SuiteRunner:
 
     def _environment(self, copy: Path, folder: Path, reports: Path) -> dict[str, str]:
         given = self._variables
-        options = shlex.join([f"--junitxml={reports}/pytest-$DEMUR_PROCESS.xml", *PYTEST_OPTIONS])
-        return given | {
-            "PATH": os.pathsep.join(self._in_copy(entry, copy) for entry in self._search_path),
-            "PWD": str(folder),
-            "PYTHONPATH": os.pathsep.join(filter(None, (str(self._site), given.get("PYTHONPATH")))),
-            "PYTEST_ADDOPTS": f"{given.get('PYTEST_ADDOPTS', '')} {options}",
-            "DEMUR_PYTEST_OPTIONS": options,
-            "DEMUR_JUNIT": str(reports / "junit.xml"),
-            "DEMUR_ORIGINAL": str(self._root),
-            "DEMUR_SCRATCH": str(copy),
-            "DEMUR_PROJECT": str(folder),
-        }
+        options = shlex.join([f"--junitxml={reports}/{_PYTEST_REPORT}", *PYTEST_OPTIONS])
+        return (
+            RUNNER_SETTINGS
+            | given
+            | {
+                "PATH": os.pathsep.join(self._in_copy(entry, copy) for entry in self._search_path),
+                "PWD": str(folder),
+                "PYTHONPATH": os.pathsep.join(filter(None, (str(self._site), given.get("PYTHONPATH")))),
+                "PYTEST_ADDOPTS": f"{given.get('PYTEST_ADDOPTS', '')} {options}",
+                "DEMUR_PYTEST_OPTIONS": options,
+                "DEMUR_JUNIT": str(reports / "junit.xml"),
+                "DEMUR_ORIGINAL": str(self._root),
+                "DEMUR_SCRATCH": str(copy),
+                "DEMUR_PROJECT": str(folder),
+            }
+        )
 
     def _in_copy(self, word: str, copy: Path) -> str:
         """A path into the user's folder leads into the copy, unless the copy lacks it or only links to it."""

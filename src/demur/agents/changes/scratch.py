@@ -31,6 +31,9 @@ class ScratchCopies:
         self._packages = [path for path in ignored if matches(path, ["node_modules"])]
         named = (path for pattern in link for path in self._root.glob(pattern.strip("/")))
         self._linked = [path.relative_to(self._root) for path in named]
+        given = {*self._generated, *self._packages, *(path.as_posix() for path in self._linked)}
+        self.left_out = [path for path in ignored if path not in given]
+        """What git ignores and the copies lack."""
 
     @contextmanager
     def of(self, tree: str, replaced: Mapping[str, Blob]) -> Iterator[Path]:
