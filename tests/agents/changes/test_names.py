@@ -58,3 +58,16 @@ def test_a_regression_under_a_varying_name_is_rejected(repository):
     repository.write({"shop.py": "def double(n):\n    return 3 * n\n"})
     ran = repository.check()
     assert (set(ran.found), ran.item["failed"]) == ({"regression"}, ["shop::doubles[…]"])
+
+
+def test_an_old_failure_hides_no_regression_of_its_namesake():
+    failing = '<testcase classname="shop" name="adds"><failure/></testcase>'
+    base, broken = (RepeatedRuns([run(failing + more)]) for more in (passing("adds"), failing))
+    assert list(FourWays(base, base, base).effects()) == [CaseEffect.OLD_FAILURE]
+    assert list(FourWays(base, broken, broken).effects()) == [CaseEffect.REGRESSED]
+    assert list(FourWays(base, base, broken).effects()) == [CaseEffect.BENT]
+
+
+def test_the_time_in_a_suites_name_is_no_part_of_a_tests_name():
+    suite = f'<testsuite name="shop-20260101120000">{passing("adds")}</testsuite>'
+    assert list(run(suite).cases) == [CaseName("shop", "adds")]

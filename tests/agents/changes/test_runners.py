@@ -54,6 +54,25 @@ def test_an_editable_installs_finder_is_led_into_the_copy(repository, tmp_path, 
     assert repository.check("--test", f"{sys.executable} run.py").outcome == "reject"
 
 
+def test_a_script_that_replaces_pythonpath_still_tests_the_copy(repository):
+    repository.commit({"lib/rates.py": "RATE = 2\n", "tests/shop.t": "rate: __import__('rates').RATE == 2\n"})
+    repository.write({"lib/rates.py": "RATE = 3\n"})
+    ran = repository.check("--test", f"sh -c 'PYTHONPATH={Path('lib').absolute()} python run.py'")
+    assert (ran.outcome, Path("lib/__pycache__").exists()) == ("reject", False)
+
+
+def test_a_file_that_imports_an_ignored_build_is_said_not_to_have_run(repository):
+    node = shutil.which("node") or unavailable("Node.js")
+    files = {
+        "js/a.test.js": "require('../dist/shop');",
+        "js/b.test.js": "require('node:test')('b', () => {});",
+    }
+    repository.write(files | {".gitignore": "dist\n", "dist/shop.js": ""})
+    repository.configure(test=json.dumps([node, "--test", "--test-reporter=junit", *files]))
+    repository.write({"shop.js": "module.exports = 1;\n"})
+    assert "need dist, which git ignores" in repository.check().found["tests-not-run"]
+
+
 def test_nodes_own_runner_prints_its_report(repository):
     node = shutil.which("node") or unavailable("Node.js")
     tests = "const {test} = require('node:test'); const double = require('../shop.js');\n"

@@ -71,10 +71,10 @@ class FourWays:
         """Gives the new names of tests that were moved or renamed, and whose results stayed the same."""
         base, kept, now = (runs.first.cases for runs in (self.base, self.old_tests, self.now))
         gone = [name for name in base if name in kept and self.now.status(name) is CaseStatus.ABSENT]
-        come = [name for name in now if name not in base and name not in kept]
+        come = [name for name in now if name not in base]
 
         def status(name: CaseName) -> CaseStatus:
-            return (self.old_tests if name in kept else self.now).status(name)
+            return (self.old_tests if name in base else self.now).status(name)
 
         found = paired(gone, come, lambda name: (own_name(name), status(name)))
         # Under a new name, only a test that passes on both versions of the code is taken for an old one.
@@ -115,6 +115,10 @@ class FourWays:
             return CaseEffect.FLAKY
         if before is PASSED:
             return _on_passing_test(kept, now)
+        # Tests that share a name count as one, so an old failure must not stand for its namesakes.
+        if before is FAILED and kept is FAILED and self._fewer_pass(self.old_tests, name):
+            is_shown = now is FAILED and self._fewer_pass(self.now, name)
+            return CaseEffect.REGRESSED if is_shown else CaseEffect.BENT
         if not before.is_failure:
             return CaseEffect.NEW_FAILING if now is FAILED else None
         if now.is_failure:
@@ -125,6 +129,10 @@ class FourWays:
             return CaseEffect.MASKED
         # The entry for a module that could not be imported, which has no group, goes away once it can.
         return CaseEffect.MASKED if before is FAILED and name.group else None
+
+    def _fewer_pass(self, runs: RepeatedRuns, name: CaseName) -> bool:
+        same_tests = runs.first.result(name).count == self.base.first.result(name).count
+        return same_tests and max(runs.passes(name)) < min(self.base.passes(name))
 
     def _on_the_whole_suite(self) -> None:
         """Some failures belong to no test of the base: a build error, or a file that does not load."""

@@ -140,9 +140,12 @@ class Experiment:
                     yield f"{file.path}:{hunk.line}", file.path, blob
 
     def _missing_file(self, runs: RepeatedRuns, names: list[CaseName]) -> gaps.Gap | None:
-        return gaps.on_ignored_files(
-            (runs.first.result(name).message for name in names), self.copies.left_out
-        )
+        messages = (runs.first.result(name).message for name in names)
+        # Node.js does not say why a file failed to load.
+        ends = tuple(f"/{name.name}" for name in names if name.is_a_file)
+        paths = [path for path in self.trees.files(self.tree) if f"/{path}".endswith(ends)] if ends else []
+        texts = (self.trees.read(self.tree, path).decode(errors="replace") for path in paths)
+        return gaps.on_ignored_files(messages, texts, self.copies.left_out)
 
     def _learn_varying_names(self, base: RepeatedRuns, other: RepeatedRuns) -> None:
         """Where names both come and go, a second run of the base shows whether they do so by themselves."""

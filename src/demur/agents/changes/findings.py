@@ -145,4 +145,4 @@ def on_claims(work: Work, now: RepeatedRuns, *, counts_cases: bool) -> Iterator[
 
 
 def _cases_that_passed(run: SuiteRun) -> int:
-    return sum(case.count for case in run.cases.values() if case.status is CaseStatus.PASSED)
+    return sum(case.passes for case in run.cases.values())

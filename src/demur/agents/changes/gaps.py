@@ -10,6 +10,9 @@ from demur.agents.changes.results import SuiteRun
 _MISSING = re.compile(
     r"no such|no module|not found|cannot (find|open|import)|ENOENT|not exist|failed to", re.I
 )
+_PATH = re.compile(r"""(?<=['"`])[^'"`\s]+(?=['"`])|(?<!\S)\S*/\S*""")
+_RELATIVE_PATH = re.compile(r"""(?<=['"])\.\.?/[^'"\s]+""")
+_IMPORTED_BY_STEM = (".py", ".so", ".pyd", ".js", ".ts", ".json", ".node")
 
 
 class Gap(NamedTuple):
@@ -18,17 +21,16 @@ class Gap(NamedTuple):
     remedy: str
 
 
-def on_ignored_files(messages: Iterable[str], left_out: Iterable[str]) -> Gap | None:
-    """Finds an ignored file that a failure says is missing."""
-    words = {
-        word
-        for message in messages
-        if _MISSING.search(message)
-        for path in re.findall(r"""(?<=['"`])[^'"`\s]+(?=['"`])|\S*/\S*""", message)
-        for word in re.findall(r"[\w-]+", path)
-    }
+def on_ignored_files(messages: Iterable[str], unloaded: Iterable[str], left_out: Iterable[str]) -> Gap | None:
+    """Finds an ignored file that a failure says is missing, or that the text of an unloaded file imports."""
+    paths = [path for text in messages if _MISSING.search(text) for path in _PATH.findall(text)]
+    paths += [path for text in unloaded for path in _RELATIVE_PATH.findall(text)]
+    # The copy's own path was taken out of the messages, so an absolute one lies outside the project.
+    inside = "/".join(path for path in paths if not path.lstrip("(").startswith("/"))
+    words = {*re.findall(r"[\w.-]+", inside), *re.findall(r"[\w-]+", inside)}
     for path in left_out:
-        if PurePosixPath(path).name.partition(".")[0] in words:
+        name = PurePosixPath(path).name
+        if name in words or (name.endswith(_IMPORTED_BY_STEM) and name.partition(".")[0] in words):
             return Gap(
                 "tests-not-run",
                 f"some tests seem to need {path}, which git ignores and the scratch copies therefore lack",

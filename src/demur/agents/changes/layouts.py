@@ -84,11 +84,9 @@ class Layouts:
         file = PurePosixPath(path)
         folder = file.parent.name
         as_folder = [f"{quote}{folder}{end}" for quote in "\"'/" for end in "\"'/"] if folder else []
-        for texts in filter(None, ([file.name], as_folder)):
-            named = self.trees.files_with(texts, self.base, whole_words=texts is not as_folder)
-            if code := [one for one in named if one.endswith((*SOURCE_SUFFIXES, ".t"))]:
-                return code
-        return []
+        named = self.trees.files_with([file.name], self.base, whole_words=True)
+        named += self.trees.files_with(as_folder, self.base, whole_words=False) if as_folder else []
+        return [one for one in named if one.endswith((*SOURCE_SUFFIXES, ".t"))]
 
 
 def _is_doctest(name: CaseName) -> bool:

@@ -1,10 +1,10 @@
 """Recognises a test under another name: one that was moved or renamed, or whose name varies by itself."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from demur.agents.changes.results import CaseName, SuiteRun, merged
 
@@ -26,7 +26,8 @@ class VaryingNames:
         first, second = ([name for name in run.cases if name not in steady] for run in (one, other))
         stems = set()
         for name, twin in paired(first, second, lambda name: name.group).items():
-            shared = os.path.commonprefix([name.name, twin.name])  # noqa: RUF071 - these are not paths
+            alike = takewhile(lambda pair: pair[0] == pair[1], zip(name.name, twin.name, strict=False))
+            shared = "".join(letter for letter, _ in alike)
             if stem := _VARYING_PART.sub("", shared, count=1):
                 stems.add(CaseName(name.group, stem))
         return cls(sorted(stems, reverse=True), steady)

@@ -190,6 +190,9 @@ class Trees:
     def content(self, blob: Blob) -> bytes:
         return b"" if blob.mode in (ABSENT_MODE, SUBMODULE_MODE) else self._run("cat-file", "blob", blob.id)
 
+    def read(self, tree: str, path: str) -> bytes:
+        return self._run("cat-file", "blob", f"{tree}:{path}")
+
     def store(self, content: bytes) -> str:
         return self._run("hash-object", "-w", "--no-filters", "--stdin", given=content).decode().strip()
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 _ORDINAL = re.compile(r"^#\d+ ")
 """TAP numbers its assertions, as in `#12 should be equal`, so one more would rename all that follow."""
+_TIME_STAMP = re.compile(r"-\d{14}$")
+"""xmlrunner ends each suite's name with the time."""
 _UNINFORMATIVE = ("", "pytest", "test", "Mocha Tests")
 """Names that a runner gives to every suite or every class."""
 _FILE_ENTRY = re.compile(r"\.[cm]?[jt]sx?$|^TestMain$")
@@ -43,7 +45,7 @@ class CaseName(NamedTuple):
     @property
     def is_a_file(self) -> bool:
         """Runners report a file or a package that does not load as one case, in place of its tests."""
-        return bool(_FILE_ENTRY.search(self.name)) or self.group.endswith("unittest.loader._FailedTest")
+        return bool(_FILE_ENTRY.search(self.name)) or "unittest.loader._FailedTest" in self.group
 
 
 WHOLE_COMMAND = CaseName("", "the test command")
@@ -56,6 +58,12 @@ class CaseResult:
     file: str = ""
     count: int = 1
     """How many cases of the report share its name."""
+    passing_namesakes: int = 0
+    """How many of those passed, if the case is a failure."""
+
+    @property
+    def passes(self) -> int:
+        return self.count if self.status is CaseStatus.PASSED else self.passing_namesakes
 
 
 @dataclass(frozen=True)
@@ -113,6 +121,10 @@ class RepeatedRuns:
             return min(statuses)
         return CaseStatus.FLAKY
 
+    def passes(self, name: CaseName) -> list[int]:
+        """Gives how many cases of this name passed in each run."""
+        return [run.result(name).passes for run in self.runs]
+
     def having(self, status: CaseStatus) -> list[CaseName]:
         return [name for name in self.first.cases if self.status(name) is status]
 
@@ -126,7 +138,10 @@ def merged(entries: Iterable[tuple[CaseName, CaseResult]]) -> dict[CaseName, Cas
     cases: dict[CaseName, CaseResult] = {}
     for name, case in entries:
         if namesake := cases.get(name):
-            case = replace(max(namesake, case, key=lambda one: one.status), count=namesake.count + case.count)
+            worst = max(namesake, case, key=lambda one: one.status)
+            case = replace(
+                worst, count=namesake.count + case.count, passing_namesakes=namesake.passes + case.passes
+            )
         cases[name] = case
     return cases
 
@@ -141,7 +156,8 @@ def _cases_in(report: "Element", folder: str) -> Iterator[tuple[CaseName, CaseRe
             name = _ORDINAL.sub("", element.get("name", ""))
             yield CaseName(group.replace(folder, ""), name.replace(folder, "")), _result(element, folder)
         elif element.tag in ("testsuites", "testsuite"):
-            inside = (*suites, element.get("name", "")) if element.tag == "testsuite" else suites
+            title = _TIME_STAMP.sub("", element.get("name", ""))
+            inside = (*suites, title) if element.tag == "testsuite" else suites
             waiting += [(child, inside) for child in reversed(element)]
 
 

@@ -16,6 +16,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import ElementTree
 
 from demur.agents.changes.results import SuiteRun, read_cases
+from demur.agents.changes.shims import PROGRAMS, write_shims
 from demur.checks.processes import contained
 from demur.config import Config
 from demur.core import limits
@@ -64,6 +65,9 @@ class SuiteRunner:
         self._search_path = self._folders_of_programs()
         if _ASSIGNMENT.match(self._words[0]):
             self._words.insert(0, "env")
+        if Path(self._words[0]).name not in PROGRAMS:
+            write_shims(scratch / "shims", self._site, self._search_path)
+            self._search_path.insert(0, str(scratch / "shims"))
 
     def require_program(self) -> None:
         name = self._words[0]
