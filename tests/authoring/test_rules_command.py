@@ -215,7 +215,7 @@ def test_a_draft_from_a_run_must_catch_it_and_is_tried_on_the_others(demur, mode
 def test_drafting_runs_against_a_real_llama_server(demur):
     """The model is too small to write rules, so the test is that whatever is printed can be used."""
     url = service("DEMUR_TEST_LLAMA_URL")
-    settings = {"model": "smollm2", "provider": "local", "base_url": url, "max_output_tokens": 300}
+    settings = {"model": "smollm2", "provider": "local", "base_url": url, "max_output_tokens": 100}
     configure(table("[[judge]]", name="smol", timeout=600, **settings))
     ran = demur(*FROM_POLICY, "--runs", "runs.jsonl")
     assert ran.status == 0, ran.err

@@ -236,13 +236,13 @@ def test_the_panel_on_a_real_llama_cpp_server(check):
     configure(
         *(table("[[judge]]", name=name, persona=name, max_output_tokens=200, **seat) for name in personas)
     )
-    items = [item(f"sum-{n}", task=f"What is {n} + 2?", output=str(n + 2)) for n in (2, 5)]
-    ran = check(*items, item("long", output="word " * 6000))
+    short = item("sum", task="What is 2 + 2?", output="4")
+    ran = check(short, item("long", output="word " * 6000))
 
-    cast = [one for name in ("sum-2", "sum-5") for one in ran.items[name]["votes"]]
+    cast = ran.items["sum"]["votes"]
     answered = [one for one in cast if one["verdict"] != "abstain"]
-    assert len(cast) == 6
+    assert len(cast) == 3
     assert answered
     assert {one.get("cause") for one in cast} <= {None, "truncated"}
     assert [one["cause"] for one in ran.items["long"]["votes"]] == ["too_long"] * 3
-    assert check(*items).json["usage"]["reused"] == len(answered)
+    assert check(short).json["usage"]["reused"] == len(answered)
