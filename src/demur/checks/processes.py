@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -31,6 +32,14 @@ def contained(words: Sequence[str], **options: Any) -> Iterator["subprocess.Pope
             assert watchdog.stdin
             watchdog.stdin.write(b"%d\n" % process.pid)
         yield process
+
+
+def exit_status(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:
+    """Gives None if it still runs after that time. Popen's own timeout polls, and so loses up to 50 ms."""
+    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter.start()
+    waiter.join(min(seconds, threading.TIMEOUT_MAX))
+    return process.returncode
 
 
 def _watchdog() -> "subprocess.Popen[bytes]":

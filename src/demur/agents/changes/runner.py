@@ -17,7 +17,7 @@ from defusedxml import ElementTree
 
 from demur.agents.changes.results import SuiteRun, read_cases
 from demur.agents.changes.shims import PROGRAMS, write_shims
-from demur.checks.processes import contained
+from demur.checks.processes import contained, exit_status
 from demur.config import Config
 from demur.core import limits
 from demur.core.errors import InputError
@@ -120,10 +120,8 @@ class SuiteRunner:
                 stdout=stdout,
                 stderr=stderr,
             ) as process,
-            suppress(subprocess.TimeoutExpired),
         ):
-            return process.wait(seconds)
-        return None
+            return exit_status(process, seconds)
 
     def _environment(self, copy: Path, folder: Path, reports: Path) -> dict[str, str]:
         given = self._variables
