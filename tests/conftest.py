@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import random
 import shlex
 import subprocess
 import tempfile
@@ -8,6 +9,7 @@ import uuid
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -41,6 +43,14 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path / ".cache"))
     for name in [name for name in os.environ if name.startswith(USERS_VARIABLES)]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def seeded_audits(monkeypatch):
+    """A new ledger draws its own audits, which would add to a test's queue in one run of ten."""
+    dice = random.Random(0)
+    seeds = SimpleNamespace(token_hex=lambda size: dice.randbytes(size).hex())
+    monkeypatch.setattr("demur.ledger.secrets", seeds)
 
 
 @dataclass

@@ -139,6 +139,7 @@ def test_a_new_version_replaces_the_waiting_one(check, demur, waiting):
 
 
 def test_an_id_that_could_mean_two_items_is_asked_about(demur, waiting):
+    configure()
     demur("check", write_items(item("1", "ppf", output="This one waits."), name="first.jsonl"))
     demur("check", write_items(item("1", "ppp", output="This one passed."), name="second.jsonl"))
 
