@@ -32,10 +32,10 @@ async def cross_check(
         for at, item in enumerate(items)
         if isinstance(item.subject, ReferenceSubject) and item.subject.tier
     }
+    if model is None or not tiered:
+        return items, []
     masker = Masker(workspace.config)
     selected = {at: _cited(reference, masker) for at, reference in tiered.items()}
-    if model is None or not selected:
-        return items, []
     # Under a cap, the calls go to the references that matter most.
     order = sorted(selected, key=lambda at: tiered[at].tier in (Tier.RANDOM, Tier.CONTROL))
     distinct = list(dict.fromkeys(selected[at] for at in order))
