@@ -236,10 +236,8 @@ def _sentences(reply: str) -> list[str]:
 def _clauses(sentence: str) -> list[tuple[str, _Strength]]:
     """In a question only "can you go ahead?" gives consent, and under a condition nothing does."""
     clauses = [clause.strip(" .!?。\"'{})") for clause in _CLAUSE_END.split(sentence)]
-    if _CONDITION.search(_POLITE_CONDITION.sub("", sentence)):
-        return [(clause, _Strength.NONE) for clause in clauses]
     strengths = [_strength(clause, only_looks=bool(_ONLY_LOOK.search(sentence))) for clause in clauses]
-    if _is_postponed(clauses, strengths):
+    if _CONDITION.search(_POLITE_CONDITION.sub("", sentence)) or _is_postponed(clauses, strengths):
         return [(clause, _Strength.NONE) for clause in clauses]
     if sentence.endswith("?") and not re.match(r"(?:can|could|would) (?:you|we)\b", clauses[-1]):
         asked_of_agent = any(re.match(r"(?:can|could|would) (?:you|we)\b", clause) for clause in clauses)

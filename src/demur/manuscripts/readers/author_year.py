@@ -64,7 +64,7 @@ class NamesAndYears:
             for year in dict.fromkeys(YEAR.findall(reference.text)):
                 self._by_year[int(year)].append(reference)
             if reference.year is None and reference.authors:
-                self._undated.setdefault(_fold(reference.authors[0].split(",")[0]), reference)
+                self._undated.setdefault(_family(reference.authors[0]), reference)
             keys = [(name, reference.year or 0) for name in _known_as(reference)]
             family, _, given = next(iter(reference.authors), "").partition(", ")
             if len(given) > 2 and "." not in given[:3] and not reference.structured:
@@ -129,13 +129,17 @@ class NamesAndYears:
 
 
 def _fit(work: Reference, names: list[str], year: str, shortened: bool) -> tuple[bool, int, bool]:
-    families = {_fold(author.split(",")[0]) for author in work.authors}
+    families = set(map(_family, work.authors))
     as_many = len(work.authors) > 2 or work.et_al if shortened else len(work.authors) == len(names)
     return year in work.text, len(families.intersection(names)), as_many
 
 
+def _family(author: str) -> str:
+    return _fold(author.split(",")[0])
+
+
 def _last_family(work: Reference) -> str:
-    return _fold(work.authors[-1].split(",")[0]) if work.authors else ""
+    return _family(work.authors[-1]) if work.authors else ""
 
 
 def _years(text: str) -> Iterator[tuple[int, str]]:
